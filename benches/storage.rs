@@ -1,0 +1,3 @@
+//! The storage benchmark.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The streaming benchmark.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The terrain benchmark.
+
+fn main() {}

@@ -1,0 +1,6 @@
+//! One module for each command.
+
+pub mod bake;
+pub mod catalog;
+pub mod convert;
+pub mod generate;

@@ -1,0 +1,31 @@
+//! What goes to standard error: warnings, errors and progress.
+
+use std::fmt::Display;
+use std::io::Write;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// Escapes control characters, so that a name inside a file cannot drive the terminal.
+pub fn plain_text(text: impl Display) -> String {
+    let is_control = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.to_string().chars().map(|c| if is_control(c) { c.escape_default().to_string() } else { c.into() }).collect()
+}
+
+fn report(label: &str, message: impl Display) {
+    // With standard error closed there is nobody left to tell.
+    writeln!(std::io::stderr(), "{label}: {}", plain_text(message)).ok();
+}
+
+pub fn warn(message: impl Display) {
+    report("warning", message);
+}
+
+pub fn error(error: &anyhow::Error) {
+    report("error", format_args!("{error:#}"));
+}
+
+/// A bar that shows only on a terminal, and vanishes when dropped.
+pub fn progress_bar(label: impl Display, length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {eta:>4}").expect("the template is valid");
+    ProgressBar::new(length).with_style(style).with_message(plain_text(label))
+}

@@ -1,0 +1,100 @@
+//! How a block answers light.
+
+use serde::{Deserialize, Serialize};
+
+/// What a ray does when it reaches a block.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Visibility {
+    /// Nothing is drawn: air.
+    Empty,
+    /// The ray stops.
+    #[default]
+    Opaque,
+    /// The ray passes where the texture's alpha is below one half, and stops elsewhere: leaves.
+    Cutout,
+    /// The ray goes on, tinted: glass and water. Equal neighbours merge into one body.
+    Translucent,
+}
+
+/// The surface and interior of a block.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// The sRGB colour. For a textured block this is its average, used wherever textures are not.
+    pub color: [u8; 3],
+    /// What a ray does on reaching the block.
+    pub visibility: Visibility,
+    /// Light given off, as a multiple of the colour. At 1 a surface is about as bright as in sunlight.
+    pub emission: f32,
+    /// From 0, a mirror finish, to 1, fully matte.
+    pub roughness: f32,
+    /// From 0, a dielectric, to 1, a metal.
+    pub metal: f32,
+    /// The share of light that stops at the surface of a translucent body, in `0..=1`.
+    pub opacity: f32,
+    /// Light that travels `d` voxels through a translucent body is multiplied by `color ^ (absorption × d)`.
+    pub absorption: f32,
+    /// The index of refraction of a translucent body.
+    pub ior: f32,
+}
+
+impl Material {
+    /// An opaque, fully matte material.
+    pub const fn matte(color: [u8; 3]) -> Self {
+        Self {
+            color,
+            visibility: Visibility::Opaque,
+            emission: 0.0,
+            roughness: 1.0,
+            metal: 0.0,
+            opacity: 1.0,
+            absorption: 0.0,
+            ior: 1.5,
+        }
+    }
+
+    /// Smooth, tinted glass.
+    pub const fn glass(color: [u8; 3]) -> Self {
+        Self {
+            visibility: Visibility::Translucent,
+            roughness: 0.0,
+            opacity: 0.1,
+            absorption: 0.5,
+            ..Self::matte(color)
+        }
+    }
+
+    /// A metal of the given roughness.
+    pub const fn metal(color: [u8; 3], roughness: f32) -> Self {
+        Self { metal: 1.0, roughness, ..Self::matte(color) }
+    }
+
+    /// A light source of the given strength.
+    pub const fn emissive(color: [u8; 3], emission: f32) -> Self {
+        Self { emission, ..Self::matte(color) }
+    }
+
+    /// Brings every number into its range, so that no NaN reaches a shader.
+    pub(crate) fn clamped(self) -> Self {
+        // Adding zero turns −0 into +0, so that equal materials have equal bits.
+        let clamp = |value: f32, low: f32, high: f32| if value.is_nan() { low } else { value.clamp(low, high) + 0.0 };
+        Self {
+            emission: clamp(self.emission, 0.0, 10_000.0),
+            roughness: clamp(self.roughness, 0.0, 1.0),
+            metal: clamp(self.metal, 0.0, 1.0),
+            opacity: clamp(self.opacity, 0.0, 1.0),
+            absorption: clamp(self.absorption, 0.0, 100.0),
+            ior: clamp(self.ior, 1.0, 4.0),
+            ..self
+        }
+    }
+
+    pub(super) fn key(&self) -> MaterialKey {
+        let numbers = [self.emission, self.roughness, self.metal, self.opacity, self.absorption, self.ior];
+        (self.color, self.visibility, numbers.map(f32::to_bits))
+    }
+}
+
+/// A material in hashable form.
+pub(super) type MaterialKey = ([u8; 3], Visibility, [u32; 6]);

@@ -1,0 +1,188 @@
+//! Dense ids for the blocks that a scene uses.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::material::MaterialKey;
+use super::{Atlas, Material, StableBlockId};
+use crate::stamp::Stamp;
+
+/// A block's place in one [`Palette`]. It means nothing outside that palette and its clones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BlockId(pub(crate) u32);
+
+impl BlockId {
+    /// The dense index, from 0 up to the palette's length.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The tiles on a block's faces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BlockTexture {
+    /// The atlas tile of each face, in the order −X, −Y, −Z, +X, +Y, +Z.
+    pub tiles: [u32; 6],
+    /// An sRGB colour that multiplies the texels.
+    pub tint: [u8; 3],
+}
+
+impl BlockTexture {
+    /// Untinted tiles, in the order −X, −Y, −Z, +X, +Y, +Z.
+    pub fn new(tiles: [u32; 6]) -> Self {
+        Self { tiles, tint: [255; 3] }
+    }
+}
+
+/// What a block looks like.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Block {
+    /// A label for people. It identifies nothing.
+    pub name: String,
+    /// How it answers light.
+    pub material: Material,
+    /// Its tiles, if it is not a plain colour.
+    pub texture: Option<BlockTexture>,
+}
+
+impl Block {
+    /// An untextured block.
+    pub fn new(name: impl Into<String>, material: Material) -> Self {
+        Self { name: name.into(), material, texture: None }
+    }
+}
+
+/// Changes whenever a [`Palette`] does. Equal revisions mean equal palettes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct PaletteRevision(Stamp);
+
+#[derive(Clone, Debug)]
+struct Entry {
+    stable_id: Option<StableBlockId>,
+    block: Block,
+    defined: bool,
+}
+
+/// The blocks of a scene, by [`BlockId`] and by [`StableBlockId`].
+///
+/// A palette only grows, and an id never changes its block, so voxels stay valid when definitions are reloaded.
+#[derive(Clone, Debug, Default)]
+pub struct Palette {
+    entries: Vec<Entry>,
+    by_stable_id: FxHashMap<StableBlockId, BlockId>,
+    by_material: FxHashMap<MaterialKey, BlockId>,
+    atlas: Option<Arc<Atlas>>,
+    revision: PaletteRevision,
+}
+
+impl Palette {
+    /// What a block without a definition looks like.
+    pub const PLACEHOLDER: Material = Material::matte([255, 0, 255]);
+
+    /// A palette with no blocks.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The id of a named block, which shows a placeholder until it is defined.
+    pub fn reserve(&mut self, stable_id: &StableBlockId) -> BlockId {
+        if let Some(&id) = self.by_stable_id.get(stable_id) {
+            return id;
+        }
+        let block = Block::new(stable_id.as_str(), Self::PLACEHOLDER);
+        let id = self.push(Entry { stable_id: Some(stable_id.clone()), block, defined: false });
+        self.by_stable_id.insert(stable_id.clone(), id);
+        id
+    }
+
+    /// Defines or redefines a named block.
+    pub fn define(&mut self, stable_id: &StableBlockId, mut block: Block) -> BlockId {
+        let id = self.reserve(stable_id);
+        block.material = block.material.clamped();
+        let entry = &mut self.entries[id.index()];
+        (entry.block, entry.defined) = (block, true);
+        self.revision = PaletteRevision::default();
+        id
+    }
+
+    /// The id of the nameless block with this material. Equal materials get the same id.
+    pub fn intern(&mut self, material: Material) -> BlockId {
+        let material = material.clamped();
+        if let Some(&id) = self.by_material.get(&material.key()) {
+            return id;
+        }
+        let id = self.push(Entry { stable_id: None, block: Block::new("", material), defined: true });
+        self.by_material.insert(material.key(), id);
+        id
+    }
+
+    /// Takes in the blocks of `other`, and returns the id here of each, by its index there.
+    ///
+    /// Where both define a block, this palette's definition stays.
+    pub fn absorb(&mut self, other: &Palette) -> Vec<BlockId> {
+        if self.atlas.is_none() && other.atlas.is_some() {
+            self.set_atlas(other.atlas.clone());
+        }
+        let same_atlas = self.atlas == other.atlas;
+        let absorb_entry = |entry: &Entry| {
+            let Some(stable_id) = &entry.stable_id else { return self.intern(entry.block.material) };
+            let id = self.reserve(stable_id);
+            if entry.defined && !self.is_defined(id) {
+                let texture = entry.block.texture.filter(|_| same_atlas);
+                self.define(stable_id, Block { texture, ..entry.block.clone() });
+            }
+            id
+        };
+        other.entries.iter().map(absorb_entry).collect()
+    }
+
+    fn push(&mut self, entry: Entry) -> BlockId {
+        self.entries.push(entry);
+        self.revision = PaletteRevision::default();
+        BlockId(self.entries.len() as u32 - 1)
+    }
+
+    /// Looks a block up by its stable id, such as `"core:stone"`.
+    pub fn id_of(&self, stable_id: &str) -> Option<BlockId> {
+        self.by_stable_id.get(stable_id).copied()
+    }
+
+    /// A block's stable id. Nameless blocks have none.
+    pub fn stable_id(&self, id: BlockId) -> Option<&StableBlockId> {
+        self.entries.get(id.index())?.stable_id.as_ref()
+    }
+
+    /// What a block looks like, or `None` for an id from another palette.
+    pub fn block(&self, id: BlockId) -> Option<&Block> {
+        self.entries.get(id.index()).map(|entry| &entry.block)
+    }
+
+    /// Whether the block has a definition, and so shows no placeholder.
+    pub fn is_defined(&self, id: BlockId) -> bool {
+        self.entries.get(id.index()).is_some_and(|entry| entry.defined)
+    }
+
+    /// All blocks, in id order.
+    pub fn blocks(&self) -> impl ExactSizeIterator<Item = (BlockId, &Block)> {
+        self.entries.iter().enumerate().map(|(index, entry)| (BlockId(index as u32), &entry.block))
+    }
+
+    /// The tiles that the blocks' textures refer to.
+    pub fn atlas(&self) -> Option<&Arc<Atlas>> {
+        self.atlas.as_ref()
+    }
+
+    /// Replaces the tiles that the blocks' textures refer to.
+    pub fn set_atlas(&mut self, atlas: Option<Arc<Atlas>>) {
+        self.atlas = atlas;
+        self.revision = PaletteRevision::default();
+    }
+
+    /// A value that changes whenever the palette does.
+    pub fn revision(&self) -> PaletteRevision {
+        self.revision
+    }
+}

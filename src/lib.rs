@@ -1,0 +1,16 @@
+//! voxcast ray casts large, editable voxel worlds in a WGSL compute shader.
+
+pub mod blocks;
+pub mod formats;
+pub mod stream;
+pub mod terrain;
+pub mod world;
+
+mod atomic_file;
+mod color;
+mod stamp;
+
+pub use atomic_file::write_atomically;
+pub use blocks::{Face, Material, Palette};
+pub use world::{CellBox, Chunk, Grid, Ray, Scene, Shape, Transform, Voxel};
+pub use {glam, wgpu};

@@ -1,0 +1,1 @@
+//! Streaming an endless world through a window of chunks.

@@ -1,0 +1,142 @@
+//! Bulk edits, which work a chunk at a time.
+
+use glam::IVec3;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::{CellBox, Chunk, Grid, Shape, Voxel};
+
+/// The most chunks that the box round one fill may span: a cube 4,096 cells wide.
+const MAX_FILL_CHUNKS: u64 = 1 << 24;
+
+/// An edit that was refused. The grid is as it was.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EditError {
+    /// A sphere that is not finite, or has a negative radius.
+    #[error("{0:?} needs a finite centre and a finite radius of at least zero")]
+    InvalidShape(Shape),
+    /// A fill that would take gigabytes.
+    #[error("the fill spans {chunks} chunks, and one fill may span {limit}")]
+    TooLarge {
+        /// Chunks in the box round the shape.
+        chunks: u64,
+        /// The most that are allowed.
+        limit: u64,
+    },
+    /// A paste that would leave the coordinates of `i32`.
+    #[error("pasting at {0} puts cells beyond ±2,147,483,647")]
+    OutOfRange(IVec3),
+}
+
+impl Grid {
+    /// Sets every cell of a shape.
+    pub fn fill(&mut self, shape: impl Into<Shape>, voxel: Voxel) -> Result<(), EditError> {
+        let shape = shape.into();
+        if voxel.is_empty() {
+            return self.carve(shape);
+        }
+        let positions = chunk_box(shape)?;
+        if positions.volume() > MAX_FILL_CHUNKS {
+            return Err(EditError::TooLarge { chunks: positions.volume(), limit: MAX_FILL_CHUNKS });
+        }
+        self.edit_shape(shape, positions.cells().collect(), Some(voxel), |_| voxel);
+        Ok(())
+    }
+
+    /// Empties every cell of a shape.
+    pub fn carve(&mut self, shape: impl Into<Shape>) -> Result<(), EditError> {
+        self.paint(shape, Voxel::EMPTY)
+    }
+
+    /// Sets the cells of a shape that are not empty.
+    pub fn paint(&mut self, shape: impl Into<Shape>, voxel: Voxel) -> Result<(), EditError> {
+        let shape = shape.into();
+        let positions = self.chunks_in(chunk_box(shape)?).map(|(position, _)| position).collect();
+        let all_become = voxel.is_empty().then_some(voxel);
+        self.edit_shape(shape, positions, all_become, |old| if old.is_empty() { old } else { voxel });
+        Ok(())
+    }
+
+    /// Copies the solid cells of `source` into this grid, moved by `offset`.
+    pub fn paste(&mut self, source: &Grid, offset: impl Into<IVec3>) -> Result<(), EditError> {
+        let offset = offset.into();
+        let mut positions = FxHashSet::default();
+        for (position, _) in source.chunks() {
+            let moved = CellBox::of_chunk(position).translated(offset).ok_or(EditError::OutOfRange(offset))?;
+            positions.extend(moved.cells_to_chunks().cells());
+        }
+        self.rewrite_chunks(positions.into_iter().collect(), |position, old| {
+            let first = (position * Chunk::SIDE).wrapping_sub(offset);
+            let mut voxels = old.to_voxels();
+            // Up to eight chunks of the source overlap this one.
+            for part in CellBox::new(IVec3::ZERO, (first & 15).min(IVec3::ONE)).cells() {
+                let from = Chunk::position_of(first.wrapping_add(part * Chunk::SIDE));
+                let Some(chunk) = source.chunk(from) else { continue };
+                let shift = (from * Chunk::SIDE).wrapping_sub(first);
+                for cell in CellBox::new(shift.max(IVec3::ZERO), (shift + 15).min(IVec3::splat(15))).cells() {
+                    let voxel = chunk.get(cell - shift);
+                    if !voxel.is_empty() {
+                        voxels[Chunk::index_of(cell)] = voxel;
+                    }
+                }
+            }
+            Some(Chunk::from_voxels(&voxels)).filter(|new| new != old)
+        });
+        Ok(())
+    }
+
+    /// Replaces every solid voxel by what `map` makes of it.
+    pub fn remap(&mut self, map: impl Fn(Voxel) -> Voxel + Sync) {
+        let positions = self.chunks().map(|(position, _)| position).collect();
+        self.rewrite_chunks(positions, |_, old| {
+            Some(old.map(|voxel| if voxel.is_empty() { voxel } else { map(voxel) })).filter(|new| new != old)
+        });
+    }
+
+    /// Passes the shape's cells through `edit`. If `edit` ignores its argument, `all_become` is its result.
+    fn edit_shape(
+        &mut self,
+        shape: Shape,
+        mut positions: Vec<IVec3>,
+        all_become: Option<Voxel>,
+        edit: impl Fn(Voxel) -> Voxel + Sync,
+    ) {
+        positions.retain(|&position| shape.touches(CellBox::of_chunk(position)));
+        self.rewrite_chunks(positions, |position, old| {
+            if shape.covers(CellBox::of_chunk(position)) {
+                return Some(all_become.map_or_else(|| old.map(&edit), Chunk::uniform)).filter(|new| new != old);
+            }
+            let mut voxels = old.to_voxels();
+            let mut changed = false;
+            for (row, cells) in voxels.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+                let Some(span) = shape.row_span(position * Chunk::SIDE + Chunk::cell_at(row * 16)) else { continue };
+                for voxel in &mut cells[span] {
+                    changed |= edit(*voxel) != *voxel;
+                    *voxel = edit(*voxel);
+                }
+            }
+            changed.then(|| Chunk::from_voxels(&voxels))
+        });
+    }
+
+    /// Replaces the chunks for which `rewrite` gives a new one, on all cores if there are enough to pay for it.
+    pub(super) fn rewrite_chunks(
+        &mut self,
+        positions: Vec<IVec3>,
+        rewrite: impl Fn(IVec3, &Chunk) -> Option<Chunk> + Sync,
+    ) {
+        let rewritten: Vec<_> = positions
+            .into_par_iter()
+            .with_min_len(8)
+            .filter_map(|position| Some((position, rewrite(position, self.chunk(position).unwrap_or(&Chunk::EMPTY))?)))
+            .collect();
+        for (position, chunk) in rewritten {
+            self.insert_chunk(position, chunk);
+        }
+    }
+}
+
+fn chunk_box(shape: Shape) -> Result<CellBox, EditError> {
+    shape.bounds().map(CellBox::cells_to_chunks).ok_or(EditError::InvalidShape(shape))
+}

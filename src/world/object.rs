@@ -1,0 +1,91 @@
+//! A grid placed in a scene.
+
+use glam::{DQuat, DVec3};
+
+use super::{CellBox, GridId};
+
+/// A placement: uniform scale, then rotation, then translation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    /// Where the grid's point (0, 0, 0) lands.
+    pub translation: DVec3,
+    /// A unit quaternion.
+    pub rotation: DQuat,
+    /// The size of a voxel, above zero.
+    pub scale: f64,
+}
+
+impl Transform {
+    /// The placement that changes nothing.
+    pub const IDENTITY: Self = Self { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: 1.0 };
+
+    /// A plain move.
+    pub fn from_translation(translation: impl Into<DVec3>) -> Self {
+        Self { translation: translation.into(), ..Self::IDENTITY }
+    }
+
+    /// The placement that turns and scales a grid about its point `pivot`, and puts that point at `position`.
+    pub fn about_pivot(pivot: DVec3, position: DVec3, rotation: DQuat, scale: f64) -> Self {
+        Self { translation: position - rotation * (pivot * scale), rotation, scale }
+    }
+
+    /// Takes a point of the grid into the scene.
+    pub fn to_scene(&self, point: DVec3) -> DVec3 {
+        self.rotation * (point * self.scale) + self.translation
+    }
+
+    /// Takes a point of the scene into the grid.
+    pub fn to_grid(&self, point: DVec3) -> DVec3 {
+        self.rotation.conjugate() * (point - self.translation) / self.scale
+    }
+
+    /// The placement that applies `inner` first and then this one.
+    pub fn then_inner(&self, inner: &Self) -> Self {
+        let rotation = self.rotation * inner.rotation;
+        Self { translation: self.to_scene(inner.translation), rotation, scale: self.scale * inner.scale }
+    }
+
+    /// Whether all is finite, the rotation has unit length and the scale is above zero.
+    pub fn is_valid(&self) -> bool {
+        self.translation.is_finite() && self.rotation.is_normalized() && self.scale.is_normal() && self.scale > 0.0
+    }
+
+    /// The lowest and highest corners of the axis-aligned box round some placed cells.
+    pub fn span_in_scene(&self, cells: CellBox) -> (DVec3, DVec3) {
+        let (low, high) = cells.span();
+        let center = self.to_scene((low + high) / 2.0);
+        let half = glam::DMat3::from_quat(self.rotation).abs() * ((high - low) * (self.scale / 2.0));
+        (center - half, center + half)
+    }
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+/// One appearance of a grid in a scene. Any number of objects share a grid's voxels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Object {
+    /// The voxels.
+    pub grid: GridId,
+    /// Where they stand. An object whose transform is not [valid](Transform::is_valid) is treated as hidden.
+    pub transform: Transform,
+    /// A hidden object is not drawn, casts no shadow and is not hit by queries.
+    pub visible: bool,
+    /// A bit for each layer that the object is on. A view draws it if they share a layer.
+    pub layers: u32,
+}
+
+impl Object {
+    /// A visible object on the first layer.
+    pub fn new(grid: GridId, transform: Transform) -> Self {
+        Self { grid, transform, visible: true, layers: 1 }
+    }
+
+    pub(crate) fn is_shown(&self) -> bool {
+        self.visible && self.transform.is_valid()
+    }
+}

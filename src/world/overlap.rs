@@ -1,0 +1,65 @@
+//! Which solid cells a box touches.
+
+use glam::{DMat3, DVec3, IVec3};
+
+use super::{CellBox, Chunk, Grid, ObjectId, Scene, Voxel};
+
+impl Grid {
+    /// The cells of a box that are not empty, in no particular order.
+    pub fn solid_cells_in(&self, cells: CellBox) -> impl Iterator<Item = (IVec3, Voxel)> {
+        let in_chunk = move |position| cells.intersection(CellBox::of_chunk(position)).into_iter();
+        self.chunks_in(cells.cells_to_chunks())
+            .flat_map(move |(position, chunk): (IVec3, &Chunk)| {
+                in_chunk(position).flat_map(CellBox::cells).map(|cell| (cell, chunk.get(cell)))
+            })
+            .filter(|(_, voxel)| !voxel.is_empty())
+    }
+}
+
+impl Scene {
+    /// The voxels of visible objects that share volume with the axis-aligned box from `low` to `high`, each with
+    /// its object and its cell. A voxel that only touches the box's surface is not among them.
+    pub fn overlapping(&self, low: DVec3, high: DVec3) -> impl Iterator<Item = (ObjectId, IVec3, Voxel)> {
+        let (center, half) = ((low + high) / 2.0, (high - low) / 2.0);
+        let has_volume = center.is_finite() && half.cmpgt(DVec3::ZERO).all();
+        let objects = self.shown_objects().filter(move |_| has_volume);
+        let near = objects.filter_map(move |(id, object, grid)| {
+            let transform = object.transform;
+            let query = OrientedBox {
+                center: transform.to_grid(center),
+                edges: DMat3::from_quat(transform.rotation.conjugate()) * DMat3::from_diagonal(half / transform.scale),
+            };
+            Some((id, grid, query, query.cells().intersection(grid.reach?.chunks_to_cells())?))
+        });
+        near.flat_map(move |(id, grid, query, cells)| {
+            grid.solid_cells_in(cells)
+                .filter(move |&(cell, voxel)| voxel.is_visible(self.palette()) && query.overlaps(cell))
+                .map(move |(cell, voxel)| (id, cell, voxel))
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+struct OrientedBox {
+    center: DVec3,
+    /// Each column runs from the centre to the middle of a face.
+    edges: DMat3,
+}
+
+impl OrientedBox {
+    fn cells(&self) -> CellBox {
+        let half = self.edges.abs() * DVec3::ONE;
+        CellBox::new((self.center - half).floor().as_ivec3(), (self.center + half).floor().as_ivec3())
+    }
+
+    /// Two boxes overlap unless a face normal, or the cross product of two edges, separates them.
+    fn overlaps(&self, cell: IVec3) -> bool {
+        let offset = cell.as_dvec3() + 0.5 - self.center;
+        let edges = [self.edges.x_axis, self.edges.y_axis, self.edges.z_axis];
+        let crossed = edges.into_iter().flat_map(|edge| DVec3::AXES.map(|axis| edge.cross(axis)));
+        DVec3::AXES.into_iter().chain(edges).chain(crossed).filter(|axis| *axis != DVec3::ZERO).all(|axis| {
+            let reach = (self.edges.transpose() * axis).abs().element_sum() + axis.abs().element_sum() / 2.0;
+            offset.dot(axis).abs() < reach
+        })
+    }
+}

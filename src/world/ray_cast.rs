@@ -1,0 +1,197 @@
+//! The f64 ray caster. It reads [`Grid`] alone, so it is also the truth that the GPU is checked against.
+
+use glam::{DVec3, IVec3};
+
+use super::chunk_map::REGION_SIDE;
+use super::{CellBox, Chunk, Grid, ObjectId, Scene, Voxel};
+use crate::blocks::Face;
+
+/// A half-line, or a stretch of one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ray {
+    /// Where it starts.
+    pub origin: DVec3,
+    /// Its direction, of unit length.
+    pub direction: DVec3,
+    /// Hits further than this do not count.
+    pub max_distance: f64,
+}
+
+impl Ray {
+    /// An endless ray. The direction may have any length; a zero or NaN one hits nothing.
+    pub fn new(origin: impl Into<DVec3>, direction: impl Into<DVec3>) -> Self {
+        Self { origin: origin.into(), direction: direction.into().normalize_or_zero(), max_distance: f64::INFINITY }
+    }
+
+    /// The ray cut off at a distance.
+    pub fn up_to(self, max_distance: f64) -> Self {
+        Self { max_distance, ..self }
+    }
+
+    /// The point at a distance along the ray.
+    pub fn at(&self, distance: f64) -> DVec3 {
+        self.origin + self.direction * distance
+    }
+}
+
+/// Where a ray met a grid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GridHit {
+    /// The cell that was hit.
+    pub cell: IVec3,
+    /// The face that the ray entered by. A ray that starts inside the cell gets the face that looks most toward it.
+    pub face: Face,
+    /// The distance along the ray, which is zero if it starts inside the cell.
+    pub distance: f64,
+    /// What the cell holds.
+    pub voxel: Voxel,
+}
+
+/// Where a ray met a scene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SceneHit {
+    /// The object that was hit.
+    pub object: ObjectId,
+    /// The cell, in the object's grid.
+    pub cell: IVec3,
+    /// The face, in the object's grid.
+    pub face: Face,
+    /// The face's normal in the scene.
+    pub normal: DVec3,
+    /// The distance along the ray in the scene's units.
+    pub distance: f64,
+    /// What the cell holds.
+    pub voxel: Voxel,
+}
+
+impl Grid {
+    /// The first cell along the ray that is not empty.
+    pub fn cast_ray(&self, ray: Ray) -> Option<GridHit> {
+        self.cast_ray_where(ray, |_| true)
+    }
+
+    /// The first cell along the ray that is not empty and that `stops` accepts.
+    pub fn cast_ray_where(&self, ray: Ray, mut stops: impl FnMut(&GridHit) -> bool) -> Option<GridHit> {
+        let chunks = self.window().map_or(self.reach, |window| window.chunks().intersection(self.reach?))?;
+        let mut walk = Walk::enter(ray, chunks.chunks_to_cells())?;
+        loop {
+            let position = Chunk::position_of(walk.cell);
+            match self.chunks.region_of(position).map(|region| region.get(position)) {
+                None => walk.leave_cube(REGION_SIDE * Chunk::SIDE)?,
+                Some(None) => walk.leave_cube(Chunk::SIDE)?,
+                Some(Some(chunk)) => {
+                    while Chunk::position_of(walk.cell) == position {
+                        let Walk { cell, face, distance, .. } = walk;
+                        let hit = GridHit { cell, face, distance, voxel: chunk.get(cell) };
+                        if !hit.voxel.is_empty() && stops(&hit) {
+                            return Some(hit);
+                        }
+                        walk.leave_cube(1)?;
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Scene {
+    /// The nearest voxel along the ray, of any visible object. Glass and cut-outs count as solid; air does not.
+    pub fn cast_ray(&self, ray: Ray) -> Option<SceneHit> {
+        self.cast_ray_where(ray, |_| true)
+    }
+
+    /// The nearest voxel along the ray that `stops` accepts: for ignoring water, say, or the player's own object.
+    pub fn cast_ray_where(&self, mut ray: Ray, mut stops: impl FnMut(&SceneHit) -> bool) -> Option<SceneHit> {
+        let mut nearest = None;
+        for (id, object, grid) in self.shown_objects() {
+            let Some(reach) = grid.reach else { continue };
+            let transform = object.transform;
+            let (low, high) = reach.chunks_to_cells().span();
+            let to_center = transform.to_scene((low + high) / 2.0) - ray.origin;
+            let radius = low.distance(high) * transform.scale / 2.0;
+            if to_center.cross(ray.direction).length_squared() > radius * radius {
+                continue;
+            }
+            let in_grid = Ray {
+                origin: transform.to_grid(ray.origin),
+                direction: transform.rotation.conjugate() * ray.direction,
+                max_distance: ray.max_distance / transform.scale,
+            };
+            let in_scene = |hit: &GridHit| SceneHit {
+                object: id,
+                cell: hit.cell,
+                face: hit.face,
+                normal: transform.rotation * hit.face.normal().as_dvec3(),
+                distance: hit.distance * transform.scale,
+                voxel: hit.voxel,
+            };
+            let accepts = |hit: &GridHit| hit.voxel.is_visible(self.palette()) && stops(&in_scene(hit));
+            if let Some(hit) = grid.cast_ray_where(in_grid, accepts).as_ref().map(in_scene) {
+                ray.max_distance = hit.distance;
+                nearest = Some(hit);
+            }
+        }
+        nearest
+    }
+}
+
+/// A ray's progress through the cells of a box.
+#[derive(Clone, Copy)]
+struct Walk {
+    ray: Ray,
+    bounds: CellBox,
+    cell: IVec3,
+    face: Face,
+    distance: f64,
+}
+
+impl Walk {
+    fn enter(ray: Ray, bounds: CellBox) -> Option<Self> {
+        if !ray.origin.is_finite() || !ray.direction.is_finite() || ray.direction == DVec3::ZERO {
+            return None;
+        }
+        let (low, high) = bounds.span();
+        let (mut enter, mut exit, mut entry_axis) = (0.0, ray.max_distance, ray.direction.abs().max_position());
+        for axis in 0..3 {
+            let (origin, direction) = (ray.origin[axis], ray.direction[axis]);
+            let within = (low[axis]..high[axis]).contains(&origin);
+            if direction != 0.0 {
+                let (a, b) = ((low[axis] - origin) / direction, (high[axis] - origin) / direction);
+                if !within && a.min(b) >= enter {
+                    (enter, entry_axis) = (a.min(b).abs(), axis);
+                }
+                if !within && a.max(b) <= 0.0 {
+                    return None;
+                }
+                exit = exit.min(a.max(b));
+            } else if !within {
+                return None;
+            }
+        }
+        let cell = ray.at(enter).floor().as_ivec3().clamp(bounds.min(), bounds.max());
+        let face = Face::on_axis(entry_axis, ray.direction[entry_axis] < 0.0);
+        (enter <= exit).then_some(Self { ray, bounds, cell, face, distance: enter })
+    }
+
+    /// Steps out of the aligned cube of `side` cells that holds the current one, or gives `None` at the ray's end.
+    fn leave_cube(&mut self, side: i32) -> Option<()> {
+        let Ray { origin, direction, max_distance } = self.ray;
+        let low = self.cell & !(side - 1);
+        let forward = direction.cmpgt(DVec3::ZERO);
+        let last = IVec3::select(forward, low + (side - 1), low);
+        let walls = last.as_dvec3() + DVec3::select(forward, DVec3::ONE, DVec3::ZERO);
+        let distances = DVec3::select(direction.cmpeq(DVec3::ZERO), DVec3::INFINITY, (walls - origin) / direction);
+        let axis = distances.min_position();
+
+        self.distance = distances[axis].max(self.distance);
+        self.face = Face::on_axis(axis, !forward.test(axis));
+        // Rounding may neither move the ray backward nor out of the cube on another axis.
+        let reached = self.ray.at(self.distance).floor().as_ivec3();
+        self.cell = reached.clamp(self.cell.min(last), self.cell.max(last));
+        self.cell[axis] = last[axis].checked_sub(self.face.normal()[axis])?;
+        (self.distance <= max_distance && self.bounds.contains(self.cell)).then_some(())
+    }
+}
