@@ -62,8 +62,20 @@ pub struct PaletteRevision(Stamp);
 #[derive(Clone, Debug)]
 struct Entry {
     stable_id: Option<StableBlockId>,
-    block: Block,
-    defined: bool,
+    /// What the block shows when no catalog defines it: the program's own definition, or the placeholder.
+    fallback: Block,
+    has_own_definition: bool,
+    from_catalog: Option<Block>,
+}
+
+impl Entry {
+    fn block(&self) -> &Block {
+        self.from_catalog.as_ref().unwrap_or(&self.fallback)
+    }
+
+    fn is_defined(&self) -> bool {
+        self.has_own_definition || self.from_catalog.is_some()
+    }
 }
 
 /// The blocks of a scene, by [`BlockId`] and by [`StableBlockId`].
@@ -73,6 +85,8 @@ struct Entry {
 pub struct Palette {
     entries: Vec<Entry>,
     by_stable_id: FxHashMap<StableBlockId, BlockId>,
+    /// For each former id, the block that goes by another now.
+    successors: FxHashMap<StableBlockId, BlockId>,
     by_material: FxHashMap<MaterialKey, BlockId>,
     atlas: Option<Arc<Atlas>>,
     revision: PaletteRevision,
@@ -88,24 +102,49 @@ impl Palette {
     }
 
     /// The id of a named block, which shows a placeholder until it is defined.
+    ///
+    /// A former id gives the block that has taken its place. An id reserved before a catalog declares it former
+    /// stays valid, and from then on has that block's look and [`stable_id`](Self::stable_id).
     pub fn reserve(&mut self, stable_id: &StableBlockId) -> BlockId {
-        if let Some(&id) = self.by_stable_id.get(stable_id) {
+        if let Some(id) = self.id_of(stable_id.as_str()) {
             return id;
         }
-        let block = Block::new(stable_id.as_str(), Self::PLACEHOLDER);
-        let id = self.push(Entry { stable_id: Some(stable_id.clone()), block, defined: false });
+        let fallback = Block::new(stable_id.as_str(), Self::PLACEHOLDER);
+        let id = self.push(Some(stable_id.clone()), fallback, false);
         self.by_stable_id.insert(stable_id.clone(), id);
         id
     }
 
-    /// Defines or redefines a named block.
+    /// Defines or redefines a named block. Catalogs applied later cover this definition for as long as they have one.
     pub fn define(&mut self, stable_id: &StableBlockId, mut block: Block) -> BlockId {
         let id = self.reserve(stable_id);
         block.material = block.material.clamped();
         let entry = &mut self.entries[id.index()];
-        (entry.block, entry.defined) = (block, true);
+        (entry.fallback, entry.has_own_definition, entry.from_catalog) = (block, true, None);
         self.revision = PaletteRevision::default();
         id
+    }
+
+    /// Replaces all that catalogs have contributed. `renames` pairs each former id with an id in `blocks`.
+    pub(super) fn replace_catalog_blocks<'a>(
+        &mut self,
+        blocks: impl Iterator<Item = (&'a StableBlockId, Block)>,
+        renames: impl Iterator<Item = (&'a StableBlockId, &'a StableBlockId)>,
+        atlas: Option<Arc<Atlas>>,
+    ) {
+        let keeps_tiles = atlas.is_none() || self.atlas == atlas;
+        for entry in &mut self.entries {
+            entry.from_catalog = None;
+            entry.fallback.texture.take_if(|_| !keeps_tiles);
+        }
+        self.successors.clear();
+        for (stable_id, block) in blocks {
+            let id = self.reserve(stable_id);
+            self.entries[id.index()].from_catalog = Some(block);
+        }
+        self.successors = renames.map(|(former, current)| (former.clone(), self.by_stable_id[current])).collect();
+        let has_own_tiles = self.entries.iter().any(|entry| entry.fallback.texture.is_some());
+        self.set_atlas(if has_own_tiles { self.atlas.clone() } else { atlas });
     }
 
     /// The id of the nameless block with this material. Equal materials get the same id.
@@ -114,7 +153,7 @@ impl Palette {
         if let Some(&id) = self.by_material.get(&material.key()) {
             return id;
         }
-        let id = self.push(Entry { stable_id: None, block: Block::new("", material), defined: true });
+        let id = self.push(None, Block::new("", material), true);
         self.by_material.insert(material.key(), id);
         id
     }
@@ -128,46 +167,57 @@ impl Palette {
         }
         let same_atlas = self.atlas == other.atlas;
         let absorb_entry = |entry: &Entry| {
-            let Some(stable_id) = &entry.stable_id else { return self.intern(entry.block.material) };
+            let entry = other.current(entry);
+            let Some(stable_id) = &entry.stable_id else { return self.intern(entry.block().material) };
             let id = self.reserve(stable_id);
-            if entry.defined && !self.is_defined(id) {
-                let texture = entry.block.texture.filter(|_| same_atlas);
-                self.define(stable_id, Block { texture, ..entry.block.clone() });
+            if entry.is_defined() && !self.is_defined(id) {
+                let texture = entry.block().texture.filter(|_| same_atlas);
+                self.define(stable_id, Block { texture, ..entry.block().clone() });
             }
             id
         };
         other.entries.iter().map(absorb_entry).collect()
     }
 
-    fn push(&mut self, entry: Entry) -> BlockId {
-        self.entries.push(entry);
+    fn push(&mut self, stable_id: Option<StableBlockId>, fallback: Block, has_own_definition: bool) -> BlockId {
+        self.entries.push(Entry { stable_id, fallback, has_own_definition, from_catalog: None });
         self.revision = PaletteRevision::default();
         BlockId(self.entries.len() as u32 - 1)
     }
 
-    /// Looks a block up by its stable id, such as `"core:stone"`.
-    pub fn id_of(&self, stable_id: &str) -> Option<BlockId> {
-        self.by_stable_id.get(stable_id).copied()
+    /// The entry that speaks for `entry`: itself, unless its id is a former one.
+    fn current<'a>(&'a self, entry: &'a Entry) -> &'a Entry {
+        let successor = entry.stable_id.as_ref().and_then(|stable_id| self.successors.get(stable_id));
+        successor.map_or(entry, |id| &self.entries[id.index()])
     }
 
-    /// A block's stable id. Nameless blocks have none.
+    fn entry(&self, id: BlockId) -> Option<&Entry> {
+        self.entries.get(id.index()).map(|entry| self.current(entry))
+    }
+
+    /// Looks a block up by its stable id, such as `"core:stone"`, or by a former one.
+    pub fn id_of(&self, stable_id: &str) -> Option<BlockId> {
+        self.successors.get(stable_id).or_else(|| self.by_stable_id.get(stable_id)).copied()
+    }
+
+    /// A block's current stable id. Nameless blocks have none, and after a rename two ids can have the same.
     pub fn stable_id(&self, id: BlockId) -> Option<&StableBlockId> {
-        self.entries.get(id.index())?.stable_id.as_ref()
+        self.entry(id)?.stable_id.as_ref()
     }
 
     /// What a block looks like, or `None` for an id from another palette.
     pub fn block(&self, id: BlockId) -> Option<&Block> {
-        self.entries.get(id.index()).map(|entry| &entry.block)
+        self.entry(id).map(Entry::block)
     }
 
     /// Whether the block has a definition, and so shows no placeholder.
     pub fn is_defined(&self, id: BlockId) -> bool {
-        self.entries.get(id.index()).is_some_and(|entry| entry.defined)
+        self.entry(id).is_some_and(Entry::is_defined)
     }
 
     /// All blocks, in id order.
     pub fn blocks(&self) -> impl ExactSizeIterator<Item = (BlockId, &Block)> {
-        self.entries.iter().enumerate().map(|(index, entry)| (BlockId(index as u32), &entry.block))
+        self.entries.iter().enumerate().map(|(index, entry)| (BlockId(index as u32), self.current(entry).block()))
     }
 
     /// The tiles that the blocks' textures refer to.

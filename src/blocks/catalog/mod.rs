@@ -1,0 +1,158 @@
+//! Block definitions, read from RON and checked.
+
+mod syntax;
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::{Atlas, CatalogError, Face, Material, StableBlockId, Visibility, text};
+
+/// The block types of one RON file. It names textures by path and holds none.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BlockCatalog {
+    pub(super) file: PathBuf,
+    pub(super) atlas: Option<String>,
+    pub(super) tile_size: Option<u32>,
+    pub(super) blocks: Vec<Definition>,
+}
+
+/// One block of a catalog.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Definition {
+    pub id: StableBlockId,
+    pub former_ids: Vec<StableBlockId>,
+    pub line: Option<usize>,
+    pub name: String,
+    /// All but the colour, which may depend on the textures.
+    pub material: Material,
+    pub color: Option<[u8; 3]>,
+    pub tint: [u8; 3],
+    pub faces: Option<[String; 6]>,
+}
+
+impl BlockCatalog {
+    /// The size of the largest catalog, in bytes.
+    pub const MAX_BYTES: usize = 32 << 20;
+
+    /// Parses a catalog in UTF-8 or UTF-16. Nothing is read from `file`, which is the name that messages use.
+    pub fn parse(bytes: &[u8], file: impl AsRef<Path>) -> Result<Self, CatalogError> {
+        let file = file.as_ref();
+        let fault = |line, cause: String| CatalogError::new(file, line, cause);
+        if bytes.len() > Self::MAX_BYTES {
+            return Err(fault(None, format!("a catalog has at most {} bytes, not {}", Self::MAX_BYTES, bytes.len())));
+        }
+        let text = text::decode(bytes).map_err(|line| fault(Some(line), "this is not UTF-8 or UTF-16 text".into()))?;
+        let written = syntax::parse(&text).map_err(|error| fault(Some(error.span.end.line), error.code.to_string()))?;
+        if let Some(size) = written.tile_size {
+            Atlas::check_limits(size, 1).map_err(|error| fault(None, format!("tile_size: {error}")))?;
+        }
+
+        let line_ends: Vec<_> = text.match_indices('\n').map(|(_, end)| end.as_ptr()).collect();
+        let line_of = |part: &str| {
+            let borrowed = text.as_bytes().as_ptr_range().contains(&part.as_ptr());
+            borrowed.then(|| 1 + line_ends.partition_point(|&end| end < part.as_ptr()))
+        };
+        let define = |block: &syntax::Block<'_>| {
+            let line = line_of(&block.id);
+            let id = block.id.parse().map_err(|error| CatalogError::new(file, line, error))?;
+            Definition::new(id, line, block).map_err(|cause| fault(line, format!("block {}: {cause}", block.id)))
+        };
+        let blocks = written.blocks.iter().map(define).collect::<Result<_, _>>()?;
+        let atlas = written.atlas.as_deref().map(clean_path);
+        let catalog = Self { file: file.to_owned(), atlas, tile_size: written.tile_size, blocks };
+        catalog.check_ids_are_unique()?;
+        Ok(catalog)
+    }
+
+    fn check_ids_are_unique(&self) -> Result<(), CatalogError> {
+        let mut owners = FxHashMap::default();
+        for block in &self.blocks {
+            for id in std::iter::once(&block.id).chain(&block.former_ids) {
+                let Some(first) = owners.insert(id, block) else { continue };
+                let place = first.line.map_or("earlier".into(), |line| format!("on line {line}"));
+                let role = if *id == first.id { "defined".into() } else { format!("a former id of {}", first.id) };
+                return Err(self.fault(block, format_args!("duplicate id: {id} is already {role} {place}")));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn fault(&self, block: &Definition, cause: impl std::fmt::Display) -> CatalogError {
+        CatalogError::new(&self.file, block.line, format_args!("block {}: {cause}", block.id))
+    }
+
+    /// The ids of the blocks, in the order of the file.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = &StableBlockId> {
+        self.blocks.iter().map(|block| &block.id)
+    }
+
+    /// The path of each texture, once and sorted. Paths count from the catalog's folder and use `/`.
+    pub fn texture_paths(&self) -> Vec<&str> {
+        let faces = self.blocks.iter().flat_map(|block| block.faces.iter().flatten());
+        faces.map(String::as_str).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// The baked atlas that the catalog names, if it names one, counted from its folder.
+    pub fn atlas_path(&self) -> Option<&str> {
+        self.atlas.as_deref()
+    }
+}
+
+impl Definition {
+    fn new(id: StableBlockId, line: Option<usize>, block: &syntax::Block<'_>) -> Result<Self, String> {
+        let faces = block.faces.as_ref().filter(|faces| **faces != syntax::Faces::default());
+        let faces = faces.filter(|_| block.visibility != Visibility::Empty).map(face_paths).transpose()?;
+        let usual = match block.visibility {
+            Visibility::Translucent if faces.is_some() => Material { opacity: 1.0, ..Material::glass([255; 3]) },
+            Visibility::Translucent => Material::glass([255; 3]),
+            visibility => Material { visibility, ..Material::matte([255; 3]) },
+        };
+        let material = Material {
+            emission: number("emission", block.emission, 0.0..=10_000.0)?.unwrap_or(usual.emission),
+            roughness: number("roughness", block.roughness, 0.0..=1.0)?.unwrap_or(usual.roughness),
+            metal: number("metal", block.metal, 0.0..=1.0)?.unwrap_or(usual.metal),
+            opacity: number("opacity", block.opacity, 0.0..=1.0)?.unwrap_or(usual.opacity),
+            absorption: number("absorption", block.absorption, 0.0..=100.0)?.unwrap_or(usual.absorption),
+            ior: number("ior", block.ior, 1.0..=4.0)?.unwrap_or(usual.ior),
+            ..usual
+        };
+        let former_ids = block.former_ids.iter().map(|id| id.parse().map_err(|error| format!("former id {error}")));
+        Ok(Self {
+            former_ids: former_ids.collect::<Result<_, _>>()?,
+            name: block.name.clone().unwrap_or_else(|| id.to_string()),
+            id,
+            line,
+            material: material.clamped(),
+            color: block.color.map(|color| color.0),
+            tint: block.tint.map_or([255; 3], |tint| tint.0),
+            faces,
+        })
+    }
+}
+
+fn number(field: &str, value: Option<f32>, range: RangeInclusive<f32>) -> Result<Option<f32>, String> {
+    match value {
+        Some(value) if !range.contains(&value) => {
+            Err(format!("{field} must be from {} to {}, not {value}", range.start(), range.end()))
+        }
+        _ => Ok(value),
+    }
+}
+
+fn face_paths(faces: &syntax::Faces) -> Result<[String; 6], String> {
+    let mut paths = <[String; 6]>::default();
+    for face in Face::ALL {
+        let missing = |name| format!("the {name} face has no texture: give it one, or give `all`");
+        paths[face as usize] = clean_path(faces.texture(face).map_err(missing)?);
+    }
+    Ok(paths)
+}
+
+/// One spelling for each path: forward slashes, and no `.` or empty steps.
+pub(super) fn clean_path(path: &str) -> String {
+    let steps: Vec<_> = path.split(['/', '\\']).filter(|step| !matches!(*step, "" | ".")).collect();
+    let root = if path.starts_with(['/', '\\']) { "/" } else { "" };
+    format!("{root}{}", steps.join("/"))
+}
