@@ -1,1 +1,25 @@
-//! Reading and writing voxel files.
+//! Reading and writing voxel files. The format of a file is recognised by its content, never by its name.
+//!
+//! ```no_run
+//! use voxcast::formats::{self, LoadOptions};
+//!
+//! let loaded = formats::load("castle.vox", &LoadOptions::new())?;
+//! for warning in &loaded.warnings {
+//!     eprintln!("warning: {warning}");
+//! }
+//! println!("{:?}", loaded.scene.bounds());
+//! # Ok::<(), formats::FormatError>(())
+//! ```
+
+mod cursor;
+mod error;
+mod format;
+mod limits;
+mod load;
+mod vox;
+pub mod vxc;
+
+pub use error::{ErrorKind, FormatError};
+pub use format::{EXTENSIONS, Format};
+pub use load::{LoadOptions, Loaded, load, read};
+pub use vox::Animation;

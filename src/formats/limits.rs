@@ -1,0 +1,60 @@
+//! How much a file may ask for. `docs/formats.md` lists the same numbers.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::error::{ErrorKind, FormatError, Result};
+use crate::world::Chunk;
+
+/// An upper bound on some quantity.
+#[derive(Clone, Copy)]
+pub(super) struct Limit {
+    pub most: u64,
+    what: &'static str,
+}
+
+pub(super) const FILE_BYTES: Limit = Limit { most: 1 << 31, what: "bytes in the file" };
+pub(super) const COORDINATE: Limit = Limit { most: 1 << 30, what: "cells from the origin" };
+pub(super) const CHUNKS: Limit = Limit { most: 1 << 20, what: "chunks of 16³ cells" };
+pub(super) const VOXEL_BYTES: Limit = Limit { most: 1 << 30, what: "bytes of voxels in memory" };
+pub(super) const NESTING: Limit = Limit { most: 256, what: "levels of nesting" };
+pub(super) const MODEL_SIDE: Limit = Limit { most: 2048, what: "cells along a model's side" };
+
+pub(super) const VOX_RECORDS: Limit = Limit { most: 1 << 21, what: "models, nodes and keyframes" };
+pub(super) const VOX_VISITS: Limit = Limit { most: 1 << 21, what: "nodes in the expanded scene graph" };
+pub(super) const VOX_PLACED_VOXELS: Limit = Limit { most: 1 << 32, what: "voxels in all instances" };
+pub(super) const VOX_PLACED_TILES: Limit = Limit { most: 1 << 22, what: "16³ tiles in all instances" };
+pub(super) const VOX_PACKED_CELLS: Limit = Limit { most: 1 << 30, what: "cells in packed models" };
+pub(super) const VOX_PACKED_VOXELS: Limit = Limit { most: 1 << 27, what: "voxels in packed models" };
+pub(super) const VOX_FRAMES: Limit = Limit { most: 1 << 20, what: "frames" };
+
+impl Limit {
+    pub fn check(self, amount: u64) -> Result<()> {
+        if amount <= self.most {
+            return Ok(());
+        }
+        let message = format!("too large: at least {amount} {}, and the limit is {}", self.what, self.most);
+        Err(FormatError::new(ErrorKind::TooLarge, message))
+    }
+}
+
+/// A running total, shared between threads, that may not pass its limit.
+pub(super) struct Budget {
+    limit: Limit,
+    spent: AtomicU64,
+}
+
+impl Budget {
+    pub fn new(limit: Limit) -> Self {
+        Self { limit, spent: AtomicU64::new(0) }
+    }
+
+    pub fn spend(&self, amount: u64) -> Result<()> {
+        self.limit.check(amount)?;
+        self.limit.check(self.spent.fetch_add(amount, Ordering::Relaxed) + amount)
+    }
+
+    /// Charges for a chunk's memory, which is known only once it is packed.
+    pub fn keep(&self, chunk: Chunk) -> Result<Chunk> {
+        self.spend(chunk.heap_bytes() as u64).map(|()| chunk)
+    }
+}

@@ -1,0 +1,130 @@
+//! The one way in, for every format.
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use super::error::{ErrorKind, FormatError, Result, unsupported};
+use super::{Animation, Format, limits, vox};
+use crate::blocks::Palette;
+use crate::world::{Grid, Scene};
+
+type ProgressCallback = dyn Fn(f32) + Send + Sync;
+
+/// Choices for [`load`] and [`read`].
+#[derive(Clone, Default)]
+pub struct LoadOptions {
+    pub(super) palette: Palette,
+    pub(super) frame: u32,
+    progress: Option<Arc<ProgressCallback>>,
+}
+
+impl LoadOptions {
+    /// The first frame, on an empty palette.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The palette that the scene starts from. Its definitions win over a file's own.
+    pub fn palette(self, palette: Palette) -> Self {
+        Self { palette, ..self }
+    }
+
+    /// The frame of an animation to load, counted from 0. One past the last is an error.
+    pub fn frame(self, frame: u32) -> Self {
+        Self { frame, ..self }
+    }
+
+    /// Calls `report` now and then, from any thread, with the share of the work done. It rises to 1.
+    pub fn progress(self, report: impl Fn(f32) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Arc::new(report)), ..self }
+    }
+
+    pub(super) fn start_progress(&self) -> Progress<'_> {
+        Progress { report: self.progress.as_deref(), done: Mutex::new(0) }
+    }
+}
+
+impl fmt::Debug for LoadOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LoadOptions").field("frame", &self.frame).finish_non_exhaustive()
+    }
+}
+
+/// Counts finished pieces of work for the caller's callback.
+#[derive(Default)]
+pub(super) struct Progress<'a> {
+    report: Option<&'a ProgressCallback>,
+    done: Mutex<usize>,
+}
+
+impl Progress<'_> {
+    /// Notes that one more of `total` pieces is finished.
+    pub fn step(&self, total: usize) {
+        // Reporting under the lock keeps the shares in order.
+        if let (Some(report), Ok(mut done)) = (self.report, self.done.lock()) {
+            *done += 1;
+            report(*done as f32 / total as f32);
+        }
+    }
+}
+
+/// What a file holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The voxels, Y up. Every format but `.vxc` gives one grid, placed once where it is.
+    pub scene: Scene,
+    /// What was odd about the file, or could not be kept. Show these to the user.
+    pub warnings: Vec<String>,
+    /// The format that the content turned out to have.
+    pub format: Format,
+    /// The other frames, if there is more than one.
+    pub animation: Option<Animation>,
+}
+
+impl Loaded {
+    pub(super) fn still(format: Format, grid: Grid, palette: Palette, warnings: Vec<String>) -> Self {
+        Self { scene: Scene::from_grid(grid, palette), warnings, format, animation: None }
+    }
+}
+
+/// Reads the voxel file at `path`. Errors name the file.
+pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> std::result::Result<Loaded, FormatError> {
+    let path = path.as_ref();
+    read_file(path).and_then(|bytes| read(&bytes, options)).map_err(|error| error.in_file(path))
+}
+
+/// Reads a voxel file from memory.
+pub fn read(bytes: &[u8], options: &LoadOptions) -> std::result::Result<Loaded, FormatError> {
+    let loaded = match Format::of_content(bytes)? {
+        Format::Vox => vox::read(bytes, options)?,
+        Format::Vxc => return Err(unsupported("this build does not read .vxc")),
+    };
+    check_frame(options.frame, loaded.animation.as_ref().map_or(1, Animation::frame_count))?;
+    options.start_progress().step(1);
+    Ok(loaded)
+}
+
+pub(super) fn check_frame(frame: u32, frame_count: u32) -> Result<()> {
+    let frames = match frame_count {
+        _ if frame < frame_count => return Ok(()),
+        1 => "the file is not animated, and has only frame 0".to_owned(),
+        _ => format!("the file has {frame_count} frames, 0 to {}", frame_count - 1),
+    };
+    Err(FormatError::new(ErrorKind::NoSuchFrame, format_args!("there is no frame {frame}: {frames}")))
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    limits::FILE_BYTES.check(length)?;
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(length as usize).map_err(std::io::Error::from)?;
+    // A pipe tells no length, and may never end.
+    file.take(limits::FILE_BYTES.most + 1).read_to_end(&mut bytes)?;
+    limits::FILE_BYTES.check(bytes.len() as u64)?;
+    Ok(bytes)
+}

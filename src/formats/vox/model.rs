@@ -1,0 +1,146 @@
+//! A model's voxels, in the file's own axes, sorted into tiles so that any part of it is quick to find.
+
+use std::io::Read;
+use std::ops::Range;
+
+use flate2::bufread::ZlibDecoder;
+use glam::{IVec3, U8Vec3};
+
+use crate::formats::cursor::Cursor;
+use crate::formats::error::{Result, damaged};
+use crate::formats::limits::{self, Budget};
+use crate::world::CellBox;
+
+const TILE_SIDE: i32 = 16;
+
+/// A model as it lies in the file.
+pub(super) enum Stored<'a> {
+    /// x, y, z and colour index of each voxel.
+    Listed { size: IVec3, voxels: &'a [[u8; 4]] },
+    /// Teardown's zlib stream of one colour index a cell, x fastest.
+    Packed { size: IVec3, stream: &'a [u8] },
+}
+
+pub(super) struct Model {
+    pub size: IVec3,
+    pub tiles: Vec<Tile>,
+    /// x, y and z from the tile's origin, and the colour index.
+    pub voxels: Vec<[u8; 4]>,
+    pub voxels_outside: usize,
+}
+
+/// The voxels in one 16³ part of a model.
+pub(super) struct Tile {
+    pub origin: IVec3,
+    /// The tight box, in the model's cells.
+    pub bounds: CellBox,
+    pub voxels: Range<usize>,
+}
+
+fn check_size(size: IVec3) -> Result<()> {
+    if size.min_element() < 0 {
+        return Err(damaged(format_args!("a model has the size {size}")));
+    }
+    limits::MODEL_SIDE.check(size.max_element() as u64)
+}
+
+fn cell_of(&[x, y, z, _]: &[u8; 4]) -> IVec3 {
+    U8Vec3::new(x, y, z).as_ivec3()
+}
+
+impl<'a> Stored<'a> {
+    pub fn listed(size: IVec3, mut content: Cursor<'a>) -> Result<Self> {
+        check_size(size)?;
+        let count = content.count(4, "voxels")?;
+        Ok(Self::Listed { size, voxels: content.records(count)? })
+    }
+
+    pub fn packed(size: IVec3, mut content: Cursor<'a>, cells: &Budget) -> Result<Self> {
+        check_size(size)?;
+        let packed_size = content.ivec3()?;
+        if packed_size != size {
+            return Err(damaged(format_args!("a model of size {size} is packed as {packed_size}")));
+        }
+        cells.spend(size.as_u64vec3().element_product())?;
+        Ok(Self::Packed { size, stream: content.rest() })
+    }
+
+    pub fn decode(&self, packed_voxels: &Budget) -> Result<Model> {
+        match *self {
+            Self::Listed { size, voxels } => Ok(Model::from_list(size, voxels)),
+            Self::Packed { size, stream } => Model::unpack(size, stream, packed_voxels),
+        }
+    }
+}
+
+impl Model {
+    fn from_list(size: IVec3, listed: &[[u8; 4]]) -> Self {
+        let mut voxels = listed.to_vec();
+        voxels.retain(|voxel| cell_of(voxel).cmplt(size).all());
+        let voxels_outside = listed.len() - voxels.len();
+        voxels.retain(|voxel| voxel[3] != 0);
+
+        // The sort is stable, so of two voxels in one cell the later still wins.
+        let tile_of = |voxel: &[u8; 4]| u32::from_le_bytes(*voxel) & 0x00f0_f0f0;
+        voxels.sort_by_key(tile_of);
+        let mut start = 0;
+        let runs = voxels.chunk_by(|a, b| tile_of(a) == tile_of(b));
+        let tiles = runs.filter_map(|run| {
+            start += run.len();
+            Tile::new(IVec3::ZERO, &voxels, start - run.len()..start)
+        });
+        Self { size, tiles: tiles.collect(), voxels, voxels_outside }
+    }
+
+    fn unpack(size: IVec3, stream: &[u8], budget: &Budget) -> Result<Self> {
+        let mut model = Self { size, tiles: Vec::new(), voxels: Vec::new(), voxels_outside: 0 };
+        let mut inflater = ZlibDecoder::new(stream);
+        let mut slab = Vec::new();
+        let tile_starts = |side: i32| (0..if size.min_element() > 0 { side } else { 0 }).step_by(TILE_SIDE as usize);
+        for z in tile_starts(size.z) {
+            // Teardown never finishes its streams, so ask for the cells and nothing after them.
+            let length = (size.x * size.y * TILE_SIDE.min(size.z - z)) as usize;
+            slab.clear();
+            let inflated = inflater.by_ref().take(length as u64).read_to_end(&mut slab);
+            if inflated.ok() != Some(length) {
+                return Err(damaged(format_args!("a packed model of size {size} does not unpack to its end")));
+            }
+            budget.spend(slab.iter().filter(|&&color| color != 0).count() as u64)?;
+            for y in tile_starts(size.y) {
+                for x in tile_starts(size.x) {
+                    model.add_dense_tile(IVec3::new(x, y, z), &slab);
+                }
+            }
+        }
+        Ok(model)
+    }
+
+    /// `slab` holds the model's layers from `origin.z` on.
+    fn add_dense_tile(&mut self, origin: IVec3, slab: &[u8]) {
+        let (start, extent) = (self.voxels.len(), (self.size - origin).min(IVec3::splat(TILE_SIDE)));
+        for z in 0..extent.z {
+            for y in 0..extent.y {
+                let row = &slab[(origin.x + self.size.x * (origin.y + y + self.size.y * z)) as usize..];
+                let solid = (0..extent.x as u8).zip(row).filter(|&(_, &color)| color != 0);
+                self.voxels.extend(solid.map(|(x, &color)| [x, y as u8, z as u8, color]));
+            }
+        }
+        self.tiles.extend(Tile::new(origin, &self.voxels, start..self.voxels.len()));
+    }
+}
+
+impl Tile {
+    fn new(origin: IVec3, all: &[[u8; 4]], voxels: Range<usize>) -> Option<Self> {
+        let bounds = CellBox::around(all[voxels.clone()].iter().map(cell_of))?.translated(origin)?;
+        Some(Self { origin, bounds, voxels })
+    }
+}
+
+/// Which colour indices any voxel has.
+pub(super) fn colors_used(models: &[Model]) -> [bool; 256] {
+    let mut used = [false; 256];
+    for voxel in models.iter().flat_map(|model| &model.voxels) {
+        used[usize::from(voxel[3])] = true;
+    }
+    used
+}

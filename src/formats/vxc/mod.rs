@@ -1,0 +1,1 @@
+//! voxcast's own save format, `.vxc`.

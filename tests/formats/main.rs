@@ -1,0 +1,3 @@
+//! Reading and writing voxel files.
+
+mod corpus;
