@@ -1,1 +1,5 @@
-//! Streaming an endless world through a window of chunks.
+//! Endless worlds: a window of chunks that follows the camera.
+
+mod source;
+
+pub use source::ChunkSource;

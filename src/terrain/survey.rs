@@ -1,0 +1,108 @@
+//! The land over a patch of the map, sampled on a coarse lattice and interpolated.
+
+use std::cell::OnceCell;
+
+use glam::{IVec2, Vec2, ivec2};
+
+use super::Terrain;
+use super::biomes::Land;
+use super::noise::ramp;
+
+/// How far beyond its patch a survey answers.
+const MARGIN: i32 = 28;
+
+/// The ground at one place on the map.
+#[derive(Clone, Copy)]
+pub(super) struct Ground {
+    pub land: Land,
+    /// Cells whose Y is below this are solid, crags and caves aside.
+    pub height: f32,
+    /// Rise over run.
+    pub slope: f32,
+}
+
+impl Ground {
+    /// The most that crags move the surface up or down. Only cliffs have them, so all that grows stands firm.
+    pub fn crags(&self) -> f32 {
+        11.0 * ramp(1.0, 2.2, self.slope)
+    }
+
+    /// From 0 to 1, how wide caves are below. They close toward the shore, so that none opens under water.
+    pub fn caves(&self) -> f32 {
+        self.land.caves * ramp(4.0, 14.0, self.height - self.crags() - super::biomes::SEA)
+    }
+
+    /// The Y of the lowest cell above the ground.
+    pub fn level(&self) -> i32 {
+        let whole = self.height as i32;
+        whole + i32::from(self.height > whole as f32)
+    }
+}
+
+/// Places count from the patch's corner, so nothing overflows at the rim of the world.
+pub(super) struct Survey<'a> {
+    terrain: &'a Terrain,
+    corner: IVec2,
+    /// Lattice points lie `1 << shift` cells apart.
+    shift: i32,
+    width: i32,
+    lattice: Vec<OnceCell<Land>>,
+}
+
+impl<'a> Survey<'a> {
+    /// `corner` is that of a chunk, so that all surveys share one lattice.
+    pub fn new(terrain: &'a Terrain, corner: IVec2, size: IVec2) -> Self {
+        let shift = terrain.shortcuts.lattice_shift();
+        let points = ((size + 2 * MARGIN) >> shift) + 1;
+        let lattice = vec![OnceCell::new(); points.element_product() as usize];
+        Self { terrain, corner, shift, width: points.x, lattice }
+    }
+
+    pub fn corner(&self) -> IVec2 {
+        self.corner
+    }
+
+    #[inline]
+    fn sample(&self, point: IVec2) -> &Land {
+        self.lattice[(point.y * self.width + point.x) as usize].get_or_init(|| {
+            let at = self.corner.as_dvec2() + ((point << self.shift) - MARGIN).as_dvec2();
+            Land::at(self.terrain.land, at, self.terrain.shortcuts.share_noise)
+        })
+    }
+
+    #[inline(always)]
+    fn land(&self, place: IVec2) -> Land {
+        let point = (place + MARGIN) >> self.shift;
+        if self.shift == 0 {
+            return *self.sample(point);
+        }
+        let share = (place & ((1 << self.shift) - 1)).as_vec2() * (1.0 / (1 << self.shift) as f32);
+        let row = |far: i32| self.sample(point + ivec2(0, far)).blend(self.sample(point + ivec2(1, far)), share.x);
+        row(0).blend(&row(1), share.y)
+    }
+
+    fn height(&self, place: IVec2) -> f32 {
+        self.land(place).terraced_height()
+    }
+
+    pub fn ground(&self, place: IVec2) -> Ground {
+        ground_from(self.land(place), |offset| self.height(place + offset))
+    }
+
+    /// The ground under the 16 × 16 places from `first`, with x running fastest.
+    pub fn grounds(&self, first: IVec2) -> Vec<Ground> {
+        let heights: [[f32; 20]; 20] =
+            std::array::from_fn(|z| std::array::from_fn(|x| self.height(first + ivec2(x as i32, z as i32) - 2)));
+        let ground = |place: IVec2| {
+            let height = |offset: IVec2| heights[(place.y + offset.y + 2) as usize][(place.x + offset.x + 2) as usize];
+            ground_from(self.land(first + place), height)
+        };
+        (0..256).map(|index| ground(ivec2(index & 15, index >> 4))).collect()
+    }
+}
+
+/// Slopes are taken over a whole lattice step, which hides the lattice's creases.
+fn ground_from(land: Land, height: impl Fn(IVec2) -> f32) -> Ground {
+    let rise = Vec2::from(IVec2::AXES.map(|axis| height(axis * 2) - height(axis * -2)));
+    Ground { land, height: height(IVec2::ZERO), slope: rise.length() / 4.0 }
+}
