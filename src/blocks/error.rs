@@ -17,6 +17,10 @@ impl CatalogError {
         Self { file: file.to_owned(), line, cause: cause.to_string() }
     }
 
+    pub(super) fn followed_by(self, more: impl Display) -> Self {
+        Self { cause: format!("{}; {more}", self.cause), ..self }
+    }
+
     /// The file at fault.
     pub fn file(&self) -> &Path {
         &self.file

@@ -1,13 +1,14 @@
 //! Block definitions, read from RON and checked.
 
 mod syntax;
+pub(super) mod text;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::{Atlas, CatalogError, Face, Material, StableBlockId, Visibility, text};
+use super::{Atlas, CatalogError, Face, Material, StableBlockId, Visibility};
 
 /// The block types of one RON file. It names textures by path and holds none.
 #[derive(Clone, Debug, PartialEq)]
@@ -83,6 +84,15 @@ impl BlockCatalog {
         CatalogError::new(&self.file, block.line, format_args!("block {}: {cause}", block.id))
     }
 
+    /// A path that counts from the catalog's folder.
+    pub(super) fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.file.parent().unwrap_or(Path::new("")).join(path)
+    }
+
+    pub(super) fn file_name(&self) -> String {
+        self.file.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
     /// The ids of the blocks, in the order of the file.
     pub fn ids(&self) -> impl ExactSizeIterator<Item = &StableBlockId> {
         self.blocks.iter().map(|block| &block.id)
@@ -129,6 +139,10 @@ impl Definition {
             tint: block.tint.map_or([255; 3], |tint| tint.0),
             faces,
         })
+    }
+
+    pub fn is_cutout(&self) -> bool {
+        self.material.visibility == Visibility::Cutout
     }
 }
 

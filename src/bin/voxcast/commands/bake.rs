@@ -1,9 +1,77 @@
 //! `voxcast bake`.
 
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use voxcast::blocks::{AtlasFormat, BlockPack};
+use voxcast::write_atomically;
+
+use crate::terminal;
+
 /// Bake a catalog's PNG tiles into a KTX2 atlas
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The catalog whose textures to bake
+    #[arg(value_name = "BLOCKS.ron")]
+    catalog: PathBuf,
+    /// The atlas to write. Its index goes beside it, as ATLAS.json
+    #[arg(short, long, value_name = "ATLAS.ktx2")]
+    output: PathBuf,
+    /// How to encode the texels: exactly, or at a quarter of the size
+    #[arg(long, default_value = "rgba8", ignore_case = true, value_parser = format_parser())]
+    format: AtlasFormat,
+}
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this build has no bake command")
+fn format_parser() -> impl TypedValueParser<Value = AtlasFormat> {
+    PossibleValuesParser::new(AtlasFormat::ALL.iter().map(|format| format.name())).map(|name| {
+        *AtlasFormat::ALL.iter().find(|format| name.eq_ignore_ascii_case(format.name())).expect("clap checked the name")
+    })
+}
+
+pub fn run(Args { catalog, output, format }: Args) -> anyhow::Result<()> {
+    // This also keeps a slip of the hand from replacing the catalog or a texture.
+    let is_ktx2 = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ktx2"));
+    ensure!(is_ktx2, "{}: the name of an atlas must end in .ktx2", output.display());
+    let index = output.with_extension("json");
+    ensure!(!is_same_file(&index, &catalog), "{}: the index would replace the catalog", index.display());
+
+    let pack = BlockPack::load_from_pngs(&catalog)?;
+    pack.warnings().iter().for_each(terminal::warn);
+    let textures = pack.textures().with_context(|| format!("{}: no block has a texture", catalog.display()))?;
+    let baked = textures.encoded(format).with_context(|| catalog.display().to_string())?;
+    let ktx2 = baked.to_ktx2().with_context(|| output.display().to_string())?;
+
+    // The index is written while the atlas is still temporary, so that a failure of either replaces neither.
+    write_atomically(&output, |file| {
+        file.write_all(&ktx2).and_then(|()| file.flush())?;
+        write_atomically(&index, |file| file.write_all(baked.index_json().as_bytes()))
+            .with_context(|| format!("its index {}", index.display()))
+    })
+    .with_context(|| output.display().to_string())?;
+
+    if !pack.catalog().find_atlases().iter().any(|found| is_same_file(found, &output)) {
+        terminal::warn(format_args!(
+            "--catalog will use {} only once it is beside {}, or named in that file's `atlas` field",
+            output.display(),
+            catalog.display()
+        ));
+    }
+    let (tiles, size, textures) =
+        (baked.atlas().tile_count(), baked.atlas().tile_size(), pack.catalog().texture_paths());
+    let summary = format!(
+        "{}: {} textures in {tiles} {} tiles of {size} × {size}, {} bytes",
+        output.display(),
+        textures.len(),
+        format.name(),
+        ktx2.len()
+    );
+    // The files are written, so a closed pipe is no failure.
+    writeln!(std::io::stdout(), "{}", terminal::plain_text(summary)).ok();
+    Ok(())
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }

@@ -1,7 +1,7 @@
 //! Text files as editors save them.
 
 /// Decodes UTF-8 or UTF-16, with or without a byte order mark. On failure, gives the line of the first bad byte.
-pub(super) fn decode(bytes: &[u8]) -> Result<String, usize> {
+pub fn decode(bytes: &[u8]) -> Result<String, usize> {
     // These files open with an ASCII character, so without a mark a zero byte tells UTF-16 and its order.
     let text = match bytes {
         [0xff, 0xfe, ..] | [1..=0xff, 0, ..] => decode_utf16(bytes, u16::from_le_bytes)?,

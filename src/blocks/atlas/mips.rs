@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use glam::Vec3;
 
-use super::Visibility;
+use crate::blocks::Visibility;
 use crate::color::{linear_to_rgb, srgb_to_linear};
 
 /// The least alpha at which a cut-out stops a ray.
@@ -64,7 +64,7 @@ impl Mul<f32> for Mean {
 }
 
 /// A tile, unchanged, and each of its mips down to one texel.
-pub(super) fn chain(tile: &[u8], size: u32, visibility: Visibility) -> Vec<Vec<u8>> {
+pub fn chain(tile: &[u8], size: u32, visibility: Visibility) -> Vec<Vec<u8>> {
     let mut means: Vec<_> = tile.chunks_exact(4).map(|texel| Mean::of(texel, visibility)).collect();
     let coverage = means.iter().map(|mean| mean.alpha).sum::<f32>() / means.len() as f32;
     let mut chain = vec![tile.to_vec()];
@@ -96,4 +96,38 @@ fn cut_holes(texels: &mut [[u8; 4]], means: &[Mean], coverage: f32) {
     for (rank, index) in order.into_iter().enumerate() {
         texels[index][3] = if rank < solid { 255 } else { 0 };
     }
+}
+
+/// The mean colour of RGBA texels, in linear light.
+pub fn mean_color(texels: &[u8]) -> Vec3 {
+    texels.chunks_exact(4).map(|texel| Mean::of(texel, Visibility::Translucent)).fold(Mean::default(), Add::add).color()
+}
+
+/// Repeats each texel `factor` times each way.
+pub fn enlarge(tile: &[u8], size: u32, factor: usize) -> Vec<u8> {
+    let widen = |row: &[[u8; 4]]| row.iter().flat_map(|&texel| std::iter::repeat_n(texel, factor)).collect::<Vec<_>>();
+    let rows = tile.as_chunks().0.chunks_exact(size as usize);
+    rows.flat_map(|row| widen(row).repeat(factor)).collect::<Vec<_>>().into_flattened()
+}
+
+/// Stretches an image to a square tile. Each texel is the mean of the area it covers, which keeps pixel art sharp.
+pub fn resample(image: &[u8], width: u32, height: u32, size: u32) -> Vec<u8> {
+    let (columns, rows) = (overlaps(width, size), overlaps(height, size));
+    let source = |x: usize, y: usize| Mean::of(&image[(y * width as usize + x) * 4..][..4], Visibility::Translucent);
+    let texel = |row: &[(usize, f32)], column: &[(usize, f32)]| {
+        let along = |y| column.iter().map(|&(x, share)| source(x, y) * share).fold(Mean::default(), Add::add);
+        row.iter().map(|&(y, share)| along(y) * share).fold(Mean::default(), Add::add).texel()
+    };
+    rows.iter().flat_map(|row| columns.iter().flat_map(|column| texel(row, column))).collect()
+}
+
+/// For each of `to` equal spans, those of `from` equal spans that it overlaps, and their shares of it.
+fn overlaps(from: u32, to: u32) -> Vec<Vec<(usize, f32)>> {
+    let (from, to) = (from as usize, to as usize);
+    let span = |target: usize| {
+        let (start, end) = (target * from, (target + 1) * from);
+        let share = |source: usize| (end.min((source + 1) * to) - start.max(source * to)) as f32 / from as f32;
+        (start / to..end.div_ceil(to)).map(|source| (source, share(source))).collect()
+    };
+    (0..to).map(span).collect()
 }

@@ -1,9 +1,20 @@
 //! Square tiles with their mips, ready for the GPU.
 
+mod astc;
+mod codec;
+#[cfg(feature = "bake")]
+mod encode;
+mod ktx2_reader;
+#[cfg(feature = "bake")]
+mod ktx2_writer;
+pub(super) mod mips;
+
+use glam::Vec3;
 use rayon::prelude::*;
 
-use super::codec::Codec;
-use super::{AtlasError, Visibility, mips};
+use self::codec::Codec;
+pub(super) use self::ktx2_reader::ktx2_value;
+use super::{AtlasError, Visibility};
 
 /// How an [`Atlas`] encodes its texels. All are sRGB with straight alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,7 +31,20 @@ pub enum AtlasFormat {
 }
 
 impl AtlasFormat {
-    pub(super) fn codec(self) -> Codec {
+    /// Every format.
+    pub const ALL: &[Self] = &[Self::Rgba8, Self::Bc7, Self::Etc2, Self::Astc];
+
+    /// The name that the command line and the index use: `rgba8`, `bc7`, `etc2` or `astc`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rgba8 => "rgba8",
+            Self::Bc7 => "bc7",
+            Self::Etc2 => "etc2",
+            Self::Astc => "astc",
+        }
+    }
+
+    fn codec(self) -> Codec {
         match self {
             Self::Rgba8 => Codec::Rgba8,
             Self::Bc7 => Codec::Bc7,
@@ -73,7 +97,7 @@ impl Atlas {
     }
 
     /// An atlas from the mips of each tile.
-    pub(super) fn from_chains(format: AtlasFormat, tile_size: u32, chains: Vec<Vec<Vec<u8>>>) -> Self {
+    fn from_chains(format: AtlasFormat, tile_size: u32, chains: Vec<Vec<Vec<u8>>>) -> Self {
         let tile_count = chains.len() as u32;
         let mut levels = vec![Vec::new(); chains.first().map_or(1, Vec::len)];
         for chain in chains {
@@ -106,6 +130,32 @@ impl Atlas {
     pub(super) fn decoded_tile(&self, tile: u32, mip: u32) -> Vec<u8> {
         let side = self.tile_size >> mip;
         self.format.codec().decode(self.tile_bytes(tile, mip).expect("the tile and mip exist"), side, side)
+    }
+
+    /// One RGBA8 atlas of tiles picked from others, at the largest of their sizes and with every mip.
+    ///
+    /// A smaller tile has its texels repeated, so it looks the same at every distance.
+    pub(super) fn gather(tiles: &[(&Self, u32, Visibility)]) -> Result<Self, AtlasError> {
+        let tile_size = tiles.iter().map(|(atlas, ..)| atlas.tile_size).max().unwrap_or(1);
+        Self::check_limits(tile_size, tiles.len())?;
+        let chains = tiles.par_iter().map(|&(atlas, tile, visibility)| {
+            let mut own: Vec<_> = (0..atlas.mip_count()).map(|mip| atlas.decoded_tile(tile, mip)).collect();
+            let smallest = own.pop().expect("an atlas has a mip");
+            own.extend(mips::chain(&smallest, atlas.tile_size >> own.len(), visibility));
+            let factors = (1..=(tile_size / atlas.tile_size).ilog2()).rev().map(|power| 1 << power);
+            let enlarged: Vec<_> = factors.map(|factor| mips::enlarge(&own[0], atlas.tile_size, factor)).collect();
+            enlarged.into_iter().chain(own).collect()
+        });
+        Ok(Self::from_chains(AtlasFormat::Rgba8, tile_size, chains.collect()))
+    }
+
+    pub(super) fn has_every_mip(&self) -> bool {
+        self.mip_count() == self.tile_size.ilog2() + 1
+    }
+
+    /// A tile's mean colour in linear light.
+    pub(super) fn mean_color(&self, tile: u32) -> Vec3 {
+        mips::mean_color(&self.decoded_tile(tile, self.mip_count() - 1))
     }
 
     /// How the texels are encoded.

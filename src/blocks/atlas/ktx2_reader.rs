@@ -1,0 +1,140 @@
+//! Reading an atlas from a KTX2 file.
+
+use std::io::Read;
+
+use ktx2::{ColorModel, Format, Header, Reader, SupercompressionScheme as Scheme};
+use rayon::prelude::*;
+
+use super::{Atlas, AtlasError, AtlasFormat, Codec};
+
+/// The block sizes of the ASTC formats in Vulkan's order, where each has a UNORM and then an sRGB number.
+#[rustfmt::skip]
+const ASTC_BLOCKS: [(u8, u8); 14] = [
+    (4, 4), (5, 4), (5, 5), (6, 5), (6, 6), (8, 5), (8, 6),
+    (8, 8), (10, 5), (10, 6), (10, 8), (10, 10), (12, 10), (12, 12),
+];
+
+impl Atlas {
+    /// Reads a KTX2 texture or texture array, plain or packed with zstd or zlib. Each layer is a tile.
+    ///
+    /// A file in one of the [`AtlasFormat`]s stays in it. RGB8, BGRA8, BC1, BC3, ETC2 without alpha and ASTC with
+    /// larger blocks are decoded to RGBA8. The texels of a UNORM format are taken to be sRGB too.
+    pub fn from_ktx2(bytes: &[u8]) -> Result<Self, AtlasError> {
+        if !bytes.starts_with(&ktx2::MAGIC) {
+            let is_ktx1 = bytes.starts_with(b"\xabKTX 11");
+            return Err(AtlasError::new(if is_ktx1 { "this is KTX 1, not KTX2" } else { "this is not a KTX2 file" }));
+        }
+        let damaged = |error| AtlasError::new(format_args!("the KTX2 file is cut short or damaged ({error})"));
+        let reader = Reader::new(bytes).map_err(damaged)?;
+        let header = reader.header();
+        let codec = codec_of(&reader).map_err(AtlasError::new)?;
+        check_shape(&header).map_err(AtlasError::new)?;
+        let (tile_size, tile_count) = (header.pixel_width, header.layer_count.max(1));
+        Self::check_limits(tile_size, tile_count as usize)?;
+
+        let orientation = ktx2_value(bytes, "KTXorientation").unwrap_or_default();
+        let flips = [orientation.first() == Some(&b'l'), orientation.get(1) == Some(&b'u')];
+        let kept_format = AtlasFormat::ALL.iter().find(|format| format.codec() == codec && flips == [false; 2]);
+        let mut levels = Vec::new();
+        for (mip, level) in reader.levels().enumerate() {
+            let side = tile_size >> mip;
+            let tile_bytes = codec.image_bytes(side, side);
+            let data = unpack(level.data, header.supercompression_scheme, tile_bytes * tile_count as usize)
+                .map_err(|cause| AtlasError::new(format_args!("mip {mip} is damaged: {cause}")))?;
+            let convert = |tile: &[u8]| flipped(codec.decode(tile, side, side), side as usize, flips);
+            levels.push(match kept_format {
+                Some(_) => data,
+                None => data.par_chunks(tile_bytes).map(convert).collect::<Vec<_>>().concat(),
+            });
+        }
+        Ok(Self { format: kept_format.copied().unwrap_or(AtlasFormat::Rgba8), tile_size, tile_count, levels })
+    }
+}
+
+/// A key's value in a KTX2 file, of which `head` need only reach the end of the keys.
+pub fn ktx2_value<'a>(head: &'a [u8], key: &str) -> Option<&'a [u8]> {
+    let index = Header::from_bytes(head.first_chunk()?).ok()?.index;
+    let pairs = head.get(index.kvd_byte_offset as usize..)?.get(..index.kvd_byte_length as usize)?;
+    let (_, value) = ktx2::KeyValueDataIterator::new(pairs).find(|(name, _)| *name == key)?;
+    Some(value.strip_suffix(&[0]).unwrap_or(value))
+}
+
+fn codec_of(reader: &Reader<&[u8]>) -> Result<Codec, String> {
+    let basis = |kind| {
+        format!(
+            "this is a Basis Universal ({kind}) texture, which needs transcoding: \
+             convert it to RGBA8, BC7, ETC2 or ASTC, or make the atlas with `voxcast bake`"
+        )
+    };
+    let format = match (reader.header().format, reader.color_model()) {
+        (Some(format), _) => format,
+        (None, Some(ColorModel::UASTC)) => return Err(basis("UASTC")),
+        (None, Some(ColorModel::ETC1S)) => return Err(basis("ETC1S")),
+        (None, _) => return Err("the file names no texel format".into()),
+    };
+    if reader.is_alpha_premultiplied() == Some(true) {
+        return Err("the texture's alpha is premultiplied, and an atlas needs straight alpha".into());
+    }
+    Ok(match format {
+        Format::R8G8B8A8_SRGB | Format::R8G8B8A8_UNORM => Codec::Rgba8,
+        Format::B8G8R8A8_SRGB | Format::B8G8R8A8_UNORM => Codec::Bgra8,
+        Format::R8G8B8_SRGB | Format::R8G8B8_UNORM => Codec::Rgb8,
+        Format::BC1_RGB_SRGB_BLOCK | Format::BC1_RGB_UNORM_BLOCK => Codec::Bc1,
+        Format::BC1_RGBA_SRGB_BLOCK | Format::BC1_RGBA_UNORM_BLOCK => Codec::Bc1Alpha,
+        Format::BC3_SRGB_BLOCK | Format::BC3_UNORM_BLOCK => Codec::Bc3,
+        Format::BC7_SRGB_BLOCK | Format::BC7_UNORM_BLOCK => Codec::Bc7,
+        Format::ETC2_R8G8B8_SRGB_BLOCK | Format::ETC2_R8G8B8_UNORM_BLOCK => Codec::Etc2Rgb,
+        Format::ETC2_R8G8B8A8_SRGB_BLOCK | Format::ETC2_R8G8B8A8_UNORM_BLOCK => Codec::Etc2Rgba,
+        _ => {
+            let place = format.value().checked_sub(Format::ASTC_4x4_UNORM_BLOCK.value());
+            let block = place.and_then(|place| ASTC_BLOCKS.get(place as usize / 2));
+            let &(width, height) = block.ok_or(format!("an atlas cannot have the texel format {format:?}"))?;
+            Codec::Astc(width, height)
+        }
+    })
+}
+
+fn check_shape(header: &Header) -> Result<(), String> {
+    let (width, height) = (header.pixel_width, header.pixel_height);
+    Err(if header.face_count != 1 {
+        "this is a cube map, and an atlas is an array of flat tiles".into()
+    } else if header.pixel_depth > 1 {
+        "this is a 3D texture, and an atlas is an array of flat tiles".into()
+    } else if width != height {
+        format!("tiles must be square, not {width} × {height}")
+    } else if header.level_count > width.ilog2() + 1 {
+        format!("a tile of {width} × {width} cannot have {} mips", header.level_count)
+    } else {
+        return Ok(());
+    })
+}
+
+/// Memory grows with what the stream really holds, and stops just past `expected`.
+fn unpack(data: &[u8], scheme: Option<Scheme>, expected: usize) -> Result<Vec<u8>, String> {
+    let stream: Box<dyn Read> = match scheme {
+        None => Box::new(data),
+        Some(Scheme::Zstandard) => Box::new(zstd::Decoder::with_buffer(data).map_err(|error| error.to_string())?),
+        Some(Scheme::ZLIB) => Box::new(flate2::bufread::ZlibDecoder::new(data)),
+        Some(other) => return Err(format!("its supercompression, {other:?}, is neither zstd nor zlib")),
+    };
+    let mut level = Vec::new();
+    stream.take(expected as u64 + 1).read_to_end(&mut level).map_err(|error| error.to_string())?;
+    level.shrink_to_fit();
+    match level.len() {
+        held if held > expected => Err(format!("it holds more than the {expected} bytes of its size")),
+        held if held < expected => Err(format!("it holds {held} of the {expected} bytes of its size")),
+        _ => Ok(level),
+    }
+}
+
+fn flipped(mut tile: Vec<u8>, side: usize, [sideways, upside_down]: [bool; 2]) -> Vec<u8> {
+    let texels = tile.as_chunks_mut::<4>().0;
+    // Reversing all texels flips both ways.
+    if upside_down {
+        texels.reverse();
+    }
+    if sideways != upside_down {
+        texels.chunks_exact_mut(side).for_each(<[_]>::reverse);
+    }
+    tile
+}
