@@ -1,6 +1,11 @@
 //! Catalogs, palettes and atlases.
 
-#[test]
-fn the_builtin_catalog_loads() {
-    assert_eq!(voxcast::Palette::builtin().blocks().len(), 24);
-}
+#[cfg(feature = "cli")]
+mod bake;
+mod catalog;
+#[cfg(feature = "cli")]
+mod corpus;
+mod ktx2_files;
+mod layers;
+mod support;
+mod tiles;

@@ -1,5 +1,6 @@
 //! Block definitions, read from RON and checked.
 
+mod backslashes;
 mod syntax;
 pub(super) mod text;
 
@@ -45,6 +46,7 @@ impl BlockCatalog {
             return Err(fault(None, format!("a catalog has at most {} bytes, not {}", Self::MAX_BYTES, bytes.len())));
         }
         let text = text::decode(bytes).map_err(|line| fault(Some(line), "this is not UTF-8 or UTF-16 text".into()))?;
+        let text = backslashes::to_slashes(text);
         let written = syntax::parse(&text).map_err(|error| fault(Some(error.span.end.line), error.code.to_string()))?;
         if let Some(size) = written.tile_size {
             Atlas::check_limits(size, 1).map_err(|error| fault(None, format!("tile_size: {error}")))?;
