@@ -27,11 +27,11 @@ Y, X = np.mgrid[:SIZE, :SIZE]
 
 STONE = "565a64 6b6f77 7c7f84 8b8c8e 9b9a98 b0ada6"
 SOIL = "4a3528 5f4431 72533a 826043 94714f"
-GRASS = "3f7233 4f8437 5e943c 6ea244 82b04e 9bc05e"
+GRASS = "3e6c38 4f7e3b 618e40 739c48 88ab53 a2bc63"
 MOSS = "2f5230 3f6733 4f7a36 648c3b 80a148"
 SAND = "c2a673 cfb681 d9c28d e1cd9a ebdbad"
 SANDSTONE = "a67c4e ba915c c9a36a d5b379 e2c58e"
-BARK = "33261f 463327 5a422f 6e5239 836646"
+BARK = "3a2c24 503b2c 674c36 7d5f42 947450"
 TIMBER = "5e4129 8a6239 a17646 b28652 c19760 d0aa73"
 
 PAINTERS: list[Painter] = []
@@ -50,6 +50,13 @@ def noise(rng: Generator, across: float, down: float | None = None) -> Field:
     band = radius**2 * np.exp(-(radius**2))
     field = np.fft.ifft2(band * np.exp(2j * np.pi * rng.random((SIZE, SIZE)))).real
     return field / field.std()
+
+
+def evened(field: Field) -> Field:
+    """Takes out the waves as long as the tile, which are what the eye sees repeat."""
+    cycles = np.fft.fftfreq(SIZE, 1 / SIZE)
+    radius = np.hypot(cycles[None, :], cycles[:, None])
+    return np.fft.ifft2(np.fft.fft2(field) * ((radius == 0) | (radius >= 2))).real
 
 
 def shifted(field: NDArray, right: int, down: int) -> NDArray:
@@ -125,9 +132,11 @@ def to_rim() -> Field:
 
 
 def stone_tone(rng: Generator) -> Field:
-    slabs = cells(rng, 20, flatten=1.9, wobble=0.6)
-    height = slabs.tones(rng)
-    return 0.54 + 0.05 * height + 0.11 * relief(height) + 0.03 * noise(rng, 6, 10)
+    # Flat facets, each lit along its top and shadowing the one below.
+    slabs = cells(rng, 26, flatten=2.1, wobble=0.2)
+    top, bottom = (slabs.owner != shifted(slabs.owner, 0, down) for down in (1, -1))
+    broken = np.clip(0.6 + 0.5 * noise(rng, 4), 0, 1)
+    return evened(0.54 + 0.08 * slabs.tones(rng) + (0.13 * top - 0.2 * bottom) * broken + 0.025 * noise(rng, 8, 11))
 
 
 @texture
@@ -146,18 +155,21 @@ def coal_ore(rng: Generator) -> Picture:
 
 @texture
 def cobblestone(rng: Generator) -> Picture:
-    stones = cells(rng, 14, flatten=1.15, wobble=0.25)
-    dome = np.sqrt(np.clip(stones.to_border / 4.5, 0, 1))
-    tone = 0.3 + 0.3 * dome + 0.11 * stones.tones(rng) + 0.42 * relief(dome) + 0.03 * noise(rng, 9)
-    return over(stones.to_border < 0.8, paint(0.5 + 0.2 * noise(rng, 8), "43444b 55555a"), paint(tone, STONE))
+    stones = cells(rng, 15, flatten=1.15)
+    # Falling away from the centre as well as at the border rounds the corners.
+    inside = np.minimum(stones.to_border, 1.6 * (7.0 - stones.to_center))
+    dome = np.clip(inside / 4.5, 0, 1) ** 0.7
+    facing = shifted(dome, 0, -1) - shifted(dome, 0, 1)
+    tone = 0.32 + 0.3 * dome + evened(0.13 * stones.tones(rng)) + 0.26 * facing + 0.03 * noise(rng, 9)
+    return over(inside < 0.7, paint(0.5 + 0.2 * noise(rng, 8), "48494f 5a5a5e"), paint(tone, STONE))
 
 
 @texture
 def gravel(rng: Generator) -> Picture:
     pebbles = cells(rng, 58, flatten=1.15)
     dome = np.clip(pebbles.to_border / 2.2, 0, 1)
-    tone = 0.3 + 0.3 * dome + 0.15 * pebbles.tones(rng) + 0.2 * relief(dome)
-    return over(pebbles.tones(rng) > 0.2, paint(tone, "5f5750 7c7166 968979 b3a591"), paint(tone, STONE))
+    tone = evened(0.3 + 0.34 * dome + 0.15 * pebbles.tones(rng) + 0.26 * relief(dome))
+    return over(pebbles.owner < 20, paint(tone, "5d5753 7a726a 948a7f b1a697"), paint(tone, STONE))
 
 
 @texture
@@ -169,18 +181,17 @@ def dirt(rng: Generator) -> Picture:
     return over(pebbles, grit, shadowed(soil, shifted(pebbles, 0, 1), 0.84))
 
 
-def turf_tone(rng: Generator) -> Field:
-    tone = 0.45 + 0.04 * noise(rng, 4) + 0.025 * noise(rng, 10)
-    for x, y in scatter(rng, 78).astype(int):
-        lean, light = rng.integers(-1, 2), rng.uniform(0.5, 1.2)
-        for right, up, lift in [(0, -1, -0.13), (0, 0, 0.05), (0, 1, 0.11), (lean, 2, 0.18)]:
-            tone[(y - up) % SIZE, (x + right) % SIZE] += lift * light
-    return tone
-
-
 @texture
 def grass_top(rng: Generator) -> Picture:
-    return paint(turf_tone(rng), GRASS)
+    tone = 0.42 + 0.045 * noise(rng, 4.5)
+    # Tufts of three blades, light at the tips, over a patch of shade.
+    for x, y in scatter(rng, 30).astype(int):
+        light = rng.uniform(0.0, 0.12)
+        tone[(y + 1) % SIZE, np.arange(x - 1, x + 2) % SIZE] -= 0.14
+        for lean in (-1, 0, 1):
+            for up in range(rng.integers(2, 5)):
+                tone[(y - up) % SIZE, (x + lean * (1 + (up + 1) // 2)) % SIZE] = 0.46 + light + 0.065 * up
+    return paint(evened(tone), GRASS)
 
 
 @texture
@@ -224,13 +235,15 @@ def sandstone_top(rng: Generator) -> Picture:
 @texture
 def clay(rng: Generator) -> Picture:
     smears = noise(rng, 3, 7)
-    return paint(0.5 + 0.06 * smears + 0.06 * relief(smears) + 0.03 * noise(rng, 11), "91553f a5644a b37356 c08465 cd9877")
+    tone = 0.5 + 0.06 * smears + 0.06 * relief(smears) + 0.03 * noise(rng, 11)
+    return paint(evened(tone), "91553f a5644a b37356 c08465 cd9877")
 
 
 @texture
 def snow(rng: Generator) -> Picture:
     drifts = noise(rng, 3, 4.5)
-    return paint(0.6 + 0.13 * relief(drifts) + 0.04 * noise(rng, 11) + 0.35 * specks(rng, 14), "cfdcec dfe8f3 ebf0f7 f9fafc")
+    tone = 0.6 + 0.13 * relief(drifts) + 0.04 * noise(rng, 11) + 0.35 * specks(rng, 14)
+    return paint(tone, "cfdcec dfe8f3 ebf0f7 f9fafc")
 
 
 @texture
@@ -308,22 +321,20 @@ def leaves(rng: Generator) -> Picture:
             tone -= 0.1 * (shifted(leaf, 0, 1) & ~leaf)
             tone = np.where(leaf, light + rng.uniform(-0.05, 0.08) + 0.09 * (aside * np.cos(angle) < 0), tone)
             solid |= leaf
-    return paint(tone, "24492a 326130 427a35 58923c 74aa48 98c25c", solid)
+    return paint(evened(tone), "24492a 326130 427a35 58923c 74aa48 98c25c", solid)
 
 
 @texture
 def pine_leaves(rng: Generator) -> Picture:
     tone, solid = np.full((SIZE, SIZE), 0.2), np.zeros((SIZE, SIZE), dtype=bool)
-    # Sprays of needles that hang from a twig in chevrons.
-    for count, light in [(15, 0.2), (12, 0.4), (9, 0.58)]:
+    # Fans of needles that hang from their twigs, lightest at the tips.
+    for count, light in [(26, 0.14), (20, 0.34), (13, 0.54)]:
         for x, y in scatter(rng, count).astype(int):
-            aside, down = abs(wrapped(X - x)), wrapped(Y - y)
-            root = down - aside
-            spray = (root >= -4) & (root <= 2) & (aside <= 3 + np.minimum(root + 2, 0) / 2)
-            needles = spray & ((root % 2 == 0) | (aside == 0))
-            tone = np.where(needles, light + 0.06 * aside, np.where(spray, light - 0.14, tone))
-            solid |= needles | (spray & (aside < 3))
-    return paint(tone, "1a362c 244a35 305e3e 407448 5a8e57", solid)
+            for slope in (-1.0, -0.45, 0.0, 0.45, 1.0):
+                down = np.arange(rng.integers(5, 8) - round(2 * abs(slope)))
+                needle = (y + down) % SIZE, (x + np.round(slope * down).astype(int)) % SIZE
+                tone[needle], solid[needle] = light + 0.05 * down - 0.1 * (abs(slope) == 0.45), True
+    return paint(evened(tone), "1e3b30 2a5039 386543 4b7b4d 68965d", solid)
 
 
 CACTUS = "2a5434 386c3b 498343 5f9a4e 80b262"
@@ -351,7 +362,7 @@ def cactus_top(rng: Generator) -> Picture:
 @texture
 def glass(rng: Generator) -> Picture:
     rim = to_rim()
-    glints = np.isin(X + Y, [12, 13, 17]) & (rim > 3) | np.isin(X + Y, [49]) & (rim > 3)
+    glints = np.isin(X + Y, [12, 13, 17, 49]) & (rim > 3)
     frame = paint(0.5 + 0.3 * np.sign(SIZE - 1 - X - Y) + 0.06 * noise(rng, 6), "8fa9b4 b5ccd2 dcebec")
     pane = paint(np.ones((SIZE, SIZE)), "000000 e6f5f7", np.select([rim == 1, glints], [0.35, 0.3], 0.04))
     return over(rim == 0, frame, pane)

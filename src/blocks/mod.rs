@@ -18,6 +18,7 @@ pub use catalog::BlockCatalog;
 pub use error::{AtlasError, CatalogError};
 pub use face::Face;
 pub use material::{Material, Visibility};
+pub(crate) use pack::image::Png;
 pub use pack::{BakedAtlas, BlockPack};
 pub use palette::{Block, BlockId, BlockTexture, Palette, PaletteRevision};
 pub use stable_id::{InvalidBlockId, StableBlockId};

@@ -117,6 +117,7 @@ fn each_fault_names_the_file_the_line_and_the_cause() {
         assert_mentions(&error, &["mod.ron:3: "]);
         assert_mentions(&error, parts);
     }
+    assert_mentions(BlockCatalog::parse(b"", "mod.ron").unwrap_err(), &["mod.ron:1", "(blocks: ["]);
     assert_mentions(BlockCatalog::parse(b"(\n\xe9", "mod.ron").unwrap_err(), &["mod.ron:2", "UTF-8"]);
     assert_mentions(BlockCatalog::parse(b"(tile_size: 12, blocks: [])", "m").unwrap_err(), &["power of two", "12"]);
 }

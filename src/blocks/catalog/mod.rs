@@ -47,7 +47,7 @@ impl BlockCatalog {
         }
         let text = text::decode(bytes).map_err(|line| fault(Some(line), "this is not UTF-8 or UTF-16 text".into()))?;
         let text = backslashes::to_slashes(text);
-        let written = syntax::parse(&text).map_err(|error| fault(Some(error.span.end.line), error.code.to_string()))?;
+        let written = syntax::parse(&text).map_err(|(line, cause)| fault(Some(line), cause))?;
         if let Some(size) = written.tile_size {
             Atlas::check_limits(size, 1).map_err(|error| fault(None, format!("tile_size: {error}")))?;
         }

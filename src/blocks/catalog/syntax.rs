@@ -113,6 +113,14 @@ impl<'de> Visitor<'de> for ColorVisitor {
     }
 }
 
-pub fn parse(text: &str) -> ron::error::SpannedResult<Catalog<'_>> {
-    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME).from_str(text)
+/// On failure, gives the line and the cause.
+pub fn parse(text: &str) -> Result<Catalog<'_>, (usize, String)> {
+    let parsed = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME).from_str(text);
+    parsed.map_err(|error| {
+        let cause = match error.code {
+            ron::Error::ExpectedNamedStructLike("Catalog") => "a catalog starts with `(blocks: [`".into(),
+            code => code.to_string(),
+        };
+        (error.span.end.line, cause)
+    })
 }

@@ -1,7 +1,7 @@
 //! A catalog together with its textures.
 
 mod files;
-mod image;
+pub(super) mod image;
 mod index;
 mod layers;
 mod sources;
