@@ -27,6 +27,14 @@ pub(super) const VOX_PACKED_CELLS: Limit = Limit { most: 1 << 30, what: "cells i
 pub(super) const VOX_PACKED_VOXELS: Limit = Limit { most: 1 << 27, what: "voxels in packed models" };
 pub(super) const VOX_FRAMES: Limit = Limit { most: 1 << 20, what: "frames" };
 
+pub(super) const MAP_SIDE: Limit = Limit { most: 4096, what: "columns along the map's side" };
+pub(super) const SPRITE_VOXELS: Limit = Limit { most: 1 << 25, what: "voxels in a sprite" };
+
+pub(super) const NBT_BYTES: Limit = Limit { most: 1 << 29, what: "bytes once decompressed" };
+pub(super) const NBT_TAGS: Limit = Limit { most: 1 << 24, what: "NBT values" };
+pub(super) const NBT_ENTRIES: Limit = Limit { most: 1 << 20, what: "entries in one palette or NBT compound" };
+pub(super) const BLOCK_NAMES: Limit = Limit { most: 1 << 16, what: "block types" };
+
 impl Limit {
     pub fn check(self, amount: u64) -> Result<()> {
         if amount <= self.most {

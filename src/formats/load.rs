@@ -6,8 +6,10 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use super::error::{ErrorKind, FormatError, Result, unsupported};
-use super::{Animation, Format, limits, vox};
+use super::error::{ErrorKind, FormatError, Result};
+use super::format::not_recognised;
+use super::voxlap::{kv6, kvx, vxl};
+use super::{Animation, Format, limits, minecraft, vox};
 use crate::blocks::Palette;
 use crate::world::{Grid, Scene};
 
@@ -99,13 +101,26 @@ pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> std::result::Resul
 
 /// Reads a voxel file from memory.
 pub fn read(bytes: &[u8], options: &LoadOptions) -> std::result::Result<Loaded, FormatError> {
-    let loaded = match Format::of_content(bytes)? {
-        Format::Vox => vox::read(bytes, options)?,
-        Format::Vxc => return Err(unsupported("this build does not read .vxc")),
-    };
+    let loaded = dispatch(bytes, options)?;
     check_frame(options.frame, loaded.animation.as_ref().map_or(1, Animation::frame_count))?;
     options.start_progress().step(1);
     Ok(loaded)
+}
+
+/// Formats with a signature come first, and the one that is hardest to tell comes last.
+fn dispatch(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
+    let mut warnings = Vec::new();
+    let (format, grid) = match bytes {
+        _ if bytes.starts_with(vox::MAGIC) => return vox::read(bytes, options),
+        _ if bytes.starts_with(kv6::MAGIC) => (Format::Kv6, kv6::read(bytes, &mut warnings)?),
+        _ if kvx::is_kvx(bytes) => (Format::Kvx, kvx::read(bytes, &mut warnings)?),
+        _ if minecraft::is_nbt(bytes) => return minecraft::read(bytes, options),
+        _ if bytes.starts_with(vxl::MAGIC) || vxl::is_headerless_map(bytes) => {
+            (Format::Vxl, vxl::read(bytes, &options.start_progress(), &mut warnings)?)
+        }
+        _ => return Err(not_recognised(bytes)),
+    };
+    Ok(Loaded::still(format, grid, options.palette.clone(), warnings))
 }
 
 pub(super) fn check_frame(frame: u32, frame_count: u32) -> Result<()> {

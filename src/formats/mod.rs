@@ -16,10 +16,16 @@ mod error;
 mod format;
 mod limits;
 mod load;
+mod merge;
+mod minecraft;
+mod save;
 mod vox;
+mod voxlap;
 pub mod vxc;
 
 pub use error::{ErrorKind, FormatError};
 pub use format::{EXTENSIONS, Format};
 pub use load::{LoadOptions, Loaded, load, read};
+pub use minecraft::{PackCatalog, catalog_from_pack};
+pub use save::save;
 pub use vox::Animation;

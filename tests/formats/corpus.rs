@@ -2,23 +2,81 @@
 
 use std::path::PathBuf;
 
-use voxcast::formats::{self, LoadOptions};
+use voxcast::Palette;
+use voxcast::formats::{self, LoadOptions, Loaded};
 
-pub fn corpus() -> PathBuf {
+use crate::writing::through;
+use crate::{colors, materials, only_grid};
+
+fn corpus() -> PathBuf {
     std::env::var_os("VOXCAST_CORPUS").expect("VOXCAST_CORPUS names the folder of test files").into()
+}
+
+fn load(path: &str) -> Loaded {
+    formats::load(corpus().join(path), &LoadOptions::new()).unwrap()
+}
+
+/// The path, the number of solid cells, and the size of their box or else `-`.
+fn expected() -> Vec<[String; 3]> {
+    let table = std::fs::read_to_string(corpus().join("expected.tsv")).unwrap();
+    let rows = table.lines().filter(|line| !line.starts_with('#'));
+    let rows: Vec<_> = rows.map(|row| std::array::from_fn(|at| row.split('\t').nth(at).unwrap().into())).collect();
+    assert!(rows.len() > 40);
+    rows
 }
 
 #[test]
 #[ignore = "needs VOXCAST_CORPUS"]
-fn every_file_has_its_expected_count_and_size() {
-    let table = std::fs::read_to_string(corpus().join("expected.tsv")).unwrap();
-    for row in table.lines().filter(|line| line.starts_with("vox")) {
-        let [path, solid, size, _] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
-        let loaded = formats::load(corpus().join(path), &LoadOptions::new()).unwrap();
-        let grid = loaded.scene.grids().next().unwrap().1;
-        assert_eq!(grid.solid_count().to_string(), solid, "{path}");
+fn every_file_has_its_expected_count_and_size_and_no_unknown_block() {
+    for [path, solid, size] in expected() {
+        let loaded = load(&path);
+        let grid = only_grid(&loaded.scene);
+        assert_eq!((grid.solid_count().to_string(), &loaded.warnings), (solid, &vec![]), "{path}");
         let found = grid.bounds().map(|bounds| bounds.size()).unwrap_or_default();
         assert!(size == "-" || size == format!("{} {} {}", found.x, found.y, found.z), "{path}: {found}");
-        println!("{path} {:?} {:?}", loaded.warnings, loaded.animation);
     }
+}
+
+#[test]
+#[ignore = "needs VOXCAST_CORPUS"]
+fn every_vox_survives_vxc_and_vox() {
+    for [path, ..] in expected().iter().filter(|[path, ..]| path.ends_with(".vox")) {
+        let scene = load(path).scene;
+        let (back, warnings) = through("back.vox", &scene);
+        assert!(warnings.is_empty() && materials(&back) == materials(&scene), "{path}: {warnings:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs VOXCAST_CORPUS"]
+fn one_sprite_saved_as_kv6_and_as_kvx_reads_alike() {
+    let [kv6, kvx] = ["kv6", "kvx"].map(|kind| colors(&load(&format!("{kind}/vengi/slab6_vox_test.{kind}")).scene));
+    assert!(kv6.keys().eq(kvx.keys()));
+    assert!(kv6.values().flatten().zip(kvx.values().flatten()).all(|(a, b)| a >> 2 == b >> 2));
+}
+
+#[test]
+#[ignore = "needs VOXCAST_CORPUS"]
+fn lookalikes_are_told_what_they_are() {
+    for (path, words) in [
+        ("vengi/simple.vxl", "Command & Conquer"),
+        ("vengi/slab6_vox_test.vox", "SLAB6"),
+        ("dot_vox/not_a.vox", "signature is \"DOOD\""),
+    ] {
+        let error = formats::load(corpus().join("lookalikes").join(path), &LoadOptions::new()).unwrap_err();
+        assert!(error.to_string().contains(words), "{error}");
+    }
+}
+
+#[test]
+#[ignore = "needs VOXCAST_CORPUS"]
+fn a_real_pack_textures_nearly_all_of_a_real_house() {
+    let folder = tempfile::tempdir().unwrap();
+    let catalog = folder.path().join("pack.ron");
+    assert_eq!(formats::catalog_from_pack(corpus().join("textures/goodvibes"), &catalog).unwrap().warnings, [""; 0]);
+    let options = LoadOptions::new().palette(Palette::from_catalogs(&[catalog]).unwrap().0);
+    let scene = formats::load(corpus().join("schem/prismarine/smallhouse1.schem"), &options).unwrap().scene;
+    let blocks = only_grid(&scene).solid_cells().map(|(_, voxel)| scene.palette().block(voxel.as_block().unwrap()));
+    let textured = blocks.filter(|block| block.unwrap().texture.is_some()).count();
+    assert!(textured > 3201 * 9 / 10, "{textured} of 3201 blocks");
 }

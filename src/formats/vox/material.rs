@@ -128,3 +128,30 @@ impl Finish {
         Ok(Self { material: sliders.to_material(), misread: !(0..=3).contains(&kind) })
     }
 }
+
+/// The attributes of a `MATL` record that reads back as `material`.
+pub(super) fn to_attributes(material: &Material) -> Vec<(&'static str, String)> {
+    let (glows, translucent) = (material.emission > 0.0, material.visibility == Visibility::Translucent);
+    let matte = material.metal == 0.0 && material.roughness == 1.0;
+    let kind = match (translucent, glows) {
+        (false, false) if matte => return vec![("_type", "_diffuse".into())],
+        (false, false) => "_metal",
+        (false, true) if matte => "_emit",
+        (true, false) if material.metal == 0.0 => "_glass",
+        _ => "_blend",
+    };
+    let mut numbers = vec![("_rough", f64::from(material.roughness)), ("_metal", material.metal.into())];
+    if glows {
+        let emission = f64::from(material.emission);
+        let flux = (0..4).map(f64::from).find(|&flux| emission <= full_emission(flux)).unwrap_or(4.0);
+        numbers.extend([("_emit", emission / full_emission(flux)), ("_flux", flux)]);
+    }
+    if translucent {
+        // With no transparency at all, it would read back as opaque.
+        let transparency = (1.0 - f64::from(material.opacity)).max(1e-9);
+        let (ior, density) = (f64::from(material.ior), f64::from(material.absorption) / ABSORPTION_PER_DENSITY);
+        numbers.extend([("_trans", transparency), ("_alpha", transparency), ("_ri", ior), ("_ior", ior - 1.0)]);
+        numbers.push(("_d", density));
+    }
+    [("_type", kind.into())].into_iter().chain(numbers.iter().map(|(key, value)| (*key, value.to_string()))).collect()
+}

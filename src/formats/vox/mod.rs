@@ -9,6 +9,7 @@ mod material;
 mod model;
 mod placement;
 mod track;
+mod write;
 
 use std::fmt;
 use std::sync::Arc;
@@ -20,6 +21,9 @@ use crate::world::{Grid, Voxel};
 use document::Document;
 use graph::Graph;
 use model::Model;
+pub(super) use write::Writer;
+
+pub(super) const MAGIC: &[u8] = b"VOX ";
 
 /// The frames of an animated file. Clones share their data.
 #[derive(Clone)]

@@ -1,9 +1,42 @@
 //! `voxcast convert`.
 
+use std::path::PathBuf;
+
+use voxcast::Palette;
+use voxcast::formats::{self, LoadOptions};
+
+use crate::terminal;
+
 /// Convert a voxel file to .vox or .vxc
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A .vox, .vxc, .vxl, .kv6, .kvx, .schem or .litematic file
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// The file to write, in the format of its extension: .vox or .vxc
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+    /// A block catalog to layer over the built-in one; may be repeated
+    #[arg(long = "catalog", value_name = "BLOCKS.ron")]
+    catalogs: Vec<PathBuf>,
+    /// The frame of an animation to convert, counted from 0
+    #[arg(long, value_name = "N")]
+    frame: Option<u32>,
+}
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this build has no convert command")
+pub fn run(Args { input, output, catalogs, frame }: Args) -> anyhow::Result<()> {
+    let (palette, warnings) = Palette::from_catalogs(&catalogs)?;
+    warnings.iter().for_each(terminal::warn);
+    let loaded = formats::load(&input, &LoadOptions::new().palette(palette).frame(frame.unwrap_or(0)))?;
+    for warning in &loaded.warnings {
+        terminal::warn(format_args!("{}: {warning}", input.display()));
+    }
+    for warning in formats::save(&output, &loaded.scene)? {
+        terminal::warn(format_args!("{}: {warning}", output.display()));
+    }
+    if let (Some(animation), None) = (&loaded.animation, frame) {
+        let (input, frames) = (input.display(), animation.frame_count());
+        terminal::warn(format_args!("{input}: only the first of {frames} frames was written; --frame picks another"));
+    }
+    Ok(())
 }

@@ -1,0 +1,54 @@
+//! Minecraft's schematics, `.schem` and `.litematic`. They hold block names and no colours, and are already Y up.
+
+mod blocks;
+mod litematic;
+mod looks;
+mod names;
+mod nbt;
+mod pack;
+mod schem;
+mod volume;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::error::{Result, unsupported};
+use super::{Format, LoadOptions, Loaded};
+use blocks::Blocks;
+pub(super) use nbt::is_nbt;
+pub use pack::{PackCatalog, catalog_from_pack};
+
+/// The keys that tell one kind of NBT file from another.
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Outline {
+    regions: Option<IgnoredAny>,
+    schematic: Option<IgnoredAny>,
+    width: Option<IgnoredAny>,
+    materials: Option<IgnoredAny>,
+    #[serde(rename = "size")]
+    structure_size: Option<IgnoredAny>,
+}
+
+pub(super) fn read(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
+    let document = nbt::Document::unpack(bytes)?;
+    let (mut blocks, progress) = (Blocks::new(options.palette.clone()), options.start_progress());
+    let (format, volumes) = match document.parse()? {
+        Outline { regions: Some(_), .. } => (Format::Litematic, litematic::volumes(&document, &mut blocks)?),
+        Outline { schematic: Some(_), .. } => (Format::Schem, vec![schem::nested_volume(&document, &mut blocks)?]),
+        Outline { materials: Some(_), .. } => {
+            return Err(unsupported(
+                "this is an MCEdit .schematic with numeric block ids, which voxcast does not read; \
+                 WorldEdit can save it as .schem",
+            ));
+        }
+        Outline { width: Some(_), .. } => (Format::Schem, vec![schem::root_volume(&document, &mut blocks)?]),
+        Outline { structure_size: Some(_), .. } => {
+            return Err(unsupported("this is a Minecraft structure file, which voxcast does not read"));
+        }
+        _ => return Err(unsupported("this is Minecraft NBT data, but neither a .schem nor a .litematic")),
+    };
+    let grid = volume::to_grid(volumes, &progress)?;
+    let (palette, warnings) = blocks.finish();
+    Ok(Loaded::still(format, grid, palette, warnings))
+}

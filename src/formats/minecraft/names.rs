@@ -1,0 +1,103 @@
+//! What a block's name says about what it is made of.
+
+/// Words that vary a block without changing its look much.
+const PREFIXES: &[&str] = &[
+    "waxed_",
+    "infested_",
+    "potted_",
+    "attached_",
+    "chiseled_",
+    "cracked_",
+    "cut_",
+    "smooth_",
+    "polished_",
+    "petrified_",
+    "suspicious_",
+    "chipped_",
+    "damaged_",
+    "trapped_",
+    "calibrated_",
+    "budding_",
+];
+
+/// Shapes that are made from another block. A longer one comes before any that ends it.
+const SHAPES: &[&str] = &[
+    "_slab",
+    "_stairs",
+    "_wall",
+    "_fence_gate",
+    "_fence",
+    "_trapdoor",
+    "_door",
+    "_button",
+    "_pressure_plate",
+    "_wall_hanging_sign",
+    "_hanging_sign",
+    "_wall_sign",
+    "_sign",
+    "_carpet",
+    "_bed",
+    "_wall_banner",
+    "_banner",
+    "_candle_cake",
+    "_candle",
+    "_pane",
+    "_pillar",
+    "_bricks",
+    "_brick",
+    "_tiles",
+    "_grate",
+    "_bulb",
+    "_shelf",
+    "_chest",
+    "_plant",
+    "_crop",
+    "_bush",
+];
+
+/// Other names for the same look: the end of a name, and what to put in its place.
+pub(super) const SYNONYMS: &[(&str, &str)] = &[
+    ("_wood", "_log"),
+    ("_hyphae", "_stem"),
+    ("wall_torch", "torch"),
+    ("_wall_fan", "_fan"),
+    ("_wall_head", "_head"),
+    ("_wall_skull", "_skull"),
+    ("_shulker_box", "_wool"),
+    ("magma_block", "magma"),
+    ("snow_block", "snow"),
+    ("dried_kelp_block", "dried_kelp"),
+    ("dirt_path", "grass_path"),
+    ("short_grass", "grass"),
+    ("redstone_wire", "redstone_dust_dot"),
+    ("sticky_piston", "piston"),
+    ("moving_piston", "piston"),
+    ("piston_head", "piston"),
+    ("bubble_column", "water"),
+    ("water_cauldron", "cauldron"),
+    ("lava_cauldron", "cauldron"),
+    ("powder_snow_cauldron", "cauldron"),
+    ("light_weighted_pressure_plate", "gold_block"),
+    ("heavy_weighted_pressure_plate", "iron_block"),
+];
+
+/// `name` itself, then the blocks that could stand in for it, best first: `oak_planks` for `oak_stairs`.
+pub(super) fn stand_ins(name: &str) -> impl Iterator<Item = String> {
+    let plainer = std::iter::successors(Some(name), |name| PREFIXES.iter().find_map(|word| name.strip_prefix(word)));
+    plainer.take(4).flat_map(|name| {
+        let synonym = SYNONYMS.iter().find_map(|(end, other)| Some(format!("{}{other}", name.strip_suffix(end)?)));
+        let stems = std::iter::successors(Some(name), |name| SHAPES.iter().find_map(|shape| name.strip_suffix(shape)));
+        let wholes =
+            stems.take(3).flat_map(|stem| ["_planks", "", "s", "_block", "_wool"].map(|end| format!("{stem}{end}")));
+        [name.to_owned()].into_iter().chain(synonym).chain(wholes)
+    })
+}
+
+/// `oak_log` becomes `Oak log`.
+pub(super) fn label(name: &str) -> String {
+    let mut label = name.replace('_', " ");
+    if let Some(initial) = label.get_mut(..1) {
+        initial.make_ascii_uppercase();
+    }
+    label
+}

@@ -1,0 +1,72 @@
+//! What a catalog needs to know about each PNG of a pack.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use crate::blocks::{BlockCatalog, BlockPack};
+use crate::formats::error::Result;
+use crate::formats::limits;
+
+/// How much of a texture is opaque.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Coverage {
+    Full,
+    Holes,
+}
+
+pub(super) struct Texture {
+    pub file_name: String,
+    pub width: u32,
+    pub coverage: Coverage,
+    pub is_grey: bool,
+    /// The mean green of the texels that show.
+    pub brightness: u8,
+}
+
+/// The PNGs of a folder, by file name in lower case and without the extension. A bad one is left out with a warning.
+pub(super) fn read_folder(folder: &Path, warnings: &mut Vec<String>) -> Result<BTreeMap<String, Texture>> {
+    let mut paths: Vec<PathBuf> = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+    // macOS leaves a hidden twin of each file in the archives that it makes.
+    let hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let is_png = |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+    paths.retain(|path| is_png(path) && !hidden(path) && path.is_file());
+    limits::BLOCK_NAMES.check(paths.len() as u64)?;
+    paths.sort();
+
+    let mut textures = BTreeMap::new();
+    for (path, texture) in paths.par_iter().map(|path| (path, Texture::read(path))).collect::<Vec<_>>() {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+        match texture {
+            Ok(texture) => drop(textures.insert(name, texture)),
+            Err(cause) => warnings.push(format!("{} was left out: {cause}", path.display())),
+        }
+    }
+    Ok(textures)
+}
+
+impl Texture {
+    fn read(path: &Path) -> std::result::Result<Self, Box<dyn std::error::Error + Send + Sync>> {
+        let file_name = path.file_name().and_then(|name| name.to_str()).ok_or("its name is not Unicode")?.to_owned();
+        let catalog =
+            BlockCatalog::parse(br#"(blocks: [(id: "a:b", visibility: Translucent, faces: (all: "png"))])"#, path)?;
+        let pack = BlockPack::new(catalog, None, |_| fs::read(path))?;
+        let atlas = pack.textures().ok_or("it is empty")?.atlas();
+        let (width, rgba) = (atlas.tile_size(), atlas.tile_bytes(0, 0).ok_or("it is empty")?);
+        let texels = rgba.as_chunks::<4>().0;
+        let shown = || texels.iter().filter(|[.., alpha]| *alpha > 0);
+        let mean = |value: fn(&[u8; 4]) -> u8| {
+            shown().map(|texel| u64::from(value(texel))).sum::<u64>() / shown().count().max(1) as u64
+        };
+        let saturation = mean(|&[red, green, blue, _]| red.max(green).max(blue) - red.min(green).min(blue));
+        Ok(Self {
+            file_name,
+            width,
+            coverage: if texels.iter().all(|[.., alpha]| *alpha >= 240) { Coverage::Full } else { Coverage::Holes },
+            is_grey: saturation < 16,
+            brightness: mean(|texel| texel[1]) as u8,
+        })
+    }
+}

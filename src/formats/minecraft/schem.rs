@@ -1,0 +1,77 @@
+//! Sponge's `.schem`, as WorldEdit saves it: one box, with a palette from block states to numbers.
+
+use std::collections::BTreeMap;
+
+use glam::I64Vec3;
+use serde::Deserialize;
+
+use super::blocks::Blocks;
+use super::nbt::Document;
+use super::volume::{Indices, Volume};
+use crate::formats::error::{Result, damaged, quoted, unsupported};
+use crate::formats::limits;
+
+type StatePalette = BTreeMap<String, u32>;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Schematic<'a> {
+    version: i32,
+    width: i16,
+    height: i16,
+    length: i16,
+    /// Before version 3.
+    palette: Option<StatePalette>,
+    block_data: Option<&'a [u8]>,
+    /// From version 3.
+    #[serde(borrow)]
+    blocks: Option<Container<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Container<'a> {
+    palette: StatePalette,
+    data: &'a [u8],
+}
+
+/// Up to version 2, the schematic is the root.
+pub(super) fn root_volume<'a>(document: &'a Document, blocks: &mut Blocks) -> Result<Volume<'a>> {
+    document.parse::<Schematic>()?.into_volume(blocks)
+}
+
+/// From version 3, the root holds the schematic.
+pub(super) fn nested_volume<'a>(document: &'a Document, blocks: &mut Blocks) -> Result<Volume<'a>> {
+    #[derive(Deserialize)]
+    struct Root<'a> {
+        #[serde(borrow, rename = "Schematic")]
+        schematic: Schematic<'a>,
+    }
+    document.parse::<Root>()?.schematic.into_volume(blocks)
+}
+
+impl<'a> Schematic<'a> {
+    fn into_volume(self, blocks: &mut Blocks) -> Result<Volume<'a>> {
+        let version = self.version;
+        let (states, indices) = match (version, self.blocks, self.palette.zip(self.block_data)) {
+            (3, Some(Container { palette, data }), _) | (1..=3, _, Some((palette, data))) => {
+                (palette, Indices::Varints(data))
+            }
+            (3, ..) => (StatePalette::new(), Indices::None),
+            (1 | 2, ..) => return Err(damaged("Palette or BlockData is missing")),
+            _ => return Err(unsupported(format_args!("this is a .schem of version {version}; voxcast reads 1 to 3"))),
+        };
+        let length = states.values().max().map_or(0, |&last| u64::from(last) + 1);
+        limits::NBT_ENTRIES.check(length)?;
+        let mut palette = vec![None; length as usize];
+        for (state, index) in &states {
+            let voxel = blocks.voxel(state)?;
+            if palette[*index as usize].replace(voxel).is_some_and(|other| other != voxel) {
+                return Err(damaged(format_args!("{} shares the number {index} with another block", quoted(state))));
+            }
+        }
+        // NBT has no unsigned numbers, so a side above 32,767 is stored as a negative one.
+        let size = I64Vec3::from([self.width, self.height, self.length].map(|side| side.cast_unsigned().into()));
+        Ok(Volume { corner: I64Vec3::ZERO, size, palette, indices })
+    }
+}

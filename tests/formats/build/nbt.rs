@@ -1,0 +1,69 @@
+//! Minecraft's schematics, as bare NBT.
+
+/// A type byte and a payload.
+#[derive(Clone)]
+pub struct Tag(pub u8, pub Vec<u8>);
+
+fn counted(count: usize, items: &[u8]) -> Vec<u8> {
+    [&(count as i32).to_be_bytes(), items].concat()
+}
+
+pub fn int(value: i32) -> Tag {
+    Tag(3, value.to_be_bytes().into())
+}
+
+fn string(text: &str) -> Tag {
+    Tag(8, [&(text.len() as u16).to_be_bytes(), text.as_bytes()].concat())
+}
+
+pub fn compound(entries: &[(&str, Tag)]) -> Tag {
+    let entry = |(name, Tag(kind, payload)): &(&str, Tag)| [&[*kind], &*string(name).1, payload].concat();
+    Tag(10, entries.iter().flat_map(entry).chain([0]).collect())
+}
+
+pub fn document(name: &str, entries: &[(&str, Tag)]) -> Vec<u8> {
+    [vec![10], string(name).1, compound(entries).1].concat()
+}
+
+/// `size` is width, height and length. `indices` run along x, then z, then y.
+pub fn schem(version: i32, size: [u16; 3], states: &[&str], indices: &[u32]) -> Vec<u8> {
+    let mut varints = Vec::new();
+    for mut index in indices.iter().copied() {
+        while index >= 128 {
+            varints.push(index as u8 | 128);
+            index /= 128;
+        }
+        varints.push(index as u8);
+    }
+    let data = Tag(7, counted(varints.len(), &varints));
+    let palette = compound(&(0..).zip(states).map(|(index, &state)| (state, int(index))).collect::<Vec<_>>());
+    let [width, height, length] = size.map(|side| Tag(2, side.to_be_bytes().into()));
+    let mut entries = vec![("Version", int(version)), ("Width", width), ("Height", height), ("Length", length)];
+    if version < 3 {
+        entries.extend([("Palette", palette), ("BlockData", data)]);
+        return document("Schematic", &entries);
+    }
+    entries.push(("Blocks", compound(&[("Palette", palette), ("Data", data)])));
+    document("", &[("Schematic", compound(&entries))])
+}
+
+pub fn region(position: [i32; 3], size: [i32; 3], names: &[&str], indices: &[u32]) -> Tag {
+    let bits = (2..).find(|bits| 1 << bits >= names.len()).unwrap();
+    let mut longs = vec![0_u64; (indices.len() * bits).div_ceil(64)];
+    for bit in 0..indices.len() * bits {
+        longs[bit / 64] |= u64::from(indices[bit / bits] >> (bit % bits) & 1) << (bit % 64);
+    }
+    let packed: Vec<u8> = longs.iter().flat_map(|long| long.to_be_bytes()).collect();
+    let states: Vec<u8> = names.iter().flat_map(|name| compound(&[("Name", string(name))]).1).collect();
+    let vector = |[x, y, z]: [i32; 3]| compound(&[("x", int(x)), ("y", int(y)), ("z", int(z))]);
+    compound(&[
+        ("Position", vector(position)),
+        ("Size", vector(size)),
+        ("BlockStatePalette", Tag(9, [vec![10], counted(names.len(), &states)].concat())),
+        ("BlockStates", Tag(12, counted(longs.len(), &packed))),
+    ])
+}
+
+pub fn litematic(regions: &[(&str, Tag)]) -> Vec<u8> {
+    document("", &[("Version", int(6)), ("Regions", compound(regions))])
+}
