@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use crate::blocks::{BlockCatalog, BlockPack};
+use crate::blocks::Png;
 use crate::formats::error::Result;
 use crate::formats::limits;
 
@@ -50,11 +50,10 @@ pub(super) fn read_folder(folder: &Path, warnings: &mut Vec<String>) -> Result<B
 impl Texture {
     fn read(path: &Path) -> std::result::Result<Self, Box<dyn std::error::Error + Send + Sync>> {
         let file_name = path.file_name().and_then(|name| name.to_str()).ok_or("its name is not Unicode")?.to_owned();
-        let catalog =
-            BlockCatalog::parse(br#"(blocks: [(id: "a:b", visibility: Translucent, faces: (all: "png"))])"#, path)?;
-        let pack = BlockPack::new(catalog, None, |_| fs::read(path))?;
-        let atlas = pack.textures().ok_or("it is empty")?.atlas();
-        let (width, rgba) = (atlas.tile_size(), atlas.tile_bytes(0, 0).ok_or("it is empty")?);
+        limits::FILE_BYTES.check(path.metadata()?.len())?;
+        let bytes = fs::read(path)?;
+        let png = Png::open(&bytes)?;
+        let (width, rgba) = (png.width, png.decode()?);
         let texels = rgba.as_chunks::<4>().0;
         let shown = || texels.iter().filter(|[.., alpha]| *alpha > 0);
         let mean = |value: fn(&[u8; 4]) -> u8| {
