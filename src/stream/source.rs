@@ -1,9 +1,11 @@
 //! Where the chunks of an endless world come from.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use glam::IVec3;
 
+use crate::formats::vxc::{Generator, Reader};
 use crate::world::{CellBox, Chunk, Grid};
 
 /// Makes the chunks of an endless world, on worker threads and in any order.
@@ -21,7 +23,65 @@ pub trait ChunkSource: Send + Sync + 'static {
     }
 
     /// The floor and ceiling of the world, as chunk positions along Y. By default it has neither.
+    ///
+    /// Nothing beyond them is shown, so leave room to build.
     fn layers(&self) -> RangeInclusive<i32> {
         Grid::CHUNK_POSITIONS
+    }
+
+    /// What a save records of this source, so that its edits are never laid over another world.
+    fn generator(&self) -> Option<Generator> {
+        None
+    }
+}
+
+/// Lets the source be chosen at run time, and be kept after a [`Streamer`](super::Streamer) has taken it.
+impl<S: ChunkSource + ?Sized> ChunkSource for Arc<S> {
+    fn chunk(&self, position: IVec3) -> Chunk {
+        S::chunk(self, position)
+    }
+
+    fn chunks(&self, positions: CellBox) -> Vec<(IVec3, Chunk)> {
+        S::chunks(self, positions)
+    }
+
+    fn layers(&self) -> RangeInclusive<i32> {
+        S::layers(self)
+    }
+
+    fn generator(&self) -> Option<Generator> {
+        S::generator(self)
+    }
+}
+
+/// Streams one grid of a `.vxc` file, which may be larger than memory. Its blocks are those of [`Reader::palette`].
+///
+/// Chunks that cannot be read are logged as errors and stay empty.
+#[derive(Debug)]
+pub struct SavedGrid {
+    reader: Reader,
+    grid: usize,
+    layers: RangeInclusive<i32>,
+}
+
+impl SavedGrid {
+    /// The grid with this index in the file. There is room to build for at least 64 cells above it.
+    pub fn new(reader: Reader, grid: usize) -> Self {
+        let positions = CellBox::around(reader.positions(grid)).unwrap_or(CellBox::at(IVec3::ZERO));
+        Self { reader, grid, layers: positions.min().y..=positions.max().y + 4 }
+    }
+}
+
+impl ChunkSource for SavedGrid {
+    fn chunk(&self, position: IVec3) -> Chunk {
+        self.chunks(CellBox::at(position)).pop().unwrap_or_default().1
+    }
+
+    fn chunks(&self, positions: CellBox) -> Vec<(IVec3, Chunk)> {
+        self.reader.chunks_in(self.grid, positions).inspect_err(|error| log::error!("{error}")).unwrap_or_default()
+    }
+
+    fn layers(&self) -> RangeInclusive<i32> {
+        self.layers.clone()
     }
 }

@@ -11,7 +11,7 @@ use crate::world::{CellBox, Scene};
 pub const BUILTIN_SEED: u64 = 8779;
 
 /// The built-in scene reaches this far from the origin along X and Z.
-const BUILTIN_REACH: i32 = 512;
+pub(super) const BUILTIN_REACH: i32 = 512;
 
 /// Where a camera stands and what it looks at.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,7 +33,7 @@ pub fn builtin_scene_with(mut palette: Palette) -> Scene {
 
 /// The 1,024 × 1,024 cells round the origin of the built-in world, over the built-in catalog.
 pub fn builtin_scene() -> Scene {
-    builtin_scene_with(Palette::new())
+    builtin_scene_with(Palette::builtin())
 }
 
 /// A fine view of [`builtin_scene`], and the start of a flight through the endless world of [`BUILTIN_SEED`].

@@ -8,6 +8,7 @@ mod cover;
 mod noise;
 mod props;
 mod rock;
+mod saves;
 mod scatter;
 mod survey;
 
@@ -23,11 +24,17 @@ pub use self::builtin::{BUILTIN_SEED, Viewpoint, builtin_scene, builtin_scene_wi
 use self::column::Column;
 use self::noise::Noise;
 use self::rock::Rock;
+pub use self::saves::resume;
+pub(crate) use self::saves::surround_edits;
 use self::scatter::Scatter;
 use self::survey::Survey;
 use crate::blocks::Palette;
+use crate::formats::vxc::Generator;
 use crate::stream::ChunkSource;
 use crate::world::{CellBox, Chunk, Grid, Voxel};
+
+/// Saves hold only their edits, so any change to what a seed gives needs a new version, with the old one kept.
+const VERSION: u32 = 1;
 
 /// Columns of chunks along the side of the patches that share one survey.
 const PATCH: i32 = 4;
@@ -40,7 +47,7 @@ const PATCH: i32 = 4;
 /// use voxcast::terrain::Terrain;
 /// use voxcast::{CellBox, Palette, Scene};
 ///
-/// let mut palette = Palette::new();
+/// let mut palette = Palette::builtin();
 /// let terrain = Terrain::new(7, &mut palette);
 /// let grid = terrain.generate(CellBox::new([0, 0, 0], [63, Terrain::HEIGHT - 1, 63]));
 /// assert!(!grid.get([10, 0, 10]).is_empty());
@@ -168,6 +175,10 @@ impl ChunkSource for Terrain {
 
     fn layers(&self) -> RangeInclusive<i32> {
         0..=Self::HEIGHT / Chunk::SIDE - 1
+    }
+
+    fn generator(&self) -> Option<Generator> {
+        Some(Generator::new("voxcast:terrain", VERSION, self.seed))
     }
 }
 

@@ -1,0 +1,79 @@
+//! Writes a save from front to back, so that any stream will do.
+
+use std::io::Write;
+
+use glam::IVec3;
+use rayon::prelude::*;
+use slotmap::SecondaryMap;
+
+use super::block_table::BlockCodes;
+use super::container::{self, Frame, HEADER_BYTES};
+use super::directory::{Directory, SavedObject};
+use super::page::{self, Page};
+use super::{Endless, Generator, limits};
+use crate::formats::error::Result;
+use crate::world::{Chunk, Grid, Scene};
+
+/// Pages are compressed this many at a time, which bounds the memory that waits to be written.
+const BATCH: usize = 1024;
+
+pub(super) fn write(
+    scene: &Scene,
+    generator: Option<&Generator>,
+    endless: Option<&Endless>,
+    mut out: impl Write,
+) -> Result<()> {
+    let codes = BlockCodes::of(scene)?;
+    let indices: SecondaryMap<_, _> = scene.grids().enumerate().map(|(index, (id, _))| (id, index)).collect();
+    let objects = scene.objects().filter_map(|(_, object)| {
+        let grid = *indices.get(object.grid)?;
+        Some(SavedObject { grid, transform: object.transform, visible: object.visible, layers: object.layers })
+    });
+    let mut directory = Directory {
+        grids: Vec::new(),
+        objects: objects.collect(),
+        generator: generator.cloned(),
+        endless: endless.and_then(|endless| {
+            Some((*indices.get(endless.grid)?, if endless.eye.is_finite() { endless.eye } else { Default::default() }))
+        }),
+    };
+
+    out.write_all(&container::header())?;
+    let mut offset = HEADER_BYTES;
+    for (id, grid) in scene.grids() {
+        let cleared = endless.filter(|endless| endless.grid == id).map_or(&[][..], |endless| &endless.cleared);
+        let chunks = sorted_chunks(grid, cleared);
+        let groups: Vec<_> = chunks.chunk_by(|a, b| page::key_of(a.0) == page::key_of(b.0)).collect();
+        let mut pages = Vec::with_capacity(groups.len());
+        for batch in groups.chunks(BATCH) {
+            for compressed in batch.par_iter().map(|chunks| Page::compress(chunks, &codes)).collect::<Vec<_>>() {
+                let (page, stored) = compressed?;
+                out.write_all(&stored)?;
+                pages.push(Page { offset, ..page });
+                offset += stored.len() as u64;
+            }
+        }
+        directory.grids.push(pages);
+    }
+    directory.check_limits()?;
+
+    let mut contents = Vec::new();
+    codes.write(&mut contents);
+    directory.write(&mut contents);
+    limits::DIRECTORY_BYTES.check(contents.len() as u64)?;
+    let (frame, stored) = Frame::compress(&contents, contents.len())?;
+    out.write_all(&stored)?;
+    out.write_all(&container::trailer(offset, frame))?;
+    Ok(out.flush()?)
+}
+
+/// The grid's chunks, and an empty one at each cleared position, in the order of the file.
+fn sorted_chunks<'a>(grid: &'a Grid, cleared: &[IVec3]) -> Vec<(IVec3, &'a Chunk)> {
+    static EMPTY: Chunk = Chunk::EMPTY;
+    let exists = |position: &IVec3| position.to_array().iter().all(|at| Grid::CHUNK_POSITIONS.contains(at));
+    let cleared = cleared.iter().copied().filter(|&position| exists(&position) && grid.chunk(position).is_none());
+    let mut chunks: Vec<_> = grid.chunks().chain(cleared.map(|position| (position, &EMPTY))).collect();
+    chunks.par_sort_unstable_by_key(|&(position, _)| (page::order(page::key_of(position)), page::bit_of(position)));
+    chunks.dedup_by_key(|(position, _)| *position);
+    chunks
+}

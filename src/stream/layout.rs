@@ -1,0 +1,109 @@
+//! Cuts the world into tiles, the boxes of chunks that load and leave together, and says which are in view.
+
+use std::ops::RangeInclusive;
+
+use glam::{DVec3, IVec3, ivec3};
+
+use super::Settings;
+use crate::world::{CellBox, Chunk, ChunkWindow, Grid};
+
+/// A world of at most this many layers of chunks is loaded from floor to ceiling.
+const MAX_FLAT_LAYERS: i32 = 64;
+
+/// The camera must be this many tiles from the centre to move it, so that pacing over a border loads nothing.
+const SLACK: f64 = 0.75;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    /// A tile's size in chunks.
+    size: IVec3,
+    /// The first chunk of tile (0, 0, 0).
+    origin: IVec3,
+    /// The chunk positions that exist.
+    world: CellBox,
+    /// Whether one tile spans the world's height. The view is then a disc, and otherwise a ball.
+    is_flat: bool,
+}
+
+/// The tiles whose middles lie within `radius` tiles of the lowest corner of tile `center`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct View {
+    pub center: IVec3,
+    pub radius: i32,
+}
+
+impl Layout {
+    pub fn new(layers: RangeInclusive<i32>) -> Self {
+        let (first, last) = Grid::CHUNK_POSITIONS.into_inner();
+        let (floor, ceiling) = layers.into_inner();
+        let world = CellBox::new([first, floor.clamp(first, last), first], [last, ceiling.clamp(first, last), last]);
+        match world.size().y as i32 {
+            height @ ..=MAX_FLAT_LAYERS => {
+                Self { size: ivec3(2, height, 2), origin: IVec3::Y * world.min().y, world, is_flat: true }
+            }
+            _ => Self { size: IVec3::splat(4), origin: IVec3::ZERO, world, is_flat: false },
+        }
+    }
+
+    /// A tile's width in cells.
+    pub fn width(&self) -> u32 {
+        (self.size.x * Chunk::SIDE) as u32
+    }
+
+    pub fn max_radius(&self) -> i32 {
+        (Settings::MAX_VIEW_DISTANCE / if self.is_flat { 1 } else { 4 } / self.width()) as i32
+    }
+
+    pub fn contains(&self, position: IVec3) -> bool {
+        self.world.contains(position)
+    }
+
+    pub fn tile_of(&self, position: IVec3) -> IVec3 {
+        (position - self.origin).div_euclid(self.size)
+    }
+
+    /// A tile's chunk positions, unless it lies outside the world.
+    pub fn chunks_of(&self, tile: IVec3) -> Option<CellBox> {
+        let first = self.origin + tile * self.size;
+        CellBox::new(first, first + self.size - 1).intersection(self.world)
+    }
+
+    /// The centre for a camera at `eye`, given the one before.
+    pub fn follow(&self, center: Option<IVec3>, eye: DVec3) -> IVec3 {
+        let eye = eye.clamp(IVec3::MIN.as_dvec3(), IVec3::MAX.as_dvec3()) / f64::from(self.width());
+        let eye = if self.is_flat { eye.with_y(0.0) } else { eye };
+        let nearest = eye.round().as_ivec3();
+        let kept =
+            |center: IVec3| IVec3::select((eye - center.as_dvec3()).abs().cmple(DVec3::splat(SLACK)), center, nearest);
+        center.map_or(nearest, kept)
+    }
+
+    /// Four times the square of the distance, in tiles, to the middle of the tile at `offset` from the centre.
+    fn remoteness(&self, offset: IVec3) -> i64 {
+        let doubled = offset.as_i64vec3() * 2 + 1;
+        if self.is_flat { doubled.with_y(0) } else { doubled }.length_squared()
+    }
+
+    pub fn sees(&self, view: View, tile: IVec3) -> bool {
+        self.remoteness(tile - view.center) <= i64::from(2 * view.radius).pow(2)
+    }
+
+    /// The offsets from the centre of the tiles in view, nearest first.
+    pub fn offsets(&self, radius: i32) -> Vec<IVec3> {
+        let (low, high) = (IVec3::splat(-radius), IVec3::splat(radius - 1));
+        let square = if self.is_flat { CellBox::new(low.with_y(0), high.with_y(0)) } else { CellBox::new(low, high) };
+        let view = View { center: IVec3::ZERO, radius };
+        let mut offsets: Vec<_> = square.cells().filter(|&offset| self.sees(view, offset)).collect();
+        offsets.sort_by_cached_key(|&offset| self.remoteness(offset));
+        offsets
+    }
+
+    pub fn window(&self, view: View) -> ChunkWindow {
+        let side = (2 * view.radius as u32).next_power_of_two() as i32;
+        let (mut first, mut sides) = ((view.center - side / 2) * self.size, self.size * side);
+        if self.is_flat || self.world.size().y <= sides.y as u32 {
+            (first.y, sides.y) = (self.world.min().y, self.world.size().y as i32);
+        }
+        ChunkWindow::new(first, sides.as_uvec3())
+    }
+}

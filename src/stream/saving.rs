@@ -1,0 +1,99 @@
+//! Saves an endless world as its edits, and takes it up again.
+
+use rustc_hash::FxHashMap;
+use slotmap::SecondaryMap;
+
+use super::{ChunkSource, Settings, Streamer};
+use crate::formats::vxc::{Endless, Generator, World};
+use crate::world::{Chunk, Grid, GridId, Object, Scene};
+
+/// Why a save cannot be streamed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ResumeError {
+    /// The save holds all of its chunks.
+    #[error("the world is not endless")]
+    NotEndless,
+    /// The source would give another world than the one that was edited.
+    #[error("it was made by {}, and this is {}", describe(.saved), describe(.offered))]
+    OtherGenerator {
+        /// What the save names.
+        saved: Option<Box<Generator>>,
+        /// What the source calls itself.
+        offered: Option<Box<Generator>>,
+    },
+}
+
+fn describe(generator: &Option<Box<Generator>>) -> String {
+    match generator {
+        None => "an unnamed generator".to_owned(),
+        Some(generator) if generator.settings.is_empty() => generator.to_string(),
+        Some(generator) => format!("{generator} and settings {:08x}", crc32fast::hash(&generator.settings)),
+    }
+}
+
+impl World {
+    /// The endless part, if `source` is the one that it was edited over.
+    pub(crate) fn endless_over(&self, source: &dyn ChunkSource) -> Result<&Endless, ResumeError> {
+        let endless = self.endless.as_ref().filter(|endless| self.scene.grid(endless.grid).is_some());
+        let (endless, offered) = (endless.ok_or(ResumeError::NotEndless)?, source.generator());
+        if self.generator != offered {
+            let saved = self.generator.clone().map(Box::new);
+            return Err(ResumeError::OtherGenerator { saved, offered: offered.map(Box::new) });
+        }
+        Ok(endless)
+    }
+}
+
+/// An endless world that is ready to go on.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Resumed {
+    /// The saved grids and objects.
+    pub scene: Scene,
+    /// The grid to update, which is empty until then.
+    pub grid: GridId,
+    /// It holds the saved edits.
+    pub streamer: Streamer,
+    /// Where the camera was.
+    pub eye: glam::DVec3,
+}
+
+impl Streamer {
+    /// The scene as a world to [save](World::save), in which the streamed `grid` holds only the edited chunks.
+    ///
+    /// It shares the scene's voxels, so it is quick to take, and can be saved on another thread while play goes on.
+    ///
+    /// # Panics
+    /// If `grid` is not in the scene.
+    pub fn snapshot(&self, scene: &Scene, grid: GridId) -> World {
+        let mut edits: FxHashMap<_, _> = self.tiles.edits().map(|(at, chunk)| (at, Some(chunk.clone()))).collect();
+        edits.extend(self.tiles.new_edits(&scene[grid], &*self.source));
+        let edits = edits.iter().filter_map(|(position, chunk)| Some((*position, chunk.clone()?)));
+        let cleared = edits.clone().filter(|(_, chunk)| chunk.is_empty()).map(|(position, _)| position).collect();
+
+        let mut saved = Scene::with_palette(scene.palette().clone());
+        let copy = |id, whole: &Grid| if id == grid { edits.clone().collect() } else { whole.clone() };
+        let ids: SecondaryMap<_, _> = scene.grids().map(|(id, whole)| (id, saved.add_grid(copy(id, whole)))).collect();
+        for object in scene.objects().filter_map(|(_, object)| Some(Object { grid: *ids.get(object.grid)?, ..*object }))
+        {
+            saved.add_object(object);
+        }
+        let endless = Endless { grid: ids[grid], cleared, eye: self.eye };
+        World { scene: saved, generator: self.source.generator(), endless: Some(endless) }
+    }
+
+    /// Goes on with a saved world. The blocks of `source` must be those of the world's palette.
+    pub fn resume(world: World, source: impl ChunkSource, settings: Settings) -> Result<Resumed, ResumeError> {
+        let Endless { grid, cleared, eye } = world.endless_over(&source)?.clone();
+        let (mut scene, mut streamer) = (world.scene, Self::new(source, settings));
+        streamer.eye = eye;
+        for position in cleared {
+            streamer.tiles.set_edit(position, Some(Chunk::EMPTY));
+        }
+        for (position, chunk) in std::mem::take(&mut scene[grid]).chunks() {
+            streamer.tiles.set_edit(position, Some(chunk.clone()));
+        }
+        Ok(Resumed { scene, grid, streamer, eye })
+    }
+}

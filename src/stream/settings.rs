@@ -1,0 +1,107 @@
+//! What a streamer is asked to do, and what it reports.
+
+use std::fmt;
+
+/// How far a [`Streamer`](super::Streamer) looks, and what it may spend.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Settings {
+    pub(super) view_distance: u32,
+    pub(super) bytes_per_update: u64,
+    pub(super) memory_budget: u64,
+    pub(super) device_limit: u64,
+    pub(super) threads: usize,
+}
+
+impl Settings {
+    /// The furthest view distance, in cells.
+    pub const MAX_VIEW_DISTANCE: u32 = 8192;
+
+    /// A view distance of 1,024 cells, 384 KiB an update, 2 GiB of memory, and all cores but one.
+    pub fn new() -> Self {
+        Self {
+            view_distance: 1024,
+            bytes_per_update: 384 << 10,
+            memory_budget: 2 << 30,
+            device_limit: u64::MAX,
+            threads: std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1)),
+        }
+    }
+
+    /// The radius that is kept loaded round the camera, in cells. It is rounded up to a multiple of 32 or 64.
+    pub fn view_distance(self, cells: u32) -> Self {
+        Self { view_distance: cells, ..self }
+    }
+
+    /// How much one update adds to the grid, and so to the frame's upload. It adds at least a few chunks.
+    pub fn bytes_per_update(self, bytes: u64) -> Self {
+        Self { bytes_per_update: bytes, ..self }
+    }
+
+    /// The view distance shrinks until [`Status::bytes`] fits this.
+    pub fn memory_budget(self, bytes: u64) -> Self {
+        Self { memory_budget: bytes, ..self }
+    }
+
+    /// The size of the largest storage buffer that the GPU binds. The view distance shrinks until the grid fits it.
+    pub fn device_limit(self, bytes: u64) -> Self {
+        Self { device_limit: bytes, ..self }
+    }
+
+    /// The number of worker threads, at least one. It counts only when the streamer is made.
+    pub fn threads(self, count: usize) -> Self {
+        Self { threads: count.max(1), ..self }
+    }
+
+    /// The bytes that may be loaded, and which limit that is.
+    pub(super) fn tightest(&self) -> (u64, Limit) {
+        // The device's pool needs slack between its allocations.
+        let on_device = self.device_limit / 4 * 3;
+        if on_device < self.memory_budget { (on_device, Limit::Device) } else { (self.memory_budget, Limit::Memory) }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Why the view distance is shorter than was asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// [`Settings::memory_budget`].
+    Memory,
+    /// [`Settings::device_limit`], or a call of [`Streamer::shrink`](super::Streamer::shrink).
+    Device,
+    /// [`Settings::MAX_VIEW_DISTANCE`], or 2,048 cells in a world more than 1,024 cells high.
+    Window,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Memory => "the memory budget",
+            Self::Device => "the device",
+            Self::Window => "the largest window",
+        })
+    }
+}
+
+/// Where streaming stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Status {
+    /// The view distance in effect, in cells.
+    pub view_distance: u32,
+    /// Set if that is shorter than was asked for.
+    pub limited_by: Option<Limit>,
+    /// The share of the view that is loaded, in whole percent rounded down.
+    pub percent_loaded: u8,
+    /// Whether nothing is left to load or evict until the camera moves.
+    pub is_settled: bool,
+    /// An estimate of the memory that the loaded chunks and the window's table take, on the CPU and again on the GPU.
+    pub bytes: u64,
+    /// The chunks that differ from the source's, loaded or not.
+    pub edited_chunks: usize,
+}

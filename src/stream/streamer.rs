@@ -1,0 +1,246 @@
+//! Keeps the chunks round a camera loaded.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::sync::Arc;
+
+use glam::{DVec3, IVec3};
+use rustc_hash::FxHashSet;
+
+use super::layout::{Layout, View};
+use super::tiles::{Tile, Tiles};
+use super::workers::Workers;
+use super::{ChunkSource, Limit, Settings, Status};
+use crate::world::{Chunk, Grid};
+
+/// Tiles on their way at once: enough to keep the workers busy between updates, and few enough to weigh little.
+const MAX_UNDERWAY: usize = 256;
+
+/// Loads the chunks round a camera into a grid, nearest first, and evicts those that fall behind.
+///
+/// Give it the same grid every time. Whatever else changes in that grid is an edit, which outlasts eviction and is
+/// what a [`snapshot`](Self::snapshot) saves. Solid voxels written where nothing is loaded yet are laid over the
+/// source's, and show when those arrive.
+pub struct Streamer {
+    pub(super) source: Arc<dyn ChunkSource>,
+    pub(super) tiles: Tiles,
+    pub(super) eye: DVec3,
+    settings: Settings,
+    layout: Layout,
+    workers: Workers,
+
+    radius: i32,
+    limited_by: Option<Limit>,
+    /// Whether the radius has shrunk since the log last heard of it.
+    owes_warning: bool,
+    /// What the lists below were made for.
+    view: Option<View>,
+    /// From the centre to each tile in view, nearest first. Those before `next` are loaded or underway.
+    offsets: Vec<IVec3>,
+    next: usize,
+    /// Tiles that are requested and not loaded, those that have `arrived` among them.
+    underway: FxHashSet<IVec3>,
+    arrived: VecDeque<(IVec3, Tile)>,
+    leaving: Vec<IVec3>,
+}
+
+impl Streamer {
+    /// Starts the worker threads. They end when the streamer is dropped.
+    pub fn new(source: impl ChunkSource, settings: Settings) -> Self {
+        let source: Arc<dyn ChunkSource> = Arc::new(source);
+        let layout = Layout::new(source.layers());
+        let mut streamer = Self {
+            workers: Workers::start(&source, settings.threads),
+            source,
+            tiles: Tiles::new(layout),
+            eye: DVec3::ZERO,
+            settings,
+            layout,
+            radius: 0,
+            limited_by: None,
+            owes_warning: false,
+            view: None,
+            offsets: Vec::new(),
+            next: 0,
+            underway: FxHashSet::default(),
+            arrived: VecDeque::new(),
+            leaving: Vec::new(),
+        };
+        streamer.set_settings(settings);
+        streamer
+    }
+
+    /// What was asked for. [`status`](Self::status) tells what is in effect.
+    pub fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    /// Changes the view distance or the budgets, and forgets any shrinking.
+    pub fn set_settings(&mut self, settings: Settings) {
+        let asked = settings.view_distance.div_ceil(self.layout.width()).max(1) as i32;
+        (self.settings, self.limited_by, self.owes_warning) = (settings, None, false);
+        self.radius = asked.min(self.layout.max_radius());
+        if self.radius < asked {
+            (self.limited_by, self.owes_warning) = (Some(Limit::Window), true);
+        }
+        // The table comes before any chunk, so it must leave room for them.
+        let (budget, limit) = settings.tightest();
+        while self.radius > 1 && self.table_bytes() > budget / 2 {
+            self.shrink_for(limit);
+        }
+    }
+
+    /// Shortens the view distance by an eighth, for a host whose device has refused the grid.
+    pub fn shrink(&mut self) {
+        self.shrink_for(Limit::Device);
+    }
+
+    fn shrink_for(&mut self, limit: Limit) {
+        self.radius = (self.radius * 7 / 8).max(1);
+        (self.limited_by, self.owes_warning) = (Some(limit), true);
+    }
+
+    /// Does a frame's share of the work, for a camera at `eye` in the grid's coordinates. It waits for no worker.
+    pub fn update(&mut self, grid: &mut Grid, eye: impl Into<DVec3>) -> Status {
+        self.step(grid, eye.into(), self.settings.bytes_per_update)
+    }
+
+    /// Loads the whole view before it returns: for a still picture, a test, or a loading screen.
+    pub fn load(&mut self, grid: &mut Grid, eye: impl Into<DVec3>) -> Status {
+        let eye = eye.into();
+        loop {
+            let status = self.step(grid, eye, u64::MAX);
+            if status.is_settled {
+                return status;
+            }
+            if self.underway.len() > self.arrived.len() {
+                self.workers.wait();
+            }
+        }
+    }
+
+    /// Whether a cell's chunk has arrived. Until then it reads as empty, so hold physics back.
+    pub fn is_loaded(&self, cell: impl Into<IVec3>) -> bool {
+        self.tiles.holds(Chunk::position_of(cell.into()))
+    }
+
+    /// Where streaming stood after the last update.
+    pub fn status(&self) -> Status {
+        let is_current = self.view.is_some_and(|view| view.radius == self.radius);
+        let is_loaded = is_current && self.next == self.offsets.len() && self.underway.is_empty();
+        let in_view = self.tiles.loaded().len() - self.leaving.len();
+        Status {
+            view_distance: self.radius as u32 * self.layout.width(),
+            limited_by: self.limited_by,
+            percent_loaded: if is_loaded { 100 } else { (100 * in_view / self.offsets.len().max(1)).min(99) as u8 },
+            is_settled: is_loaded && self.leaving.is_empty() && self.excess(0).is_none(),
+            bytes: self.table_bytes() + self.tiles.bytes(),
+            edited_chunks: self.tiles.edit_count(),
+        }
+    }
+
+    fn step(&mut self, grid: &mut Grid, eye: DVec3, allowance: u64) -> Status {
+        if eye.is_finite() {
+            self.eye = eye;
+        }
+        self.tiles.absorb_edits(grid, &*self.source);
+        let view =
+            View { center: self.layout.follow(self.view.map(|view| view.center), self.eye), radius: self.radius };
+        if self.view != Some(view) {
+            self.aim(view);
+        }
+        grid.set_window(Some(self.layout.window(view)));
+        // Evicting faster than loading keeps memory flat at any speed.
+        self.evict(grid, allowance.saturating_add(allowance / 2));
+        self.admit(grid, view, allowance);
+        self.request(view);
+        self.tiles.caught_up(grid);
+
+        let status = self.status();
+        if let Some(limit) = self.limited_by.filter(|_| self.owes_warning && status.percent_loaded >= 95) {
+            let (asked, now) = (self.settings.view_distance, status.view_distance);
+            log::warn!("the view distance is {now} cells instead of {asked}, to fit {limit}");
+            self.owes_warning = false;
+        }
+        status
+    }
+
+    fn aim(&mut self, view: View) {
+        match self.view.replace(view).map(|old| old.radius) {
+            Some(old) if old >= view.radius => {
+                let at_origin = View { center: IVec3::ZERO, ..view };
+                self.offsets.truncate(self.offsets.partition_point(|&offset| self.layout.sees(at_origin, offset)));
+            }
+            _ => self.offsets = self.layout.offsets(view.radius),
+        }
+        self.next = 0;
+        for tile in self.workers.cancel() {
+            self.underway.remove(&tile);
+        }
+        self.leaving.clear();
+        self.leaving.extend(self.tiles.loaded().filter(|&tile| !self.layout.sees(view, tile)));
+    }
+
+    fn evict(&mut self, grid: &mut Grid, allowance: u64) {
+        let mut freed = 0;
+        while freed <= allowance
+            && let Some(tile) = self.leaving.pop()
+        {
+            freed += self.tiles.evict(grid, tile);
+        }
+    }
+
+    fn admit(&mut self, grid: &mut Grid, view: View, allowance: u64) {
+        self.workers.collect(&mut self.arrived);
+        let mut added = 0;
+        while let Some((key, tile)) = self.arrived.pop_front() {
+            if self.layout.sees(view, key) {
+                if self.excess(tile.bytes).is_some() || (added > 0 && added + tile.bytes > allowance) {
+                    self.arrived.push_front((key, tile));
+                    break;
+                }
+                added += tile.bytes;
+                self.tiles.load(grid, key, tile);
+            }
+            self.underway.remove(&key);
+        }
+        let waiting = self.arrived.front().map_or(0, |(_, tile)| tile.bytes);
+        if let Some(limit) = self.excess(waiting).filter(|_| self.leaving.is_empty()) {
+            self.shrink_for(limit);
+        }
+    }
+
+    fn request(&mut self, view: View) {
+        let mut requests = Vec::new();
+        while self.underway.len() < MAX_UNDERWAY
+            && let Some(&offset) = self.offsets.get(self.next)
+        {
+            self.next += 1;
+            let tile = view.center + offset;
+            if !self.tiles.is_loaded(tile)
+                && let Some(positions) = self.layout.chunks_of(tile)
+                && self.underway.insert(tile)
+            {
+                requests.push((tile, positions));
+            }
+        }
+        self.workers.request(requests);
+    }
+
+    /// The limit that `more` bytes would break. The smallest view loads whatever it costs.
+    fn excess(&self, more: u64) -> Option<Limit> {
+        let (budget, limit) = self.settings.tightest();
+        (self.radius > 1 && self.table_bytes() + self.tiles.bytes() + more > budget).then_some(limit)
+    }
+
+    /// The GPU keeps four bytes and a bit for each position of the window.
+    fn table_bytes(&self) -> u64 {
+        self.layout.window(View { center: IVec3::ZERO, radius: self.radius }).chunks().volume() * 33 / 8
+    }
+}
+
+impl fmt::Debug for Streamer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Streamer").field(&self.status()).finish()
+    }
+}

@@ -1,0 +1,150 @@
+//! What is loaded into the grid, and how it has been edited.
+
+use glam::IVec3;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::ChunkSource;
+use super::layout::Layout;
+use crate::world::{CellBox, Changes, Chunk, Grid, Revision};
+
+/// What a chunk costs beside its voxels: a slot in the grid and one in its tile.
+const SLOT_BYTES: usize = 48;
+
+/// A tile's chunks as the source gave them. They share their storage with the grid's until those are edited.
+pub(super) struct Tile {
+    chunks: Box<[(IVec3, Chunk)]>,
+    pub bytes: u64,
+}
+
+impl Tile {
+    pub fn new(positions: CellBox, mut chunks: Vec<(IVec3, Chunk)>) -> Self {
+        chunks.retain(|(position, chunk)| positions.contains(*position) && !chunk.is_empty());
+        let bytes: usize = chunks.iter().map(|(_, chunk)| SLOT_BYTES + chunk.heap_bytes()).sum();
+        Self { chunks: chunks.into(), bytes: (SLOT_BYTES + bytes) as u64 }
+    }
+
+    fn chunk(&self, position: IVec3) -> Option<&Chunk> {
+        self.chunks.iter().rfind(|(at, _)| *at == position).map(|(_, chunk)| chunk)
+    }
+}
+
+pub(super) struct Tiles {
+    layout: Layout,
+    loaded: FxHashMap<IVec3, Tile>,
+    /// By tile and then by position: the chunks that replace the source's, empty ones too.
+    edits: FxHashMap<IVec3, FxHashMap<IVec3, Chunk>>,
+    edit_count: usize,
+    bytes: u64,
+    /// Whatever has changed in the grid since is an edit.
+    revision: Option<Revision>,
+}
+
+impl Tiles {
+    pub fn new(layout: Layout) -> Self {
+        Self { layout, loaded: Default::default(), edits: Default::default(), edit_count: 0, bytes: 0, revision: None }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    pub fn edit_count(&self) -> usize {
+        self.edit_count
+    }
+
+    pub fn loaded(&self) -> impl ExactSizeIterator<Item = IVec3> {
+        self.loaded.keys().copied()
+    }
+
+    pub fn is_loaded(&self, tile: IVec3) -> bool {
+        self.loaded.contains_key(&tile)
+    }
+
+    pub fn holds(&self, position: IVec3) -> bool {
+        self.is_loaded(self.layout.tile_of(position)) && self.layout.contains(position)
+    }
+
+    fn edits_in(&self, tile: IVec3) -> impl Iterator<Item = (IVec3, &Chunk)> {
+        let edits = self.edits.get(&tile).into_iter().flatten().map(|(position, chunk)| (*position, chunk));
+        edits.filter(|(position, _)| self.layout.contains(*position))
+    }
+
+    pub fn edits(&self) -> impl Iterator<Item = (IVec3, &Chunk)> {
+        self.edits.values().flatten().map(|(position, chunk)| (*position, chunk))
+    }
+
+    pub fn load(&mut self, grid: &mut Grid, key: IVec3, tile: Tile) {
+        for (position, chunk) in
+            tile.chunks.iter().map(|(position, chunk)| (*position, chunk)).chain(self.edits_in(key))
+        {
+            grid.insert_chunk(position, chunk.clone());
+        }
+        self.bytes += tile.bytes;
+        self.loaded.insert(key, tile);
+    }
+
+    /// Returns the bytes that are freed.
+    pub fn evict(&mut self, grid: &mut Grid, key: IVec3) -> u64 {
+        let Some(tile) = self.loaded.remove(&key) else { return 0 };
+        for position in tile.chunks.iter().map(|(position, _)| *position).chain(self.edits_in(key).map(|(at, _)| at)) {
+            grid.remove_chunk(position);
+        }
+        self.bytes -= tile.bytes;
+        tile.bytes
+    }
+
+    /// Makes a chunk replace the source's, or with `None` lets the source's stand again.
+    pub fn set_edit(&mut self, position: IVec3, chunk: Option<Chunk>) {
+        let key = self.layout.tile_of(position);
+        let edits = self.edits.entry(key).or_default();
+        self.edit_count -= usize::from(edits.remove(&position).is_some());
+        self.edit_count += usize::from(chunk.is_some());
+        edits.extend(chunk.map(|chunk| (position, chunk)));
+        if edits.is_empty() {
+            self.edits.remove(&key);
+        }
+    }
+
+    /// Records what others have done to the grid, and takes out of it what they wrote where nothing is loaded.
+    pub fn absorb_edits(&mut self, grid: &mut Grid, source: &dyn ChunkSource) {
+        for (position, chunk) in self.new_edits(grid, source) {
+            self.set_edit(position, chunk);
+            if !self.holds(position) {
+                grid.remove_chunk(position);
+            }
+        }
+    }
+
+    /// Marks the grid's changes so far as accounted for.
+    pub fn caught_up(&mut self, grid: &Grid) {
+        self.revision = Some(grid.revision());
+    }
+
+    /// What [`set_edit`](Self::set_edit) must be told to account for the grid's changes.
+    pub fn new_edits(&self, grid: &Grid, source: &dyn ChunkSource) -> Vec<(IVec3, Option<Chunk>)> {
+        let positions = match self.revision.map(|revision| grid.changes_since(revision)) {
+            Some(Changes::Chunks(positions)) => positions,
+            Some(Changes::Everything) | None => {
+                let given = self.loaded.values().flat_map(|tile| tile.chunks.iter().map(|(position, _)| *position));
+                let others = grid.chunks().chain(self.edits()).map(|(position, _)| position);
+                given.chain(others).collect::<FxHashSet<_>>().into_iter().collect()
+            }
+        };
+        let edit_at = |position: IVec3| {
+            let (key, current) = (self.layout.tile_of(position), grid.chunk(position));
+            if let Some(tile) = self.loaded.get(&key).filter(|_| self.layout.contains(position)) {
+                return Some((
+                    position,
+                    (current != tile.chunk(position)).then(|| current.cloned().unwrap_or_default()),
+                ));
+            }
+            // The writer saw empty cells here, so only its solid ones mean anything.
+            let (written, earlier) = (current?, self.edits.get(&key).and_then(|edits| edits.get(&position)));
+            let from_source = || if self.layout.contains(position) { source.chunk(position) } else { Chunk::EMPTY };
+            let under = earlier.cloned().unwrap_or_else(from_source);
+            let merged = |cell| Some(written.get(cell)).filter(|voxel| !voxel.is_empty()).unwrap_or(under.get(cell));
+            Some((position, Some(Chunk::from_fn(merged))))
+        };
+        positions.into_iter().filter_map(edit_at).collect()
+    }
+}
