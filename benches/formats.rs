@@ -17,6 +17,9 @@ use voxcast::formats::{self, LoadOptions};
 const RUNS: usize = 5;
 const CHILD: &str = "--load";
 
+/// Makes a file at a multiple of its smallest size.
+type MakeFile = fn(usize) -> Vec<u8>;
+
 /// Busy enough that no chunk is uniform.
 fn pattern(index: usize, kinds: usize) -> usize {
     (index.wrapping_mul(0x9e37_79b9) >> 12) % kinds
@@ -98,7 +101,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut paths = arguments.iter().map(Path::new);
         return paths.try_for_each(|path| report(&path.file_name().unwrap_or_default().to_string_lossy(), path));
     }
-    let readers: [(_, fn(usize) -> Vec<u8>); 7] = [
+    let readers: [(_, MakeFile); 7] = [
         ("vox", listed_models),
         ("vox, packed", packed_models),
         ("vxl", map),
