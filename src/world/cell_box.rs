@@ -79,6 +79,25 @@ impl CellBox {
         min.cmple(max).all().then_some(Self { min, max })
     }
 
+    /// Up to six boxes that together hold the cells of this one that are not in `other`.
+    pub(crate) fn without(self, other: Self) -> Vec<Self> {
+        let Some(shared) = self.intersection(other) else { return vec![self] };
+        let (mut rest, mut parts) = (self, Vec::new());
+        for axis in 0..3 {
+            let (mut below, mut above) = (rest, rest);
+            if rest.min[axis] < shared.min[axis] {
+                below.max[axis] = shared.min[axis] - 1;
+                parts.push(below);
+            }
+            if rest.max[axis] > shared.max[axis] {
+                above.min[axis] = shared.max[axis] + 1;
+                parts.push(above);
+            }
+            (rest.min[axis], rest.max[axis]) = (shared.min[axis], shared.max[axis]);
+        }
+        parts
+    }
+
     /// The box with `margin` more cells on every side.
     pub fn grown(self, margin: UVec3) -> Self {
         Self { min: self.min.saturating_sub_unsigned(margin), max: self.max.saturating_add_unsigned(margin) }

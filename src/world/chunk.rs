@@ -92,13 +92,18 @@ impl Chunk {
 
     /// Unpacks to an array in the order of [`index_of`](Self::index_of).
     pub fn to_voxels(&self) -> [Voxel; Self::VOLUME] {
+        self.unpack(|voxel| voxel)
+    }
+
+    /// Unpacks through `convert`, which runs once for each palette entry rather than for each cell.
+    pub(crate) fn unpack<T: Copy + Default>(&self, mut convert: impl FnMut(Voxel) -> T) -> [T; Self::VOLUME] {
         match &self.0 {
-            Storage::Uniform(voxel) => [*voxel; Self::VOLUME],
-            Storage::Direct(direct) => direct.voxels,
+            Storage::Uniform(voxel) => [convert(*voxel); Self::VOLUME],
+            Storage::Direct(direct) => direct.voxels.map(convert),
             Storage::Paletted(paletted) => {
-                let mut voxels = [Voxel::EMPTY; Self::VOLUME];
-                paletted.decode(&mut voxels);
-                voxels
+                let mut cells = [T::default(); Self::VOLUME];
+                paletted.decode(&mut cells, convert);
+                cells
             }
         }
     }

@@ -55,16 +55,17 @@ impl Paletted {
         Some(Self { bits, entries: interner.entries, packed })
     }
 
-    pub fn decode(&self, voxels: &mut [Voxel; Chunk::VOLUME]) {
-        let mut palette = [Voxel::EMPTY; MAX_ENTRIES];
-        for (slot, entry) in palette.iter_mut().zip(&self.entries) {
-            *slot = entry.voxel;
+    /// Writes `convert` of each cell's voxel, calling it once for each voxel in use.
+    pub fn decode<T: Copy + Default>(&self, cells: &mut [T; Chunk::VOLUME], mut convert: impl FnMut(Voxel) -> T) {
+        let mut palette = [T::default(); MAX_ENTRIES];
+        for (slot, entry) in palette.iter_mut().zip(&self.entries).filter(|(_, entry)| entry.count > 0) {
+            *slot = convert(entry.voxel);
         }
         match self.bits {
-            1 => unpack::<8>(&self.packed, &palette, voxels),
-            2 => unpack::<4>(&self.packed, &palette, voxels),
-            4 => unpack::<2>(&self.packed, &palette, voxels),
-            _ => unpack::<1>(&self.packed, &palette, voxels),
+            1 => unpack::<8, T>(&self.packed, &palette, cells),
+            2 => unpack::<4, T>(&self.packed, &palette, cells),
+            4 => unpack::<2, T>(&self.packed, &palette, cells),
+            _ => unpack::<1, T>(&self.packed, &palette, cells),
         }
     }
 
@@ -113,7 +114,7 @@ fn pack<const PER_BYTE: usize>(indices: &[u8]) -> Box<[u8]> {
     indices.as_chunks::<PER_BYTE>().0.iter().map(byte).collect()
 }
 
-fn unpack<const PER_BYTE: usize>(packed: &[u8], palette: &[Voxel; MAX_ENTRIES], voxels: &mut [Voxel]) {
+fn unpack<const PER_BYTE: usize, T: Copy>(packed: &[u8], palette: &[T; MAX_ENTRIES], voxels: &mut [T]) {
     let bits = 8 / PER_BYTE;
     for (&byte, group) in packed.iter().zip(voxels.as_chunks_mut::<PER_BYTE>().0) {
         for (at, voxel) in group.iter_mut().enumerate() {

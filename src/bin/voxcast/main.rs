@@ -1,34 +1,64 @@
 //! The `voxcast` command.
 
 mod commands;
+mod input;
 mod terminal;
+mod values;
+mod view_args;
+#[cfg(feature = "viewer")]
+mod viewer;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-/// Ray casts large, editable voxel worlds on the GPU.
+/// Ray casts large, editable voxel worlds on the GPU. With no command it opens the viewer.
 #[derive(Parser)]
-#[command(version)]
+#[command(name = "voxcast", version, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    view: view_args::ViewArgs,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    Render(Box<commands::render::Args>),
+    Info(commands::info::Args),
+    Bench(commands::bench::Args),
     Convert(commands::convert::Args),
     Generate(commands::generate::Args),
     Bake(commands::bake::Args),
     Catalog(commands::catalog::Args),
+    /// Print a script that completes voxcast's options in a shell
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
 }
 
 fn main() -> ExitCode {
-    let result = match Cli::parse().command {
-        Command::Convert(args) => commands::convert::run(args),
-        Command::Generate(args) => commands::generate::run(args),
-        Command::Bake(args) => commands::bake::run(args),
-        Command::Catalog(args) => commands::catalog::run(args),
+    let cli = Cli::parse();
+    let result = match cli.command {
+        #[cfg(feature = "viewer")]
+        None => viewer::run(cli.view),
+        #[cfg(not(feature = "viewer"))]
+        None => cli.view.write_picture_instead("this build has no viewer"),
+        Some(Command::Render(args)) => commands::render::run(*args),
+        Some(Command::Info(args)) => commands::info::run(args),
+        Some(Command::Bench(args)) => commands::bench::run(args),
+        Some(Command::Convert(args)) => commands::convert::run(args),
+        Some(Command::Generate(args)) => commands::generate::run(args),
+        Some(Command::Bake(args)) => commands::bake::run(args),
+        Some(Command::Catalog(args)) => commands::catalog::run(args),
+        Some(Command::Completions { shell }) => print_completions(shell),
     };
     result.inspect_err(terminal::error).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "voxcast", &mut script);
+    terminal::print(String::from_utf8_lossy(&script))
 }

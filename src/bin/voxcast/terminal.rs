@@ -1,4 +1,4 @@
-//! What goes to standard error: warnings, errors and progress.
+//! What commands print: results, warnings, errors and progress.
 
 use std::fmt::Display;
 use std::io::Write;
@@ -28,4 +28,22 @@ pub fn error(error: &anyhow::Error) {
 pub fn progress_bar(label: impl Display, length: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {eta:>4}").expect("the template is valid");
     ProgressBar::new(length).with_style(style).with_message(plain_text(label))
+}
+
+/// Writes a result to standard output. A reader that has stopped listening, such as `head`, is no failure.
+pub fn print(text: impl Display) -> anyhow::Result<()> {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => anyhow::bail!("standard output: {error}"),
+        _ => Ok(()),
+    }
+}
+
+/// A count with commas between its thousands.
+pub fn grouped(count: u64) -> String {
+    indicatif::HumanCount(count).to_string()
+}
+
+/// A size in kB, MB or GB.
+pub fn bytes(count: u64) -> String {
+    indicatif::DecimalBytes(count).to_string()
 }

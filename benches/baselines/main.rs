@@ -1,0 +1,3 @@
+//! voxcast against other traversals.
+
+fn main() {}

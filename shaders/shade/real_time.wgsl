@@ -1,0 +1,124 @@
+// Real-time shading: the opaque surface that a ray ends on, and the translucent layer before it.
+
+// A ray stops after this many translucent surfaces, or once less light than this gets through them.
+const MAX_SURFACES = 128u;
+const LEAST_LIGHT = 0.002;
+
+struct Shading {
+    // The opaque surface, whose object is `NO_OBJECT` if there is none.
+    object: u32,
+    depth: f32,
+    normal: vec3f,
+    sunlight: vec3f,
+    other_light: vec3f,
+    // Glass and fog: the light that they add, and the share of what lies behind that they let through.
+    veil: vec3f,
+    clarity: vec3f,
+    // The first surface of any kind.
+    first_depth: f32,
+    first_normal: vec3f,
+}
+
+struct DirectLight {
+    sun: vec3f,
+    others: vec3f,
+}
+
+fn direct_light(surface: Surface, start: Ray) -> DirectLight {
+    var total: DirectLight;
+    for (var number = 0u; number < light_count(); number++) {
+        let light = illumination(number, start);
+        let color = shadowed(light.color * reflectance(surface, light.direction, frame.sun_radius), start, light);
+        if number == 0u {
+            total.sun = color;
+        } else {
+            total.others += color;
+        }
+    }
+    return total;
+}
+
+fn ambient_light(surface: Surface) -> vec3f {
+    var light = surface.diffuse * sky_light(surface.normal);
+    if is_glossy(surface) {
+        let mirrored = reflect(-surface.view, surface.normal);
+        light += surface.specular * mix(frame.sky_intensity * sky_color(mirrored), sky_light(mirrored), sqrt(surface.alpha));
+    }
+    return light;
+}
+
+// The ground has no faces of its own, so it borrows those of the main grid's cells beneath it.
+fn ground_openness(start: Ray) -> f32 {
+    if frame.main_grid.is_present == 0u || frame.ground_offset != 0.0 {
+        return 1.0;
+    }
+    let up = vec3(0, 1, 0);
+    return openness(frame.main_grid, start.cell - frame.main_corner - up, FacePoint(up, start.offset + vec3f(up), 0.0));
+}
+
+fn shade(camera: Ray) -> Shading {
+    var shading: Shading;
+    shading.object = NO_OBJECT;
+    shading.depth = depth_of_miss();
+    shading.first_depth = depth_of_miss();
+    shading.clarity = vec3(1.0);
+
+    var ray = camera;
+    var travelled = 0.0;
+    for (var crossed = 0u; crossed < select(1u, MAX_SURFACES, HAS_GLASS); crossed++) {
+        let hit = trace(ray, time_to_ground(ray));
+        let on_ground = HAS_GROUND && !is_hit(hit) && hit.t < FAR;
+        if !is_hit(hit) && !on_ground {
+            break;
+        }
+        shading.clarity *= light_to(hit);
+        if !on_ground && (frame.fog_density > 0.0 || frame.fog_end < FAR) {
+            let clear = fog_clarity(travelled + hit.t) / max(fog_clarity(travelled), 1e-6);
+            shading.veil += shading.clarity * fog_color(ray.direction) * (1.0 - clear);
+            shading.clarity *= clear;
+        }
+        travelled += hit.t;
+        if crossed == 0u && !on_ground {
+            shading.first_depth = select(travelled, 0.0, hit.medium != EMPTY);
+            shading.first_normal = normal_of(hit);
+        }
+        if on_ground || hit.voxel != EMPTY {
+            var surface = matte_surface(vec3(0.0, 1.0, 0.0), -ray.direction, vec3(1.0));
+            var start: Ray;
+            var open = 1.0;
+            if on_ground {
+                start = ray_from_ground(ray, hit.t);
+                open = ground_openness(start);
+            } else {
+                surface = surface_at(hit, ray.direction);
+                surface.diffuse *= surface.cover;
+                start = ray_from(hit, ray, false);
+                if !is_translucent(hit.voxel) {
+                    open = openness(grid_of(hit.object), hit.cell, hit.point);
+                }
+            }
+            let ambient = ambient_light(surface) * open + surface.emission;
+            let direct = direct_light(surface, start);
+            if on_ground {
+                shading.clarity *= (ambient + direct.sun + direct.others) / open_ground_light();
+                break;
+            }
+            if !is_translucent(hit.voxel) {
+                shading.object = hit.object;
+                shading.depth = travelled;
+                shading.normal = surface.normal;
+                shading.sunlight = direct.sun;
+                shading.other_light = ambient + direct.others;
+                break;
+            }
+            shading.veil += shading.clarity * (ambient + direct.sun + direct.others);
+            shading.clarity *= (1.0 - surface.cover) * (1.0 - mean(surface.specular));
+        }
+        if greatest(shading.clarity) < LEAST_LIGHT || crossed + 1u == MAX_SURFACES {
+            shading.clarity = vec3(0.0);
+            break;
+        }
+        ray = ray_from(hit, ray, true);
+    }
+    return shading;
+}

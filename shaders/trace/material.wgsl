@@ -1,0 +1,52 @@
+// What a voxel word means: a true colour, or a row of the palette. `src/gpu/materials.rs` writes the rows.
+
+const BLOCK_TAG = 0x80000000u;
+// Traits, in the top byte of a material's colour.
+const TEXTURED = 0x02000000u;
+const CUTOUT = 0x04000000u;
+const TRANSLUCENT = 0x08000000u;
+
+struct Material {
+    color_and_traits: u32,
+    tint: u32,
+    emission: f32,
+    roughness: f32,
+    metal: f32,
+    opacity: f32,
+    absorption: f32,
+    ior: f32,
+    tiles: array<u32, 6>,
+}
+
+@group(0) @binding(5) var<storage, read> materials: array<Material>;
+
+fn is_block(voxel: u32) -> bool {
+    return HAS_BLOCKS && voxel >= BLOCK_TAG;
+}
+
+// The last row is the placeholder.
+fn material_of(voxel: u32) -> u32 {
+    return min(voxel & ~BLOCK_TAG, arrayLength(&materials) - 1u);
+}
+
+fn has_trait(voxel: u32, traits: u32) -> bool {
+    return is_block(voxel) && (materials[material_of(voxel)].color_and_traits & traits) != 0u;
+}
+
+fn is_translucent(voxel: u32) -> bool {
+    return HAS_GLASS && has_trait(voxel, TRANSLUCENT);
+}
+
+fn plain_srgb(voxel: u32) -> vec3f {
+    var word = voxel;
+    if is_block(voxel) {
+        word = materials[material_of(voxel)].color_and_traits;
+    }
+    return unpack4x8unorm(word).rgb;
+}
+
+// The share of light that is left after `cells` of a translucent body.
+fn transmittance_of(medium: u32, cells: f32) -> vec3f {
+    let color = max(to_linear(plain_srgb(medium)), vec3(1e-4));
+    return exp2(log2(color) * (materials[material_of(medium)].absorption * cells));
+}

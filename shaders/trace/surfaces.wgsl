@@ -1,0 +1,114 @@
+// Walks on past what does not stop a ray: the holes of cut-outs, and the inside of glass and water.
+
+// A walk, with what it takes to tell a surface from a solid cell.
+struct Passage {
+    ray: GridRay,
+    // The pixel's width in cells at the ray's origin, and what it gains for each unit of `t`.
+    footprint: vec2f,
+    t_max: f32,
+    // The translucent voxel that the ray is inside, or empty.
+    medium: u32,
+    // What lies beyond the surface that was found last. It is empty where a body ends in air.
+    voxel: u32,
+}
+
+fn face_point(walk: ptr<function, Walk>, passage: Passage) -> FacePoint {
+    let ray = passage.ray;
+    var normal = walk_normal(walk);
+    var offset = vec3f(ray.cell - walk_cell(walk)) + fma(vec3((*walk).t), ray.direction, ray.offset);
+    offset = select(offset, vec3f(normal), normal != vec3(0));
+    if all(normal == vec3(0)) {
+        let size = abs(ray.direction);
+        normal = select(vec3(0), vec3i((*walk).mirror) | vec3(1), axis_with(size, greatest(size)));
+    }
+    // A slanted face stretches the pixel one way only. The mean of both ways neither blurs nor shimmers much.
+    let facing = abs(dot(vec3f(normal), ray.direction)) * inverseSqrt(dot(ray.direction, ray.direction));
+    let footprint = (passage.footprint.x + (*walk).t * passage.footprint.y) * inverseSqrt(max(facing, 1e-3));
+    return FacePoint(normal, clamp(offset, vec3(0.0), vec3(BELOW_ONE)), footprint);
+}
+
+fn starts_here(walk: ptr<function, Walk>) -> bool {
+    return all((*walk).cell >= (*walk).walls);
+}
+
+fn passes_cutout(walk: ptr<function, Walk>, passage: Passage, voxel: u32) -> bool {
+    return HAS_CUTOUTS && has_trait(voxel, CUTOUT) && (starts_here(walk) || is_hole(voxel, face_point(walk, passage)));
+}
+
+// Walks through a translucent body to the first cell that holds something else, and returns that.
+fn cross_body(walk: ptr<function, Walk>, grid: Grid, medium: u32, t_max: f32) -> u32 {
+    var voxel = medium;
+    while voxel == medium && (*walk).t < t_max {
+        let format = chunk_format((*walk).place);
+        let mask_at = (*walk).place.record + brick_mask_at((*walk).place.entry);
+        let brick_is_uniform = (format & 0xffu) == 0u && (occupancy[mask_at] & occupancy[mask_at + 1u]) == ~0u;
+        leave_cube(walk, select(select(1u, 4u, brick_is_uniform), 16u, (format & UNIFORM) != 0u));
+        (*walk).place = locate(grid, walk_cell(walk));
+        voxel = EMPTY;
+        if is_solid((*walk).place) {
+            voxel = voxel_at((*walk).place);
+        }
+    }
+    return voxel;
+}
+
+// Walks to the next place where the contents change, and sets `voxel`. Returns false if the ray ends first.
+// Without `wants_color`, an opaque voxel may be reported as any true colour.
+fn walk_to_surface(walk: ptr<function, Walk>, grid: Grid, passage: ptr<function, Passage>, wants_color: bool) -> bool {
+    var found = false;
+    if !(HAS_GLASS && (*passage).medium != EMPTY) {
+        while walk_to_solid(walk, grid) {
+            let is_opaque = !(HAS_GLASS || HAS_CUTOUTS) || (chunk_format((*walk).place) & ALL_OPAQUE) != 0u;
+            (*passage).voxel = 1u;
+            if wants_color || !is_opaque {
+                (*passage).voxel = voxel_at((*walk).place);
+            }
+            if is_opaque || !passes_cutout(walk, *passage, (*passage).voxel) {
+                found = true;
+                break;
+            }
+            leave_cube(walk, 1u);
+            if walk_is_over(walk) {
+                break;
+            }
+        }
+        if !(found && starts_here(walk) && is_translucent((*passage).voxel)) {
+            return found;
+        }
+        (*passage).medium = (*passage).voxel;
+    }
+    let beyond = cross_body(walk, grid, (*passage).medium, (*passage).t_max);
+    (*passage).voxel = select(beyond, EMPTY, passes_cutout(walk, *passage, beyond));
+    return (*walk).t < (*passage).t_max;
+}
+
+// The share of light that gets through one grid. Translucent surfaces dim it, and their bodies tint it.
+fn light_through_grid(grid: Grid, start: Passage) -> vec3f {
+    var walk: Walk;
+    var passage = start;
+    var light = vec3(1.0);
+    var goes_on = begin_walk(&walk, grid, passage.ray, passage.t_max);
+    while goes_on {
+        let t_before = walk.t;
+        goes_on = walk_to_surface(&walk, grid, &passage, false);
+        if HAS_GLASS && passage.medium != EMPTY {
+            light *= transmittance_of(passage.medium, (min(walk.t, passage.t_max) - t_before) * length(passage.ray.direction));
+        }
+        if !goes_on {
+            break;
+        }
+        if !HAS_GLASS || (passage.voxel != EMPTY && !is_translucent(passage.voxel)) {
+            light = vec3(0.0);
+            break;
+        }
+        passage.medium = passage.voxel;
+        if passage.medium != EMPTY {
+            light *= 1.0 - materials[material_of(passage.medium)].opacity * face_color(passage.medium, face_point(&walk, passage)).a;
+        } else {
+            // The cell beyond is empty or a hole, and may be outside the grid.
+            leave_cube(&walk, 1u);
+            goes_on = !walk_is_over(&walk);
+        }
+    }
+    return light;
+}

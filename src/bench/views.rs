@@ -1,0 +1,58 @@
+//! Benchmark cameras, and the file that lists them.
+
+use glam::DVec3;
+
+use crate::render::Camera;
+
+/// A named camera for a named scene.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BenchView {
+    /// The stem of the scene's file.
+    pub scene: String,
+    /// The view's name.
+    pub name: String,
+    /// The camera.
+    pub camera: Camera,
+}
+
+/// A fault in a list of views.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct ViewsError(String);
+
+impl BenchView {
+    /// A view from its parts.
+    pub fn new(scene: impl Into<String>, name: impl Into<String>, camera: Camera) -> Self {
+        Self { scene: scene.into(), name: name.into(), camera }
+    }
+
+    /// Reads lines of eight fields between tabs: scene, view, the eye's x, y and z, and the target's. Lines that
+    /// start with `#` are comments. Cameras have a vertical field of view of 60°.
+    pub fn parse_list(bytes: &[u8]) -> Result<Vec<Self>, ViewsError> {
+        let text = str::from_utf8(bytes).map_err(|cause| ViewsError(cause.to_string()))?;
+        let text = text.replace("\r\n", "\n");
+        let lines = (1..)
+            .zip(text.split(['\n', '\r']).map(str::trim))
+            .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+        let parse = |(number, line)| Self::parse(line).map_err(|cause| ViewsError(format!("line {number}: {cause}")));
+        let views: Vec<_> = lines.map(parse).collect::<Result<_, _>>()?;
+        if views.is_empty() { Err(ViewsError("it lists no views".into())) } else { Ok(views) }
+    }
+
+    fn parse(line: &str) -> Result<Self, String> {
+        // An editor may have turned the tabs into spaces.
+        let fields: Vec<_> = if line.contains('\t') {
+            line.split('\t').map(str::trim).collect()
+        } else {
+            line.split_whitespace().collect()
+        };
+        let [scene, name, ref numbers @ ..] = <[&str; 8]>::try_from(fields.as_slice())
+            .map_err(|_| format!("{} fields, and a view has 8: scene, view, eye x y z, target x y z", fields.len()))?;
+        let numbers = numbers.iter().map(|field| field.parse().map_err(|_| format!("{field:?} is not a number")));
+        let numbers: Vec<f64> = numbers.collect::<Result<_, _>>()?;
+        let camera = Camera::looking_at(DVec3::from_slice(&numbers), DVec3::from_slice(&numbers[3..]));
+        camera.validate().map_err(|error| error.to_string())?;
+        Ok(Self::new(scene, name, camera))
+    }
+}

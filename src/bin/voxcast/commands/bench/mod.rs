@@ -1,0 +1,96 @@
+//! `voxcast bench`.
+
+mod edits;
+mod frames;
+mod objects;
+mod random;
+mod report;
+mod subjects;
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use voxcast::glam::UVec2;
+use voxcast::render::{RenderError, Traversal};
+use voxcast::{Gpu, Headless, View};
+
+use self::report::Report;
+use self::subjects::Source;
+use crate::input::CatalogArgs;
+use crate::{terminal, values};
+
+/// Time the GPU on some scenes, and check its pixels against the CPU
+#[derive(clap::Args)]
+pub struct Args {
+    /// The scenes to time [default: two built-in ones]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Cameras, a line each: scene, view, eye x y z, target x y z, between tabs [default: two for each scene]
+    #[arg(long, value_name = "VIEWS.tsv")]
+    views: Option<PathBuf>,
+    /// The frame's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = values::size)]
+    size: UVec2,
+    /// Time this traversal alone [default: both]
+    #[arg(long)]
+    traversal: Option<Traversal>,
+    /// Time primary visibility alone, without the lit frame and the path sample
+    #[arg(long)]
+    no_shading: bool,
+    /// Also time edits, from the call until the GPU has them
+    #[arg(long)]
+    edits: bool,
+    /// Also time this many rotated, moving copies of a 32³ model over each scene [default: 10000]
+    #[arg(long, value_name = "COUNT", num_args = 0..=1, require_equals = true, default_missing_value = "10000",
+        value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    objects: Option<u32>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Part of the GPU's name; `cpu` picks a software driver
+    #[arg(long, value_name = "NAME|cpu")]
+    adapter: Option<String>,
+    #[command(flatten)]
+    catalogs: CatalogArgs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let listed = args.views.as_deref().map(subjects::read_views).transpose()?;
+    let (palette, gpu) = (args.catalogs.palette()?, open(args.adapter.as_deref())?);
+    View::new(&gpu.device, args.size)?;
+    let mut report = Report::new(&gpu, args.size);
+    let sources = Source::all(&args.files);
+    let bar = terminal::progress_bar("timing", sources.len() as u64);
+    for source in sources {
+        let mut subject = source.load(&palette, listed.as_deref())?;
+        let mut measure = || -> anyhow::Result<()> {
+            let mut headless = Headless::new(&gpu);
+            headless.update(&subject.scene)?;
+            frames::measure(&headless, &subject, &args, &mut report)?;
+            if args.edits {
+                report.edits.extend(edits::measure(&mut headless, &mut subject)?);
+            }
+            if let Some(count) = args.objects {
+                objects::measure(&mut headless, &mut subject, count, args.size, &mut report)?;
+            }
+            Ok(())
+        };
+        measure().with_context(|| source.to_string())?;
+        bar.inc(1);
+    }
+    bar.finish_and_clear();
+    terminal::print(if args.json { serde_json::to_string_pretty(&report)? } else { report.to_string() })
+}
+
+fn open(adapter: Option<&str>) -> Result<Gpu, RenderError> {
+    if !adapter.is_some_and(|name| name.eq_ignore_ascii_case("cpu")) {
+        return Gpu::open(adapter);
+    }
+    let options = wgpu::RequestAdapterOptions { force_fallback_adapter: true, ..Default::default() };
+    Gpu::on_adapter(pollster::block_on(Gpu::instance().request_adapter(&options)).map_err(|_| RenderError::NoAdapter)?)
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}

@@ -1,0 +1,103 @@
+//! The scenes that are timed, and their cameras.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use voxcast::bench::BenchView;
+use voxcast::formats::LoadOptions;
+use voxcast::glam::{DVec3, IVec3};
+use voxcast::render::ViewPreset;
+use voxcast::{Camera, CellBox, Chunk, Grid, Palette, Scene, Voxel, terrain};
+
+use crate::{input, terminal};
+
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    File(&'a Path),
+    Terrain,
+    Menger,
+}
+
+pub struct Subject {
+    pub name: String,
+    pub scene: Scene,
+    pub views: Vec<BenchView>,
+}
+
+pub fn read_views(path: &Path) -> anyhow::Result<Vec<BenchView>> {
+    let read = || -> anyhow::Result<_> {
+        let length = std::fs::metadata(path)?.len();
+        anyhow::ensure!(length <= 1 << 24, "it has {length} bytes, and a list of views may have {}", 1 << 24);
+        Ok(BenchView::parse_list(&std::fs::read(path)?)?)
+    };
+    read().with_context(|| path.display().to_string())
+}
+
+impl<'a> Source<'a> {
+    pub fn all(files: &'a [PathBuf]) -> Vec<Self> {
+        if files.is_empty() {
+            vec![Self::Terrain, Self::Menger]
+        } else {
+            files.iter().map(|path| Self::File(path)).collect()
+        }
+    }
+
+    pub fn load(self, palette: &Palette, listed: Option<&[BenchView]>) -> anyhow::Result<Subject> {
+        let (name, scene) = match self {
+            Self::File(path) => {
+                (input::stem(path), input::load(path, &LoadOptions::default().palette(palette.clone()))?.scene)
+            }
+            Self::Terrain => ("terrain".into(), terrain::builtin_scene_with(palette.clone())),
+            Self::Menger => ("menger".into(), menger_sponge().into()),
+        };
+        let mut views: Vec<_> = listed.unwrap_or_default().iter().filter(|view| view.scene == name).cloned().collect();
+        if views.is_empty() {
+            if listed.is_some() {
+                terminal::warn(format_args!("the list has no view of {name}, so it gets the default ones"));
+            }
+            let overview = ViewPreset::default().camera().framing(&scene, 16.0 / 9.0);
+            views = vec![
+                BenchView::new(&name, "overview", overview),
+                BenchView::new(&name, "close", self.close_camera(&scene)),
+            ];
+        }
+        Ok(Subject { name, scene, views })
+    }
+
+    /// From just over a corner, looking across the scene.
+    fn close_camera(self, scene: &Scene) -> Camera {
+        if let Self::Terrain = self {
+            let view = terrain::builtin_viewpoint();
+            return Camera::looking_at(view.eye, view.target);
+        }
+        let (low, high) = scene.bounds().unwrap_or((DVec3::ZERO, DVec3::ONE));
+        let at = |share: [f64; 3]| low + (high - low) * DVec3::from(share);
+        Camera::looking_at(at([0.93, 1.07, 1.04]), at([0.4, 0.5, 0.45]))
+    }
+}
+
+impl fmt::Display for Source<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(f),
+            Self::Terrain | Self::Menger => f.write_str("a built-in scene"),
+        }
+    }
+}
+
+/// Five levels, 243 cells wide: holes at every scale.
+fn menger_sponge() -> Grid {
+    let cells = CellBox::new(IVec3::ZERO, IVec3::splat(242));
+    let voxel_at = |cell: IVec3| {
+        let is_hole =
+            [1, 3, 9, 27, 81].into_iter().any(|scale| (cell / scale % 3).cmpeq(IVec3::ONE).bitmask().count_ones() > 1);
+        let color = (cell / 27 * 14 + 110).to_array().map(|part| part as u8);
+        if is_hole || !cells.contains(cell) { Voxel::EMPTY } else { Voxel::color(color) }
+    };
+    cells
+        .cells_to_chunks()
+        .cells()
+        .map(|position| (position, Chunk::from_fn(|cell| voxel_at(position * Chunk::SIDE + cell))))
+        .collect()
+}

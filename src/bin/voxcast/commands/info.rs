@@ -1,0 +1,120 @@
+//! `voxcast info`.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use voxcast::Scene;
+use voxcast::formats::LoadOptions;
+use voxcast::glam::I64Vec3;
+use voxcast::gpu::GridUpload;
+use voxcast::world::{GridStats, StorageMode};
+
+use crate::input::{self, CatalogArgs};
+use crate::terminal;
+
+/// Describe a voxel file: its size, and what it takes in memory. Needs no GPU
+#[derive(clap::Args)]
+pub struct Args {
+    /// The file to describe
+    file: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    catalogs: CatalogArgs,
+}
+
+#[derive(serde::Serialize)]
+struct Info {
+    file: String,
+    solid_voxels: u64,
+    min: [i64; 3],
+    size: [i64; 3],
+    grids: usize,
+    objects: usize,
+    frames: u32,
+    chunks: u64,
+    cpu_bytes: u64,
+    gpu_bytes: u64,
+    cpu_bytes_per_voxel: f64,
+    gpu_bytes_per_voxel: f64,
+    /// The share of chunks in each mode.
+    storage_modes: BTreeMap<String, f64>,
+    /// The number of chunks with each count of distinct voxels.
+    distinct_voxels_per_chunk: BTreeMap<usize, u64>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let loaded = input::load(&args.file, &LoadOptions::default().palette(args.catalogs.palette()?))?;
+    let frames = loaded.animation.as_ref().map_or(1, |animation| animation.frame_count());
+    let file = args.file.display().to_string();
+    let info = Info::new(&loaded.scene, file.clone(), frames).context(file)?;
+    terminal::print(if args.json { serde_json::to_string_pretty(&info)? } else { info.to_text()? })
+}
+
+impl Info {
+    fn new(scene: &Scene, file: String, frames: u32) -> anyhow::Result<Self> {
+        let stats: GridStats = scene.grids().map(|(_, grid)| grid).collect();
+        let gpu_bytes = GridUpload::new(scene)?.gpu_bytes();
+        let corners = scene.bounds().map(|(low, high)| (low.floor().as_i64vec3(), high.ceil().as_i64vec3()));
+        let (low, high) = corners.unwrap_or((I64Vec3::ZERO, I64Vec3::ZERO));
+        let per_voxel =
+            |bytes: u64| if stats.solid_voxels == 0 { 0.0 } else { bytes as f64 / stats.solid_voxels as f64 };
+        let share = |(mode, &count): (&StorageMode, &u64)| {
+            let name = match mode {
+                StorageMode::Paletted(bits) => format!("paletted_{bits}_bit"),
+                other => format!("{other:?}").to_lowercase(),
+            };
+            (name, count as f64 / stats.chunks as f64)
+        };
+        Ok(Self {
+            file,
+            solid_voxels: stats.solid_voxels,
+            min: low.to_array(),
+            size: (high - low).to_array(),
+            grids: scene.grids().len(),
+            objects: scene.objects().len(),
+            frames,
+            chunks: stats.chunks,
+            cpu_bytes: stats.cpu_bytes,
+            gpu_bytes,
+            cpu_bytes_per_voxel: per_voxel(stats.cpu_bytes),
+            gpu_bytes_per_voxel: per_voxel(gpu_bytes),
+            storage_modes: stats.storage_modes.iter().map(share).collect(),
+            distinct_voxels_per_chunk: stats.distinct_voxels,
+        })
+    }
+
+    fn to_text(&self) -> Result<String, std::fmt::Error> {
+        let Self { min: [x, y, z], size: [width, height, depth], .. } = self;
+        let mut text = terminal::plain_text(&self.file);
+        let mut row = |label: &str, value: String| write!(text, "\n  {label:<18}{value}");
+        row("solid voxels", terminal::grouped(self.solid_voxels))?;
+        row("size", format!("{width} × {height} × {depth}, from ({x}, {y}, {z})"))?;
+        row("contents", format!("grids: {}, objects: {}, frames: {}", self.grids, self.objects, self.frames))?;
+        row("chunks", terminal::grouped(self.chunks))?;
+        row(
+            "on the CPU",
+            format!("{}, {:.2} bytes a voxel", terminal::bytes(self.cpu_bytes), self.cpu_bytes_per_voxel),
+        )?;
+        row(
+            "on the GPU",
+            format!("{}, {:.2} bytes a voxel", terminal::bytes(self.gpu_bytes), self.gpu_bytes_per_voxel),
+        )?;
+        if self.chunks == 0 {
+            return Ok(text);
+        }
+        let modes =
+            self.storage_modes.iter().map(|(mode, share)| format!("{} {:.1}%", mode.replace('_', " "), 100.0 * share));
+        row("chunk storage", modes.collect::<Vec<_>>().join(", "))?;
+        let bands = [(1, 1), (2, 2), (3, 4), (5, 16), (17, 256), (257, 4096)].into_iter().filter_map(|(low, high)| {
+            let chunks: u64 = self.distinct_voxels_per_chunk.range(low..=high).map(|(_, chunks)| chunks).sum();
+            let band = if low == high { low.to_string() } else { format!("{low} to {high}") };
+            (chunks > 0).then(|| format!("{band} in {:.1}%", 100.0 * chunks as f64 / self.chunks as f64))
+        });
+        row("distinct voxels", format!("{} of chunks", bands.collect::<Vec<_>>().join(", ")))?;
+        Ok(text)
+    }
+}

@@ -1,0 +1,111 @@
+//! The options that place the camera.
+
+use std::f64::consts::TAU;
+use std::ops::RangeInclusive;
+
+use voxcast::glam::{DQuat, DVec3, Vec3Swizzles};
+use voxcast::render::ViewPreset;
+use voxcast::{Camera, Scene, terrain};
+
+use crate::values;
+
+#[derive(clap::Args)]
+pub struct CameraArgs {
+    /// Where the camera is [default: where it sees the whole scene]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true, requires = "target")]
+    eye: Option<DVec3>,
+    /// The point that it looks at
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true, requires = "eye")]
+    target: Option<DVec3>,
+    /// The side from which the whole scene is seen
+    #[arg(long, conflicts_with = "eye")]
+    view: Option<ViewPreset>,
+    /// The vertical field of view [default: 60]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    fov: Option<f64>,
+    /// An orthographic picture this many voxels high
+    #[arg(long, value_name = "HEIGHT", allow_negative_numbers = true, conflicts_with = "fov")]
+    ortho: Option<f64>,
+    /// Circle the scene in this many frames, under a fixed sun
+    #[arg(long, value_name = "FRAMES", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    turntable: Option<u32>,
+    /// Render only these frames of the turntable, counted from 0, both ends included
+    #[arg(long, value_name = "FIRST-LAST", value_parser = frame_range, requires = "turntable")]
+    frames: Option<RangeInclusive<u32>>,
+}
+
+/// A camera, and the point that a turntable circles.
+pub struct Shot {
+    pub camera: Camera,
+    pub is_framed: bool,
+    pivot: DVec3,
+}
+
+fn frame_range(text: &str) -> Result<RangeInclusive<u32>, String> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let range = first.parse().ok().zip(last.parse().ok()).map(|(first, last)| first..=last);
+    range
+        .filter(|range| !range.is_empty())
+        .ok_or_else(|| "write one frame, or the first and the last, such as 0-29".into())
+}
+
+impl CameraArgs {
+    pub fn is_turntable(&self) -> bool {
+        self.turntable.is_some()
+    }
+
+    /// Finds faults before any file is loaded.
+    pub fn check(&self) -> anyhow::Result<()> {
+        if let Some((frames, count)) = self.frames.as_ref().zip(self.turntable) {
+            anyhow::ensure!(
+                *frames.end() < count,
+                "--frames ends at {}, and the turntable's last frame is {}",
+                frames.end(),
+                count - 1
+            );
+        }
+        Ok(self.shot(&Scene::new(), false, 1.0).camera.validate()?)
+    }
+
+    fn project(&self, camera: Camera) -> Camera {
+        match (self.fov, self.ortho) {
+            (Some(fov), _) => camera.perspective(fov),
+            (_, Some(height)) => camera.orthographic(height),
+            _ => camera,
+        }
+    }
+
+    pub fn shot(&self, scene: &Scene, is_builtin: bool, aspect: f64) -> Shot {
+        let builtin =
+            (is_builtin && self.view.is_none()).then(terrain::builtin_viewpoint).map(|view| (view.eye, view.target));
+        if let Some((eye, target)) = self.eye.zip(self.target).or(builtin) {
+            return Shot { camera: self.project(Camera::looking_at(eye, target)), is_framed: false, pivot: target };
+        }
+        let pivot = scene.bounds().map_or(DVec3::ZERO, |(low, high)| low.midpoint(high));
+        let outline = Camera::outline_of(scene).into_iter();
+        let camera = self.project(self.view.unwrap_or_default().camera());
+        let camera = if self.is_turntable() {
+            // Each point sweeps a circle, and one framing has to hold them all.
+            let circle = |point: DVec3| {
+                let radius = DVec3::X * point.xz().distance(pivot.xz());
+                (0..32).map(move |step| {
+                    pivot.with_y(point.y) + DQuat::from_rotation_y(TAU * f64::from(step) / 32.0) * radius
+                })
+            };
+            camera.framing_points(outline.flat_map(circle), aspect)
+        } else {
+            camera.framing_points(outline, aspect)
+        };
+        Shot { camera: self.project(camera), is_framed: true, pivot }
+    }
+
+    /// The camera of each frame that is wanted.
+    pub fn turns(&self, shot: &Shot) -> impl Iterator<Item = (u32, Camera)> {
+        let (count, Shot { camera, pivot, .. }) = (self.turntable.unwrap_or(1), shot);
+        self.frames.clone().unwrap_or(0..=count - 1).map(move |frame| {
+            let turn = DQuat::from_rotation_y(TAU * f64::from(frame) / f64::from(count));
+            let turned = Camera::new(pivot + turn * (camera.eye - pivot), turn * camera.rotation, camera.projection);
+            (frame, if frame == 0 { *camera } else { turned })
+        })
+    }
+}

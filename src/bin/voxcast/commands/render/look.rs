@@ -1,0 +1,102 @@
+//! The options that set mode, light and background.
+
+use voxcast::glam::DVec3;
+use voxcast::render::{Background, Light, Traversal};
+use voxcast::{Camera, Frame, Mode};
+
+use crate::values;
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub struct LookArgs {
+    /// What the picture shows
+    #[arg(long, default_value = "lit")]
+    mode: Mode,
+    /// Samples for each pixel [default: 16 for lit, 256 for path]
+    #[arg(long, value_name = "N")]
+    samples: Option<u32>,
+    /// The most surfaces that reflect light on a path [default: 5]
+    #[arg(long, value_name = "N")]
+    bounces: Option<u32>,
+    /// Picks the path tracer's noise
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u32,
+    /// The direction toward the sun
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
+    sun: Option<DVec3>,
+    /// Multiplies the sun's light
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
+    sun_strength: f32,
+    /// The sun's angular radius, which softens path-traced shadows [default: 2.5]
+    #[arg(long, value_name = "DEGREES")]
+    sun_radius: Option<f32>,
+    /// Multiplies the sky's brightness and its light
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
+    sky_strength: f32,
+    /// A point light that casts shadows, with its linear colour at a distance of one voxel; repeat it for more
+    #[arg(long = "light", value_name = "X,Y,Z,R,G,B", value_parser = point_light, allow_hyphen_values = true)]
+    lights: Vec<Light>,
+    /// The share of light that haze takes in each voxel of distance, such as 0.001
+    #[arg(long, value_name = "DENSITY")]
+    pub fog: Option<f32>,
+    /// The distance by which everything has faded into the sky
+    #[arg(long, value_name = "VOXELS")]
+    fog_end: Option<f32>,
+    /// Brightens the picture, or darkens it if negative
+    #[arg(long, value_name = "STOPS", default_value_t = 0.0)]
+    exposure: f32,
+    /// Clip bright colours instead of rolling them off
+    #[arg(long)]
+    no_tone_mapping: bool,
+    /// Catch shadows on a ground under the scene [default: when the scene is framed, unless --transparent]
+    #[arg(long, overrides_with = "no_ground")]
+    pub ground: bool,
+    /// Leave the ground out
+    #[arg(long)]
+    pub no_ground: bool,
+    /// A plain background instead of the sky
+    #[arg(long, value_name = "RRGGBB", value_parser = values::color)]
+    background: Option<[u8; 3]>,
+    /// A transparent background
+    #[arg(long, conflicts_with = "background")]
+    transparent: bool,
+    /// How rays find voxels
+    #[arg(long, default_value = "leap")]
+    traversal: Traversal,
+}
+
+fn point_light(text: &str) -> Result<Light, String> {
+    let [x, y, z, red, green, blue] = values::numbers(text)?[..] else {
+        return Err("write a position and a colour, such as 0,20,0,400,300,200".into());
+    };
+    let color = DVec3::new(red, green, blue).as_vec3();
+    // The light ends where it has fallen below a thousandth.
+    Ok(Light::point([x, y, z], color, (1000.0 * color.max_element()).max(1.0).sqrt()))
+}
+
+impl LookArgs {
+    /// The frame, but for its ground, which depends on the scene.
+    pub fn frame(&self, camera: Camera) -> Frame {
+        let mut frame = Frame::new(camera).with_mode(self.mode).with_traversal(self.traversal);
+        (frame.samples, frame.seed, frame.exposure) = (self.samples, self.seed, self.exposure);
+        frame.bounces = self.bounces.unwrap_or(frame.bounces);
+        frame.tone_mapping = !self.no_tone_mapping;
+        frame.background = if self.transparent {
+            Background::Transparent
+        } else {
+            self.background.map_or(Background::Sky, Background::Color)
+        };
+
+        let lighting = &mut frame.lighting;
+        lighting.sun.direction = self.sun.unwrap_or(lighting.sun.direction);
+        lighting.sun.radius_degrees = self.sun_radius.unwrap_or(lighting.sun.radius_degrees);
+        lighting.sun.color *= self.sun_strength;
+        for color in [&mut lighting.sky.zenith, &mut lighting.sky.horizon, &mut lighting.sky.nadir] {
+            *color *= self.sky_strength;
+        }
+        lighting.lights.clone_from(&self.lights);
+        lighting.fog.density = self.fog.unwrap_or_default();
+        lighting.fog.end = self.fog_end.unwrap_or(lighting.fog.end);
+        frame
+    }
+}

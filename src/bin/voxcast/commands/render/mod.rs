@@ -1,0 +1,120 @@
+//! `voxcast render`.
+
+mod cameras;
+mod look;
+mod names;
+mod still;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use voxcast::formats::LoadOptions;
+use voxcast::glam::UVec2;
+use voxcast::render::Background;
+use voxcast::{Camera, Palette, terrain};
+
+use self::cameras::CameraArgs;
+use self::look::LookArgs;
+use self::names::Names;
+use self::still::Device;
+use crate::input::{self, CatalogArgs};
+use crate::{terminal, values};
+
+/// Haze gives the built-in world's hills their distance.
+const BUILTIN_FOG: f32 = 0.0006;
+
+/// Render voxel files to PNG, with no window
+#[derive(clap::Parser)]
+pub struct Args {
+    /// The files to render, each to a picture of its own [default: the built-in world]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The picture to write, or a folder for it. {name} stands for the file's stem, and {frame} for the turntable's frame
+    #[arg(short, long, value_name = "OUT.png")]
+    output: PathBuf,
+    /// Also write each pixel's distance in voxels, as a one-channel PFM
+    #[arg(long, value_name = "OUT.pfm")]
+    depth: Option<PathBuf>,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
+    size: UVec2,
+    /// The frame of an animated file, from 0
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    frame: u32,
+    /// Part of the GPU's name, or `cpu` to draw a simply shaded picture with none
+    #[arg(long, value_name = "NAME|cpu")]
+    adapter: Option<String>,
+    #[command(flatten)]
+    catalogs: CatalogArgs,
+    #[command(flatten, next_help_heading = "Camera")]
+    camera: CameraArgs,
+    #[command(flatten, next_help_heading = "Look")]
+    look: LookArgs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    args.camera.check()?;
+    args.look.frame(Camera::looking_at([1.0; 3], [0.0; 3])).validate()?;
+    let files: Vec<_> =
+        if args.files.is_empty() { vec![None] } else { args.files.iter().map(|file| Some(file.as_path())).collect() };
+    let stems: Vec<_> = files.iter().map(|file| file.map_or("voxcast".into(), input::stem)).collect();
+    let pictures = Names::new(&args.output, "png", &stems, args.camera.is_turntable())?;
+    let depths =
+        args.depth.as_ref().map(|path| Names::new(path, "pfm", &stems, args.camera.is_turntable())).transpose()?;
+    let job = Job {
+        palette: args.catalogs.palette()?,
+        device: Device::open(args.adapter.as_deref())?,
+        pictures,
+        depths,
+        args: &args,
+    };
+
+    if let ([file], [stem]) = (files.as_slice(), stems.as_slice()) {
+        return job.render(*file, stem);
+    }
+    // One bad file does not cost a batch its other pictures.
+    let failures = files
+        .iter()
+        .zip(&stems)
+        .filter(|(file, stem)| job.render(**file, stem).inspect_err(terminal::error).is_err())
+        .count();
+    anyhow::ensure!(failures == 0, "{failures} of {} files were not rendered", files.len());
+    Ok(())
+}
+
+struct Job<'a> {
+    args: &'a Args,
+    palette: Palette,
+    device: Device,
+    pictures: Names,
+    depths: Option<Names>,
+}
+
+impl Job<'_> {
+    fn render(&self, file: Option<&Path>, stem: &str) -> anyhow::Result<()> {
+        let Args { size, camera, look, .. } = self.args;
+        let scene = match file {
+            Some(path) => {
+                input::load(path, &LoadOptions::default().palette(self.palette.clone()).frame(self.args.frame))?.scene
+            }
+            None => terrain::builtin_scene_with(self.palette.clone()),
+        };
+        let source = || file.map_or("the built-in world".into(), |path| path.display().to_string());
+        let stage = self.device.stage(&scene).with_context(source)?;
+
+        let shot = camera.shot(&scene, file.is_none(), f64::from(size.x) / f64::from(size.y));
+        let mut frame = look.frame(shot.camera);
+        if file.is_none() && !shot.is_framed && look.fog.is_none() {
+            frame.lighting.fog.density = BUILTIN_FOG;
+        }
+        if look.ground || (!look.no_ground && shot.is_framed && frame.background != Background::Transparent) {
+            frame.lighting.ground = scene.bounds().map(|(low, _)| low.y);
+        }
+        for (number, camera) in camera.turns(&shot) {
+            frame.camera = camera;
+            let depth = self.depths.as_ref().map(|names| names.path(stem, number));
+            stage.write(&frame, *size, &self.pictures.path(stem, number), depth.as_deref())?;
+        }
+        Ok(())
+    }
+}

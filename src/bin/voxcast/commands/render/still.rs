@@ -1,0 +1,105 @@
+//! Renders one picture into its files, a band at a time.
+
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use anyhow::Context;
+use voxcast::glam::UVec2;
+use voxcast::render::{CpuRenderer, Picture, PngWriter, RenderError};
+use voxcast::{Frame, Gpu, Headless, Scene, write_atomically};
+
+use crate::terminal;
+
+const PROGRESS_STEPS: u64 = 1000;
+
+/// A GPU, or none.
+pub struct Device(Option<Gpu>);
+
+/// A scene that is ready to be drawn.
+pub enum Stage<'a> {
+    Gpu(Box<Headless>),
+    Cpu(CpuRenderer<'a>),
+}
+
+impl Device {
+    pub fn open(adapter: Option<&str>) -> anyhow::Result<Self> {
+        if adapter.is_some_and(|name| name.eq_ignore_ascii_case("cpu")) {
+            return Ok(Self(None));
+        }
+        match Gpu::open(adapter) {
+            Err(error @ RenderError::NoAdapter) => {
+                terminal::warn(format_args!("{error}. Until then pictures are drawn on the CPU, with simple shading"));
+                Ok(Self(None))
+            }
+            opened => Ok(Self(Some(opened?))),
+        }
+    }
+
+    pub fn stage<'a>(&self, scene: &'a Scene) -> anyhow::Result<Stage<'a>> {
+        let Some(gpu) = &self.0 else { return Ok(Stage::Cpu(CpuRenderer::new(scene))) };
+        let mut headless = Headless::new(gpu);
+        headless.update(scene)?;
+        Ok(Stage::Gpu(Box::new(headless)))
+    }
+}
+
+impl Stage<'_> {
+    /// Both files are opened before any ray is cast, so a path that cannot be written fails at once.
+    pub fn write(&self, frame: &Frame, size: UVec2, picture: &Path, depth: Option<&Path>) -> anyhow::Result<()> {
+        Picture::check_size(size)?;
+        frame.validate()?;
+        let bar = terminal::progress_bar(picture.display(), PROGRESS_STEPS);
+        let progress = |share: f64| bar.set_position((share * PROGRESS_STEPS as f64) as u64);
+        let draw = |take_band: &mut dyn FnMut(&Picture) -> io::Result<()>| match self {
+            Self::Gpu(headless) => headless.render_bands(frame, size, progress, take_band),
+            Self::Cpu(cpu) => cpu.render_bands(frame, size, progress, take_band),
+        };
+        let written = write_file(picture, |file| {
+            PngWriter::write(file, size, |png| match depth {
+                None => Ok(draw(&mut |band| png.add_rows(band))?),
+                Some(path) => write_file(path, |file| {
+                    let mut pfm = PfmWriter::new(file, size)?;
+                    Ok(draw(&mut |band| png.add_rows(band).and_then(|()| pfm.add_rows(band)))?)
+                }),
+            })
+        });
+        bar.finish_and_clear();
+        written
+    }
+}
+
+fn write_file(
+    path: &Path,
+    write: impl FnOnce(&mut io::BufWriter<&std::fs::File>) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    std::fs::create_dir_all(folder)
+        .map_err(anyhow::Error::from)
+        .and_then(|()| write_atomically(path, write))
+        .with_context(|| path.display().to_string())
+}
+
+/// A PFM's rows run from the bottom, so bands are written from the end of the file backward.
+struct PfmWriter<W> {
+    file: W,
+    /// Where the rows that are already written begin.
+    written_from: u64,
+}
+
+impl<W: Write + Seek> PfmWriter<W> {
+    fn new(mut file: W, size: UVec2) -> io::Result<Self> {
+        let header = format!("Pf\n{} {}\n-1.0\n", size.x, size.y);
+        file.write_all(header.as_bytes())?;
+        Ok(Self { file, written_from: header.len() as u64 + 4 * size.as_u64vec2().element_product() })
+    }
+
+    fn add_rows(&mut self, band: &Picture) -> io::Result<()> {
+        self.written_from -= 4 * band.depth.len() as u64;
+        self.file.seek(SeekFrom::Start(self.written_from))?;
+        band.depth
+            .chunks_exact(band.size.x as usize)
+            .rev()
+            .flatten()
+            .try_for_each(|depth| self.file.write_all(&depth.to_le_bytes()))
+    }
+}

@@ -1,0 +1,37 @@
+//! Opening the files that a command is given.
+
+use std::path::{Path, PathBuf};
+
+use voxcast::Palette;
+use voxcast::formats::{self, LoadOptions, Loaded};
+
+use crate::terminal;
+
+#[derive(Clone, Default, clap::Args)]
+pub struct CatalogArgs {
+    /// A block catalog to layer over the built-in one; repeat it for more
+    #[arg(long = "catalog", value_name = "BLOCKS.ron")]
+    pub catalogs: Vec<PathBuf>,
+}
+
+impl CatalogArgs {
+    pub fn palette(&self) -> anyhow::Result<Palette> {
+        let (palette, warnings) = Palette::from_catalogs(&self.catalogs)?;
+        warnings.iter().for_each(terminal::warn);
+        Ok(palette)
+    }
+}
+
+/// Loads a file and reports its warnings.
+pub fn load(path: &Path, options: &LoadOptions) -> anyhow::Result<Loaded> {
+    let loaded = formats::load(path, options)?;
+    for warning in &loaded.warnings {
+        terminal::warn(format_args!("{}: {warning}", path.display()));
+    }
+    Ok(loaded)
+}
+
+/// What a scene is called in tables and in the names of pictures.
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}

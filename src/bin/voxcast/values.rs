@@ -1,0 +1,25 @@
+//! The values that options take.
+
+use voxcast::glam::{DVec3, UVec2};
+
+pub fn numbers(text: &str) -> Result<Vec<f64>, String> {
+    text.split(',').map(|part| part.trim().parse().map_err(|_| format!("{part:?} is not a number"))).collect()
+}
+
+pub fn point(text: &str) -> Result<DVec3, String> {
+    <[f64; 3]>::try_from(numbers(text)?).map(DVec3::from).map_err(|_| "write three numbers, such as 10,-4,2.5".into())
+}
+
+pub fn size(text: &str) -> Result<UVec2, String> {
+    let sides =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+    sides.map(UVec2::from).ok_or_else(|| "write the width and height in pixels, such as 1920x1080".into())
+}
+
+pub fn color(text: &str) -> Result<[u8; 3], String> {
+    let digits = Some(text.trim_start_matches('#')).filter(|digits| digits.len() == 6 && !digits.starts_with('+'));
+    let value =
+        digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).ok_or("write six hex digits, such as 20242c")?;
+    let [_, red, green, blue] = value.to_be_bytes();
+    Ok([red, green, blue])
+}

@@ -1,0 +1,48 @@
+//! What `voxcast` takes with no command, and what it does where no window can open.
+
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use clap::Parser;
+use voxcast::render::Traversal;
+
+use crate::commands::render;
+use crate::input::{self, CatalogArgs};
+use crate::terminal;
+
+#[derive(Clone, clap::Args)]
+pub struct ViewArgs {
+    /// The file to open in the viewer [default: the built-in world]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub catalogs: CatalogArgs,
+    /// How rays find voxels
+    #[arg(long, default_value = "leap")]
+    pub traversal: Traversal,
+    /// Part of the GPU's name; `cpu` writes a simply shaded picture instead of opening a window
+    #[arg(long, value_name = "NAME|cpu")]
+    pub adapter: Option<String>,
+}
+
+impl ViewArgs {
+    /// Renders a picture into the current folder, under a name that is not taken, and says where.
+    pub fn write_picture_instead(&self, reason: impl Display) -> anyhow::Result<()> {
+        let stem = self.file.as_deref().map_or("voxcast".into(), input::stem).replace(['{', '}'], "_");
+        let names =
+            (1..).map(|number| if number == 1 { format!("./{stem}.png") } else { format!("./{stem}-{number}.png") });
+        let output = names.map(PathBuf::from).find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+
+        let option = |name: &str, value: &std::ffi::OsStr| OsString::from_iter([name.as_ref(), value]);
+        let traversal = format!("{:?}", self.traversal).to_lowercase();
+        let mut words =
+            vec!["render".into(), option("--output=", output.as_ref()), option("--traversal=", traversal.as_ref())];
+        words.extend(self.catalogs.catalogs.iter().map(|path| option("--catalog=", path.as_ref())));
+        words.extend(self.adapter.iter().map(|name| option("--adapter=", name.as_ref())));
+        words.extend(self.file.iter().flat_map(|path| ["--".into(), path.into()]));
+        render::run(render::Args::try_parse_from(words)?)?;
+
+        let written = std::path::absolute(&output).unwrap_or(output);
+        terminal::print(terminal::plain_text(format_args!("Wrote {}, because {reason}.", written.display())))
+    }
+}

@@ -1,0 +1,181 @@
+//! The pools' buffers on the device, and how writes reach them.
+
+use std::sync::OnceLock;
+
+use wgpu::util::DeviceExt;
+use wgpu::{Buffer, BufferUsages, CommandEncoder, Device};
+
+use super::UploadError;
+use super::writes::{Pool, Writes};
+
+/// Up to this many ranges are cheaper as copy commands than as a dispatch.
+const FEW_RANGES: usize = 8;
+/// A range this long is worth a copy command of its own.
+const LONG_RANGE_WORDS: usize = 4096;
+/// A staging allocation that fails loses the device, so none is larger than this.
+const STAGING_WORDS: usize = 8 << 20;
+/// The most workgroups in one dispatch.
+const RANGES_PER_DISPATCH: usize = 65_535;
+
+/// The capacity in words of each pool of a fresh upload. Tables get no slack, as edits seldom add one.
+pub(super) fn first_capacities(words: [u64; 4]) -> [u64; 4] {
+    let with_slack = |words: u64| words + words / 64 + 1024;
+    [words[0].max(1), words[1].max(1), with_slack(words[2]), with_slack(words[3])]
+}
+
+/// A storage buffer that holds `contents`.
+pub(super) fn storage_buffer(device: &Device, label: &str, contents: &[u8]) -> Buffer {
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some(label),
+        contents,
+        usage: BufferUsages::STORAGE,
+    })
+}
+
+/// Buffers for the pools, made before anything depends on them.
+pub(super) struct Room([Buffer; 4]);
+
+pub(super) struct Pools {
+    device: Device,
+    buffers: [Buffer; 4],
+    scatter: OnceLock<wgpu::ComputePipeline>,
+}
+
+fn create_pool(device: &Device, pool: Pool, words: u64) -> Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(pool.name()),
+        size: 4 * words,
+        usage: BufferUsages::STORAGE | BufferUsages::COPY_DST | BufferUsages::COPY_SRC,
+        mapped_at_creation: false,
+    })
+}
+
+impl Pools {
+    pub fn new(device: &Device) -> Self {
+        Self {
+            device: device.clone(),
+            buffers: Pool::ALL.map(|pool| create_pool(device, pool, 1)),
+            scatter: OnceLock::new(),
+        }
+    }
+
+    pub fn buffers(&self) -> &[Buffer; 4] {
+        &self.buffers
+    }
+
+    pub fn capacities(&self) -> [u64; 4] {
+        self.buffers.each_ref().map(|buffer| buffer.size() / 4)
+    }
+
+    /// Buffers of the given capacities in words: the present ones where they match.
+    pub fn make_room(&self, words: [u64; 4]) -> Result<Room, UploadError> {
+        if words == self.capacities() {
+            return Ok(Room(self.buffers.clone()));
+        }
+        let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let buffers = Pool::ALL.map(|pool| match (&self.buffers[pool as usize], words[pool as usize]) {
+            (buffer, words) if buffer.size() == 4 * words => buffer.clone(),
+            (_, words) => create_pool(&self.device, pool, words),
+        });
+        match pollster::block_on(scope.pop()) {
+            None => Ok(Room(buffers)),
+            Some(_) => Err(UploadError::OutOfMemory { needed: 4 * words.iter().sum::<u64>() }),
+        }
+    }
+
+    /// Takes the new buffers, and copies the first `kept` words of each pool into them on the GPU.
+    pub fn move_into(&mut self, encoder: &mut CommandEncoder, room: Room, kept: [u64; 4]) {
+        for ((old, new), words) in self.buffers.iter().zip(&room.0).zip(kept) {
+            if old != new && words > 0 {
+                encoder.copy_buffer_to_buffer(old, 0, new, 0, 4 * words);
+            }
+        }
+        self.buffers = room.0;
+    }
+
+    /// Records the writes. They land in the encoder's order, after whatever was drawn from the old contents.
+    pub fn write(&self, encoder: &mut CommandEncoder, writes: Writes) {
+        let few = writes.range_count() <= FEW_RANGES;
+        let (mut copies, mut scattered) = (Batch::default(), Batch::default());
+        for (pool, writes) in writes.into_pools() {
+            for (start, words) in writes.ranges() {
+                let copied = few || words.len() >= LONG_RANGE_WORDS;
+                for (part, words) in words.chunks(STAGING_WORDS / 2).enumerate() {
+                    let batch = if copied { &mut copies } else { &mut scattered };
+                    batch.push(pool, start + (part * STAGING_WORDS / 2) as u32, words);
+                    if batch.words.len() >= STAGING_WORDS / 2 || batch.ranges.len() == RANGES_PER_DISPATCH {
+                        (if copied { Self::copy } else { Self::scatter })(self, encoder, std::mem::take(batch));
+                    }
+                }
+            }
+        }
+        self.copy(encoder, copies);
+        self.scatter(encoder, scattered);
+    }
+
+    fn copy(&self, encoder: &mut CommandEncoder, batch: Batch) {
+        if batch.ranges.is_empty() {
+            return;
+        }
+        let staging = self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: Some("voxel staging"),
+            contents: bytemuck::cast_slice(&batch.words),
+            usage: BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
+        });
+        let mut from = 0;
+        for (pool, start, end) in batch.ranges {
+            let (to, bytes) = (&self.buffers[pool as usize], 4 * u64::from(end) - from);
+            encoder.copy_buffer_to_buffer(&staging, from, to, 4 * u64::from(start), bytes);
+            from += bytes;
+        }
+    }
+
+    /// Lays the ranges out as `shaders/scatter.wgsl` reads them, and moves each with one workgroup.
+    fn scatter(&self, encoder: &mut CommandEncoder, batch: Batch) {
+        if batch.ranges.is_empty() {
+            return;
+        }
+        let first = 2 * batch.ranges.len() as u32 + 1;
+        let headers = batch.ranges.iter().flat_map(|&(pool, start, end)| [(pool as u32) << 30 | start, first + end]);
+        let words: Vec<u32> = [first].into_iter().chain(headers).chain(batch.words).collect();
+        let staging = storage_buffer(&self.device, "voxel staging", bytemuck::cast_slice(&words));
+
+        let pipeline = self.scatter.get_or_init(|| {
+            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some("scatter"),
+                layout: None,
+                module: &self.device.create_shader_module(wgpu::include_wgsl!("../../shaders/scatter.wgsl")),
+                entry_point: None,
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        });
+        let buffers = (0..).zip(self.buffers.iter().chain([&staging]));
+        let entries: Vec<_> = buffers
+            .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
+            .collect();
+        let layout = &pipeline.get_bind_group_layout(0);
+        let bindings =
+            self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
+        let mut pass =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("scatter"), timestamp_writes: None });
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &bindings, &[]);
+        pass.dispatch_workgroups(batch.ranges.len() as u32, 1, 1);
+    }
+}
+
+/// Ranges that share a staging buffer.
+#[derive(Default)]
+struct Batch {
+    /// Each range's pool, its start there, and where it ends in `words`.
+    ranges: Vec<(Pool, u32, u32)>,
+    words: Vec<u32>,
+}
+
+impl Batch {
+    fn push(&mut self, pool: Pool, start: u32, words: &[u32]) {
+        self.words.extend_from_slice(words);
+        self.ranges.push((pool, start, self.words.len() as u32));
+    }
+}

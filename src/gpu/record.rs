@@ -1,0 +1,191 @@
+//! Packs one chunk into its record in `occupancy` and its run in `colors`.
+//!
+//! A record is a directory word for each of the 64 bricks, two header words, and the bricks' masks. The constants
+//! here have twins in `shaders/trace/grid.wgsl`.
+
+use glam::IVec3;
+use rustc_hash::FxHashMap;
+
+use super::brick_boxes::{Rows, write_empty_boxes};
+use super::materials::{BlockTraits, Materials};
+use crate::world::{CellBox, Chunk, Voxel};
+
+/// Header word: where the colour run starts, or the voxel itself if the chunk has only one.
+pub(super) const CHUNK_COLORS_BASE: usize = 64;
+/// Header word: index width in bits 0 to 7, the flags below, and the palette's length from bit 16.
+const FORMAT: usize = 65;
+const ALL_OPAQUE: u32 = 1 << 8;
+const UNIFORM: u32 = 1 << 9;
+
+/// Marks the directory word of a brick that holds something. Bits 0 to 7 say where its mask is in the record.
+const SOLID_BRICK: u32 = 1 << 31;
+const COLOR_OFFSET_SHIFT: u32 = 8;
+const OCCLUDER_COUNT_SHIFT: u32 = 20;
+
+/// Stands for an empty cell among palette indices.
+const NO_INDEX: u16 = u16::MAX;
+
+pub(super) struct Record {
+    pub occupancy: Vec<u32>,
+    pub colors: Vec<u32>,
+}
+
+pub(super) enum Contents {
+    /// Solid with one voxel: all such chunks share a record.
+    Full(Voxel),
+    Mixed(Record),
+}
+
+pub(super) struct PackedChunk {
+    pub contents: Contents,
+    /// Round the visible cells, within the chunk.
+    pub bounds: CellBox,
+    pub traits: BlockTraits,
+}
+
+impl PackedChunk {
+    /// Gives `None` for a chunk with nothing to draw.
+    pub fn new(chunk: &Chunk, materials: &Materials) -> Option<Self> {
+        if let Some(voxel) = chunk.as_uniform() {
+            let (traits, bounds) = (materials.traits(voxel), CellBox::of_chunk(IVec3::ZERO));
+            return (!traits.has(BlockTraits::INVISIBLE)).then_some(Self {
+                contents: Contents::Full(voxel),
+                bounds,
+                traits,
+            });
+        }
+        let cells = IndexedCells::new(chunk, materials);
+        let bounds = cells.bounds()?;
+        Some(Self { contents: Contents::Mixed(cells.pack()), bounds, traits: cells.traits() })
+    }
+}
+
+impl Record {
+    /// The most words that the record of a full chunk takes.
+    pub const FULL_WORDS: usize = FORMAT + 3;
+
+    pub fn full(voxel: Voxel, materials: &Materials) -> Self {
+        let mut record = IndexedCells::new(&Chunk::uniform(voxel), materials).pack();
+        record.occupancy[FORMAT] |= UNIFORM;
+        record
+    }
+}
+
+/// A chunk's visible voxels, and each cell's index among them.
+struct IndexedCells {
+    palette: Vec<(Voxel, BlockTraits)>,
+    indices: [u16; Chunk::VOLUME],
+    rows: Rows,
+}
+
+impl IndexedCells {
+    fn new(chunk: &Chunk, materials: &Materials) -> Self {
+        let (mut palette, mut known) = (Vec::new(), FxHashMap::default());
+        let indices = chunk.unpack(|voxel| match materials.traits(voxel) {
+            traits if traits.has(BlockTraits::INVISIBLE) => NO_INDEX,
+            traits => *known.entry(voxel).or_insert_with(|| {
+                palette.push((voxel, traits));
+                palette.len() as u16 - 1
+            }),
+        });
+        let mut rows = Rows::default();
+        for (row, cells) in rows.as_flattened_mut().iter_mut().zip(indices.as_chunks::<16>().0) {
+            *row = (0..16).fold(0, |row, x| row | u16::from(cells[x] != NO_INDEX) << x);
+        }
+        Self { palette, indices, rows }
+    }
+
+    fn traits(&self) -> BlockTraits {
+        self.palette.iter().fold(BlockTraits::default(), |all, &(_, traits)| all | traits)
+    }
+
+    fn bounds(&self) -> Option<CellBox> {
+        let mut used = IVec3::ZERO;
+        for (at, &row) in self.rows.as_flattened().iter().enumerate() {
+            let any = i32::from(row != 0);
+            used |= IVec3::new(row.into(), any << (at % 16), any << (at / 16));
+        }
+        (used.x != 0)
+            .then(|| CellBox::new(used.map(|bits| bits.trailing_zeros() as i32), used.map(|bits| bits.ilog2() as i32)))
+    }
+
+    /// Bricks, and the cells within each, both run x fastest and z slowest.
+    fn brick_masks(&self) -> [u64; 64] {
+        let mut masks = [0; 64];
+        for (z, slice) in self.rows.iter().enumerate() {
+            for (brick_y, rows) in slice.as_chunks::<4>().0.iter().enumerate() {
+                let rows = (0..4).fold(0, |all, y| all | u64::from(rows[y]) << (16 * y));
+                for brick_x in 0..4 {
+                    let nibbles = (rows >> (4 * brick_x)) & 0x000F_000F_000F_000F;
+                    // The product gathers the four nibbles in its top 16 bits.
+                    let layer = nibbles.wrapping_mul(0x0001_0010_0100_1000) >> 48;
+                    masks[brick_x + 4 * brick_y + 16 * (z / 4)] |= layer << (16 * (z % 4));
+                }
+            }
+        }
+        masks
+    }
+
+    fn pack(&self) -> Record {
+        let traits = self.traits();
+        let mut occupancy = Vec::with_capacity(FORMAT + 1 + 2 * 64);
+        occupancy.resize(FORMAT + 1, 0);
+        let mut run = Vec::with_capacity(Chunk::VOLUME);
+        let (mut solid_bricks, mut solid_cells, mut full_mask_at) = (0, 0, None);
+
+        for (brick, mask) in self.brick_masks().into_iter().enumerate().filter(|&(_, mask)| mask != 0) {
+            let mut append_mask = || {
+                occupancy.extend([mask as u32, (mask >> 32) as u32]);
+                occupancy.len() as u32 - 2
+            };
+            let mask_at = if mask == u64::MAX { *full_mask_at.get_or_insert_with(append_mask) } else { append_mask() };
+            let mut occluders = mask.count_ones();
+            if self.palette.len() > 1 || traits.has(BlockTraits::TRANSLUCENT) {
+                self.append_indices(brick, mask, &mut run);
+            }
+            if traits.has(BlockTraits::TRANSLUCENT) {
+                let is_glass = |index: &&u16| self.palette[usize::from(**index)].1.has(BlockTraits::TRANSLUCENT);
+                occluders -= run[solid_cells as usize..].iter().filter(is_glass).count() as u32;
+            }
+            occupancy[brick] =
+                SOLID_BRICK | occluders << OCCLUDER_COUNT_SHIFT | solid_cells << COLOR_OFFSET_SHIFT | mask_at;
+            solid_cells += mask.count_ones();
+            solid_bricks |= 1 << brick;
+        }
+        write_empty_boxes(&self.rows, solid_bricks, &mut occupancy);
+
+        let (format, colors) = self.pack_colors(&run);
+        let all_opaque = !traits.has(BlockTraits::TRANSLUCENT | BlockTraits::CUTOUT);
+        occupancy[FORMAT] = format | if all_opaque { ALL_OPAQUE } else { 0 };
+        occupancy[CHUNK_COLORS_BASE] = self.palette[0].0.bits();
+        Record { occupancy, colors }
+    }
+
+    fn append_indices(&self, brick: usize, mut mask: u64, run: &mut Vec<u16>) {
+        let spread = |packed: usize| (packed & 3) | (packed & 12) << 2 | (packed & 48) << 4;
+        let cells = &self.indices[4 * spread(brick)..];
+        if mask == u64::MAX {
+            (0..16).for_each(|row| run.extend_from_slice(&cells[spread(4 * row)..][..4]));
+            return;
+        }
+        while mask != 0 {
+            run.push(cells[spread(mask.trailing_zeros() as usize)]);
+            mask &= mask - 1;
+        }
+    }
+
+    /// The palette and then the indices, or the voxels themselves where that is shorter.
+    fn pack_colors(&self, run: &[u16]) -> (u32, Vec<u32>) {
+        let entries = self.palette.len();
+        if entries == 1 {
+            return (0, Vec::new());
+        }
+        let bits = (entries.next_power_of_two().ilog2() as usize).next_power_of_two();
+        if entries + run.len().div_ceil(32 / bits) >= run.len() {
+            return (32, run.iter().map(|&index| self.palette[usize::from(index)].0.bits()).collect());
+        }
+        let word = |indices: &[u16]| indices.iter().rev().fold(0, |word, &index| word << bits | u32::from(index));
+        let colors = self.palette.iter().map(|(voxel, _)| voxel.bits()).chain(run.chunks(32 / bits).map(word));
+        ((bits | entries << 16) as u32, colors.collect())
+    }
+}

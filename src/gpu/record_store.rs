@@ -1,0 +1,86 @@
+//! Where each chunk's record and colour run live in their pools.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::allocator::{Allocator, Run};
+use super::materials::Materials;
+use super::record::{CHUNK_COLORS_BASE, Contents, Record};
+use super::writes::{Pool, Writes};
+use crate::world::Voxel;
+
+#[derive(Clone, Copy)]
+struct Slot {
+    len: u32,
+    colors: Run,
+    /// The voxel of a shared record, or else empty.
+    full_of: Voxel,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct RecordStore {
+    pub occupancy: Allocator,
+    pub colors: Allocator,
+    /// By the record's start, which is what the chunk table holds.
+    slots: FxHashMap<u32, Slot>,
+    /// For each voxel that fills a chunk: its record's start, and how many chunks point at it.
+    shared: FxHashMap<Voxel, (u32, u32)>,
+}
+
+impl RecordStore {
+    /// The most words that storing `contents` adds to the occupancy and colour pools. A shared record counts
+    /// once: `counted` holds the voxels whose record has been.
+    pub fn words_for(contents: &Contents, counted: &mut FxHashSet<Voxel>) -> [u64; 2] {
+        match contents {
+            Contents::Full(voxel) => [if counted.insert(*voxel) { Record::FULL_WORDS as u64 } else { 0 }, 0],
+            Contents::Mixed(record) => [record.occupancy.len() as u64, record.colors.len() as u64],
+        }
+    }
+
+    /// Finds room for a chunk, queues its words, and returns where its record starts.
+    pub fn insert(&mut self, contents: &Contents, materials: &Materials, writes: &mut Writes) -> u32 {
+        match *contents {
+            Contents::Mixed(ref record) => self.write(record, Voxel::EMPTY, writes),
+            Contents::Full(voxel) => {
+                let known = self.shared.get(&voxel).copied();
+                let (start, users) =
+                    known.unwrap_or_else(|| (self.write(&Record::full(voxel, materials), voxel, writes), 0));
+                self.shared.insert(voxel, (start, users + 1));
+                start
+            }
+        }
+    }
+
+    fn write(&mut self, record: &Record, full_of: Voxel, writes: &mut Writes) -> u32 {
+        let Run { start, len } = self.occupancy.allocate(record.occupancy.len() as u32);
+        let colors = self.colors.allocate(record.colors.len() as u32);
+        let (directory, rest) = record.occupancy.split_at(CHUNK_COLORS_BASE);
+        let colors_base = if colors.len > 0 { colors.start } else { rest[0] };
+        writes.push(Pool::Occupancy, start, directory);
+        writes.push(Pool::Occupancy, start + CHUNK_COLORS_BASE as u32, &[colors_base]);
+        writes.push(Pool::Occupancy, start + CHUNK_COLORS_BASE as u32 + 1, &rest[1..]);
+        writes.push(Pool::Colors, colors.start, &record.colors);
+        self.slots.insert(start, Slot { len, colors, full_of });
+        start
+    }
+
+    /// The words that only one chunk's use of the record at `start` keeps.
+    pub fn own_words(&self, start: u32) -> u64 {
+        let slot = self.slots[&start];
+        if slot.full_of.is_empty() { u64::from(slot.len + slot.colors.len) } else { 0 }
+    }
+
+    /// Ends one chunk's use of the record at `start`.
+    pub fn release(&mut self, start: u32) {
+        let slot = self.slots[&start];
+        if let Some((_, users)) = self.shared.get_mut(&slot.full_of) {
+            *users -= 1;
+            if *users > 0 {
+                return;
+            }
+            self.shared.remove(&slot.full_of);
+        }
+        self.slots.remove(&start);
+        self.occupancy.free(Run { start, len: slot.len });
+        self.colors.free(slot.colors);
+    }
+}

@@ -1,0 +1,300 @@
+//! A scene on the device, kept current by partial writes.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::IVec3;
+use wgpu::{Buffer, CommandEncoder, Device, Queue};
+
+use super::atlas_texture::AtlasTexture;
+use super::emitters::Emitters;
+use super::materials::{BlockTraits, Materials};
+use super::objects::{MainObject, ObjectTable};
+use super::packed_scene::{PackedScene, Plan};
+use super::pools::{self, Pools, storage_buffer};
+use super::upload::{MAX_BUFFER_BYTES, check_pools};
+use super::{GridUpload, UploadError};
+use crate::blocks::{Atlas, Palette, PaletteRevision};
+use crate::stamp::Stamp;
+use crate::world::{ChunkWindow, GridId, ObjectId, Revision, Scene};
+
+/// Pools this small are not worth compacting.
+const SMALL_POOL_WORDS: u64 = 16 << 10;
+
+/// What one [`GpuGridResident::update`] did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct UploadStats {
+    /// All bytes sent to the device.
+    pub bytes: u64,
+    /// The part of `bytes` that is voxels and their tables, rather than objects, materials or textures.
+    pub voxel_bytes: u64,
+    /// Chunks that were packed.
+    pub chunks: usize,
+    /// Chunks that wait for a later update because of the budget.
+    pub pending_chunks: usize,
+}
+
+/// The state of a scene's voxels, for recognising one that has already been refused.
+type SceneState = (PaletteRevision, Vec<(GridId, Revision, Option<ChunkWindow>)>);
+
+/// A scene's buffers on the device. Call [`update`](Self::update) once a frame, before rendering.
+pub struct GpuGridResident {
+    device: Device,
+    /// The most bytes that one buffer may take.
+    allowed: u64,
+    budget: Option<u64>,
+    packed: PackedScene,
+    pools: Pools,
+    palette: Option<PaletteRevision>,
+    materials: Buffer,
+    atlas: AtlasTexture,
+    atlas_source: Option<Arc<Atlas>>,
+    objects: ObjectTable,
+    objects_buffer: Buffer,
+    objects_stamp: Option<Stamp>,
+    /// Only the path tracer wants these, so they are gathered when it asks.
+    emitters: OnceLock<Emitters>,
+    /// Changes whenever the picture may.
+    stamp: Stamp,
+    refused: Option<(SceneState, UploadError)>,
+}
+
+/// What the renderer binds and specialises on.
+pub(crate) struct SceneBindings<'a> {
+    pub pools: &'a [Buffer; 4],
+    pub objects: &'a Buffer,
+    pub materials: &'a Buffer,
+    pub atlas: &'a AtlasTexture,
+    pub main: Option<MainObject>,
+    /// The root block and the anchor cell of the tree of objects, if there is one.
+    pub tree: Option<(u32, IVec3)>,
+    pub traits: BlockTraits,
+    pub has_window: bool,
+    pub stamp: Stamp,
+}
+
+impl GpuGridResident {
+    /// An empty scene on `device`.
+    pub fn new(device: &Device) -> Self {
+        let limits = device.limits();
+        let materials = Materials::new(&Palette::new());
+        Self {
+            device: device.clone(),
+            allowed: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(MAX_BUFFER_BYTES),
+            budget: None,
+            pools: Pools::new(device),
+            palette: None,
+            materials: storage_buffer(device, "materials", materials.bytes()),
+            packed: PackedScene::new(materials),
+            atlas: AtlasTexture::none(device),
+            atlas_source: None,
+            objects: ObjectTable::default(),
+            objects_buffer: storage_buffer(device, "objects", &[0; ObjectTable::BLOCK_BYTES as usize]),
+            objects_stamp: None,
+            emitters: OnceLock::new(),
+            stamp: Stamp::default(),
+            refused: None,
+        }
+    }
+
+    /// Caps the voxel bytes of each update. Chunks that do not fit keep their old look until a later one.
+    ///
+    /// An update always takes at least one chunk. Making, growing or moving a grid's table is outside the cap, and
+    /// so is packing the scene afresh, which a change to a block's visibility or a nearly full device calls for.
+    pub fn set_upload_budget(&mut self, bytes: Option<u64>) {
+        self.budget = bytes;
+    }
+
+    /// Records the writes that bring the device up to date with `scene`. The encoder must then be submitted.
+    ///
+    /// The cost follows what has changed since the last call. An error leaves the picture as it was, and the
+    /// changes wait for a call at which the scene fits.
+    pub fn update(
+        &mut self,
+        queue: &Queue,
+        encoder: &mut CommandEncoder,
+        scene: &Scene,
+    ) -> Result<UploadStats, UploadError> {
+        // Finding that a scene does not fit can take as long as packing it, so it is not tried again each frame.
+        if let Some((_, error)) = self.refused.as_ref().filter(|(state, _)| *state == state_of(scene)) {
+            return Err(error.clone());
+        }
+        let result = self.try_update(queue, encoder, scene, None);
+        self.refused = result.clone().err().map(|error| (state_of(scene), error));
+        result
+    }
+
+    /// Like [`update`](Self::update), but replaces all voxels by those packed from `scene` beforehand.
+    pub fn load(
+        &mut self,
+        queue: &Queue,
+        encoder: &mut CommandEncoder,
+        scene: &Scene,
+        upload: GridUpload,
+    ) -> Result<UploadStats, UploadError> {
+        self.refused = None;
+        self.try_update(queue, encoder, scene, Some(upload))
+    }
+
+    fn try_update(
+        &mut self,
+        queue: &Queue,
+        encoder: &mut CommandEncoder,
+        scene: &Scene,
+        upload: Option<GridUpload>,
+    ) -> Result<UploadStats, UploadError> {
+        let new_materials = (self.palette != Some(scene.palette().revision()) || upload.is_some())
+            .then(|| Materials::new(scene.palette()));
+        let materials_bytes = new_materials.as_ref().map_or(0, |materials| materials.bytes().len() as u64);
+        UploadError::check("materials", materials_bytes, self.allowed)?;
+        let blocks = 2 * scene.objects().len() + scene.grids().len() + 1;
+        UploadError::check("objects", blocks as u64 * ObjectTable::BLOCK_BYTES, self.allowed)?;
+
+        let change = match upload {
+            Some(upload) => Change::Replace(Box::new(upload)),
+            None => self.plan_change(scene, new_materials.as_ref())?,
+        };
+        let (traits, capacities) = match &change {
+            Change::Replace(upload) => {
+                check_pools(upload.packed.pool_words(), self.allowed)?;
+                (upload.packed.traits, pools::first_capacities(upload.packed.pool_words()))
+            }
+            Change::Patch(plan) => (self.packed.traits | plan.traits(), self.capacities_for(plan)),
+        };
+        let room = self.pools.make_room(capacities.map(|words| words.min(self.allowed / 4)))?;
+        let atlas = scene.palette().atlas().filter(|_| traits.has(BlockTraits::TEXTURED));
+        let mut stats = UploadStats { bytes: materials_bytes + self.follow_atlas(queue, atlas)?, ..Default::default() };
+
+        // Nothing fails from here on.
+        let mut changed = stats.bytes > 0;
+        let writes = match change {
+            Change::Replace(upload) => {
+                self.pools.move_into(encoder, room, [0; 4]);
+                (self.packed, stats.chunks, changed) = (upload.packed, upload.chunks, true);
+                self.adopt_materials(scene, new_materials);
+                upload.writes
+            }
+            Change::Patch(plan) => {
+                self.pools.move_into(encoder, room, self.packed.pool_words());
+                (stats.chunks, changed) = (plan.chunk_count(), changed || plan.changes_picture());
+                self.adopt_materials(scene, new_materials);
+                self.packed.commit(scene, plan)
+            }
+        };
+        stats.voxel_bytes = writes.bytes();
+        self.pools.write(encoder, writes);
+
+        if self.objects_stamp != Some(scene.objects_stamp()) || (changed && !self.objects.follow(&self.packed)) {
+            self.objects = ObjectTable::new(scene, &self.packed);
+            self.objects_buffer = storage_buffer(&self.device, "objects", self.objects.bytes());
+            (self.objects_stamp, changed) = (Some(scene.objects_stamp()), true);
+            stats.bytes += self.objects_buffer.size();
+        }
+        if changed {
+            (self.stamp, self.emitters) = Default::default();
+        }
+        Ok(UploadStats {
+            bytes: stats.bytes + stats.voxel_bytes,
+            pending_chunks: self.packed.pending_chunks(),
+            ..stats
+        })
+    }
+
+    /// Patches the pools if that is possible and they are not mostly gaps. Otherwise packs the scene afresh.
+    fn plan_change(&mut self, scene: &Scene, new_materials: Option<&Materials>) -> Result<Change, UploadError> {
+        let is_empty = self.packed.live_words() == [0; 4];
+        let repack = new_materials.is_some_and(|new| !is_empty && !new.packs_like(&self.packed.materials))
+            || (self.budget.is_none()
+                && is_empty
+                && scene.grids().any(|(_, grid)| !grid.is_empty())
+                && self.palette.is_none());
+        if !repack {
+            let plan = self.packed.plan(scene, new_materials, self.budget.unwrap_or(u64::MAX), self.allowed)?;
+            let capacity: u64 = self.capacities_for(&plan).iter().sum();
+            // A stream is left alone: it refills its pools soon, and cannot afford the pause.
+            let is_stream = self.budget.is_some() || self.packed.has_window();
+            let is_wasteful = !is_stream && capacity > (2 * plan.live_words).max(SMALL_POOL_WORDS);
+            if !is_wasteful && check_pools(plan.most_words, self.allowed).is_ok() {
+                return Ok(Change::Patch(plan));
+            }
+        }
+        Ok(Change::Replace(Box::new(GridUpload::within(scene, self.allowed)?)))
+    }
+
+    /// Pools grow by a quarter more than they must, so that growing is rare.
+    fn capacities_for(&self, plan: &Plan) -> [u64; 4] {
+        let (needed, present) = (plan.most_words, self.pools.capacities());
+        std::array::from_fn(
+            |pool| if needed[pool] <= present[pool] { present[pool] } else { needed[pool] + needed[pool] / 4 },
+        )
+    }
+
+    fn adopt_materials(&mut self, scene: &Scene, materials: Option<Materials>) {
+        if let Some(materials) = materials {
+            self.materials = storage_buffer(&self.device, "materials", materials.bytes());
+            (self.packed.materials, self.palette) = (materials, Some(scene.palette().revision()));
+        }
+    }
+
+    /// Returns the bytes that were uploaded.
+    fn follow_atlas(&mut self, queue: &Queue, atlas: Option<&Arc<Atlas>>) -> Result<u64, UploadError> {
+        if atlas.map(Arc::as_ptr) == self.atlas_source.as_ref().map(Arc::as_ptr) {
+            return Ok(0);
+        }
+        self.atlas = match atlas {
+            Some(atlas) => AtlasTexture::new(&self.device, queue, atlas)?,
+            None => AtlasTexture::none(&self.device),
+        };
+        self.atlas_source = atlas.cloned();
+        Ok(self.atlas.bytes)
+    }
+
+    /// All that is allocated for the scene, room for edits included.
+    pub fn gpu_bytes(&self) -> u64 {
+        let emitters = self.emitters.get().filter(|emitters| emitters.count > 0).map(|emitters| &emitters.buffer);
+        let buffers = self.pools.buffers().iter().chain([&self.materials, &self.objects_buffer]).chain(emitters);
+        buffers.map(Buffer::size).sum::<u64>() + self.atlas.bytes
+    }
+
+    /// The bytes of the pools that voxels and their tables are using.
+    pub fn live_bytes(&self) -> u64 {
+        4 * self.packed.live_words().iter().sum::<u64>()
+    }
+
+    /// Whether any voxel that has been uploaded is glass or water.
+    pub fn has_translucent_voxels(&self) -> bool {
+        self.packed.traits.has(BlockTraits::TRANSLUCENT)
+    }
+
+    /// The object behind a number in a view's outputs. Numbers hold until the next update.
+    pub fn object_with_number(&self, number: u32) -> Option<ObjectId> {
+        Some((*self.objects.numbered.get(number as usize)?)?.0)
+    }
+
+    pub(crate) fn bindings(&self) -> SceneBindings<'_> {
+        SceneBindings {
+            pools: self.pools.buffers(),
+            objects: &self.objects_buffer,
+            materials: &self.materials,
+            atlas: &self.atlas,
+            main: self.objects.main,
+            tree: self.objects.has_tree().then_some((self.objects.root, self.objects.anchor)),
+            traits: self.packed.traits,
+            has_window: self.packed.has_window(),
+            stamp: self.stamp,
+        }
+    }
+
+    pub(crate) fn emitters(&self) -> &Emitters {
+        self.emitters.get_or_init(|| Emitters::new(&self.device, &self.packed, &self.objects, self.allowed))
+    }
+}
+
+enum Change {
+    Patch(Plan),
+    Replace(Box<GridUpload>),
+}
+
+fn state_of(scene: &Scene) -> SceneState {
+    (scene.palette().revision(), scene.grids().map(|(id, grid)| (id, grid.revision(), grid.window())).collect())
+}

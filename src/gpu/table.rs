@@ -1,0 +1,157 @@
+//! A grid's `chunk_occupancy` bits and chunk table, mirrored on the CPU.
+
+use glam::{IVec3, UVec3};
+
+use super::allocator::Run;
+use super::writes::{Pool, Writes};
+use crate::world::CellBox;
+
+/// Changed words go to the device in aligned groups of this many.
+pub(super) const GROUP: usize = 4;
+
+/// Which chunk positions a table has a place for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct TableShape {
+    pub positions: CellBox,
+    /// A window's table is addressed modulo its size.
+    pub wraps: bool,
+}
+
+impl TableShape {
+    /// The table's length in words of `chunk_occupancy`, each of which stands for 32 positions.
+    pub fn bit_words(self) -> u64 {
+        self.positions.volume().div_ceil(32)
+    }
+
+    /// The chunk position that has index zero.
+    pub fn origin_chunk(self) -> IVec3 {
+        if self.wraps { self.positions.min() & !(self.positions.size().as_ivec3() - 1) } else { self.positions.min() }
+    }
+}
+
+/// A bit and a word for each chunk position, row-major with x fastest. Where the bit is set the word says where
+/// the chunk's record starts. Where it is clear the word holds the leap distances.
+#[derive(Clone)]
+pub(super) struct ChunkTable {
+    shape: TableShape,
+    origin: IVec3,
+    dims: UVec3,
+    /// In words of `chunk_occupancy`.
+    pub run: Run,
+    bits: Vec<u32>,
+    words: Vec<u32>,
+    /// `None` until the table has been sent whole.
+    dirty: Option<Dirty>,
+}
+
+#[derive(Clone, Default)]
+struct Dirty {
+    bit_words: Vec<u32>,
+    groups: Vec<u32>,
+}
+
+impl ChunkTable {
+    pub fn new(shape: TableShape, run: Run) -> Self {
+        let (bits, words) = (vec![0; run.len as usize], vec![0; 32 * run.len as usize]);
+        Self { shape, origin: shape.origin_chunk(), dims: shape.positions.size(), run, bits, words, dirty: None }
+    }
+
+    pub fn shape(&self) -> TableShape {
+        self.shape
+    }
+
+    /// Moves a window. The caller rewrites the positions that enter.
+    pub fn slide_to(&mut self, positions: CellBox) {
+        self.shape.positions = positions;
+        self.origin = self.shape.origin_chunk();
+    }
+
+    pub fn is_new(&self) -> bool {
+        self.dirty.is_none()
+    }
+
+    #[inline]
+    fn index(&self, position: IVec3) -> usize {
+        let mask = if self.shape.wraps { self.dims - 1 } else { UVec3::MAX };
+        let at = (position - self.origin).as_uvec3() & mask;
+        (at.x + self.dims.x * (at.y + self.dims.y * at.z)) as usize
+    }
+
+    #[inline]
+    fn bit(&self, index: usize) -> bool {
+        self.bits[index / 32] >> (index % 32) & 1 != 0
+    }
+
+    #[inline]
+    pub fn is_occupied(&self, position: IVec3) -> bool {
+        self.bit(self.index(position))
+    }
+
+    pub fn record(&self, position: IVec3) -> Option<u32> {
+        let index = self.index(position);
+        self.bit(index).then(|| self.words[index])
+    }
+
+    /// Every occupied position with its record.
+    pub fn records(&self) -> impl Iterator<Item = (IVec3, u32)> {
+        self.shape.positions.cells().filter_map(|position| Some((position, self.record(position)?)))
+    }
+
+    /// Points a position at a record, or empties it, with a leap that reaches no further than itself.
+    pub fn set_record(&mut self, position: IVec3, record: Option<u32>) {
+        let index = self.index(position);
+        if self.bit(index) != record.is_some() {
+            self.bits[index / 32] ^= 1 << (index % 32);
+            self.dirty.iter_mut().for_each(|dirty| dirty.bit_words.push(index as u32 / 32));
+        }
+        self.set_word(index, record.unwrap_or(0));
+    }
+
+    /// Passes the leap of each empty position in a box through `update`.
+    #[inline]
+    pub fn update_leaps(&mut self, positions: CellBox, mut update: impl FnMut(IVec3, u32) -> u32) {
+        let (low, high) = (positions.min(), positions.max());
+        for z in low.z..high.z + 1 {
+            for y in low.y..high.y + 1 {
+                for x in low.x..high.x + 1 {
+                    let position = IVec3::new(x, y, z);
+                    let index = self.index(position);
+                    if !self.bit(index) {
+                        self.set_word(index, update(position, self.words[index]));
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn set_word(&mut self, index: usize, word: u32) {
+        if std::mem::replace(&mut self.words[index], word) != word
+            && let Some(dirty) = &mut self.dirty
+            && dirty.groups.last() != Some(&((index / GROUP) as u32))
+        {
+            dirty.groups.push((index / GROUP) as u32);
+        }
+    }
+
+    /// Queues what has changed since the last call.
+    pub fn flush(&mut self, writes: &mut Writes) {
+        let (bits_start, words_start) = (self.run.start, 32 * self.run.start);
+        let Some(mut dirty) = self.dirty.replace(Dirty::default()) else {
+            writes.push(Pool::ChunkOccupancy, bits_start, &self.bits);
+            writes.push(Pool::ChunkTable, words_start, &self.words);
+            return;
+        };
+        for list in [&mut dirty.bit_words, &mut dirty.groups] {
+            // The lists are made of ascending stretches, which the stable sort merges quickly.
+            list.sort();
+            list.dedup();
+        }
+        for at in dirty.bit_words {
+            writes.push(Pool::ChunkOccupancy, bits_start + at, &[self.bits[at as usize]]);
+        }
+        for at in dirty.groups.into_iter().map(|group| group as usize * GROUP) {
+            writes.push(Pool::ChunkTable, words_start + at as u32, &self.words[at..at + GROUP]);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Pictures with no GPU, from the f64 ray caster.
+
+use glam::{DVec2, DVec3, UVec2, Vec3};
+use rayon::prelude::*;
+
+use super::{Background, Frame, Mode, Picture, PixelRays, RenderError};
+use crate::blocks::{Atlas, Face, Visibility};
+use crate::color::{linear_to_rgb, rgb_to_linear};
+use crate::world::{Ray, Scene, SceneHit};
+
+const BAND_HEIGHT: u32 = 32;
+
+/// Draws a scene on the CPU: the truth that the GPU is measured against, and the fallback where there is none.
+///
+/// `Albedo` and `Normal` match the GPU's. Every other mode is shaded simply, by sun, shadow and sky.
+pub struct CpuRenderer<'a> {
+    scene: &'a Scene,
+    atlas: Option<Atlas>,
+}
+
+/// A pixel's width at a ray's origin, and what it gains for each unit of distance.
+type Footprint = DVec2;
+
+impl<'a> CpuRenderer<'a> {
+    /// A renderer for one scene.
+    pub fn new(scene: &'a Scene) -> Self {
+        Self { scene, atlas: scene.palette().atlas().map(|atlas| atlas.decoded()) }
+    }
+
+    /// What the ray through a position in pixels finds. It passes the holes of cut-outs, and stops at glass.
+    pub fn hit(&self, rays: &PixelRays, position: DVec2, layers: u32) -> Option<SceneHit> {
+        self.cast(rays.through(position), footprint_at(rays, position), layers)
+    }
+
+    fn cast(&self, ray: Ray, footprint: Footprint, layers: u32) -> Option<SceneHit> {
+        self.scene.cast_ray_where(ray, |hit| {
+            let is_cutout = hit
+                .voxel
+                .material(self.scene.palette())
+                .is_some_and(|material| material.visibility == Visibility::Cutout);
+            let is_hole = || self.texel(hit, ray, footprint).is_some_and(|texel| texel[3] < 128 || hit.distance == 0.0);
+            self.scene[hit.object].layers & layers != 0 && !(is_cutout && is_hole())
+        })
+    }
+
+    fn texel(&self, hit: &SceneHit, ray: Ray, footprint: Footprint) -> Option<[u8; 4]> {
+        let (atlas, texture) = (self.atlas.as_ref()?, self.scene.palette().block(hit.voxel.as_block()?)?.texture?);
+        let transform = self.scene[hit.object].transform;
+        let DVec3 { x, y, z } = transform.to_grid(ray.at(hit.distance)) - hit.cell.as_dvec3();
+        let (right, down) = match hit.face {
+            Face::NegX => (z, 1.0 - y),
+            Face::PosX => (1.0 - z, 1.0 - y),
+            Face::NegY => (x, 1.0 - z),
+            Face::PosY => (x, z),
+            Face::NegZ => (1.0 - x, 1.0 - y),
+            Face::PosZ => (x, 1.0 - y),
+        };
+        let cells = (footprint.x + footprint.y * hit.distance)
+            / transform.scale
+            / hit.normal.dot(ray.direction).abs().max(1e-3).sqrt();
+        let mip = ((cells * f64::from(atlas.tile_size())).log2() as u32).min(atlas.mip_count() - 1);
+        let side = (atlas.tile_size() >> mip) as usize;
+        let at = |share: f64| ((share * side as f64) as usize).min(side - 1);
+        atlas.tile_bytes(texture.tiles[hit.face as usize], mip)?.as_chunks().0.get(at(down) * side + at(right)).copied()
+    }
+
+    fn albedo(&self, hit: &SceneHit, ray: Ray, footprint: Footprint) -> [u8; 3] {
+        let palette = self.scene.palette();
+        let tint = || Some(rgb_to_linear(palette.block(hit.voxel.as_block()?)?.texture?.tint));
+        match self.texel(hit, ray, footprint).zip(tint()) {
+            Some(([red, green, blue, _], tint)) => linear_to_rgb(rgb_to_linear([red, green, blue]) * tint),
+            None => hit.voxel.material(palette).map_or([0; 3], |material| material.color),
+        }
+    }
+
+    /// Hands a picture to `take_band` some rows at a time, from the top. `progress` hears the share done.
+    pub fn render_bands(
+        &self,
+        frame: &Frame,
+        size: UVec2,
+        mut progress: impl FnMut(f64),
+        mut take_band: impl FnMut(&Picture) -> std::io::Result<()>,
+    ) -> Result<(), RenderError> {
+        Picture::check_size(size)?;
+        frame.validate()?;
+        let (rays, sky_light) = (frame.camera.rays(size), frame.lighting.sky.light_by_height());
+        for top in (0..size.y).step_by(BAND_HEIGHT as usize) {
+            let band = UVec2::new(size.x, BAND_HEIGHT.min(size.y - top));
+            let pixel =
+                |index: u32| self.pixel(frame, &rays, UVec2::new(index % size.x, top + index / size.x), sky_light);
+            let (color, depth) = (0..band.element_product()).into_par_iter().map(pixel).unzip();
+            take_band(&Picture { size: band, color, depth })?;
+            progress(f64::from(top + band.y) / f64::from(size.y));
+        }
+        Ok(())
+    }
+
+    fn pixel(&self, frame: &Frame, rays: &PixelRays, pixel: UVec2, sky_light: glam::Mat3) -> ([u8; 4], f32) {
+        let opaque = |[red, green, blue]: [u8; 3]| [red, green, blue, 255];
+        let expose = |light: Vec3| opaque(linear_to_rgb(light * frame.exposure.exp2()));
+        let (ray, footprint) = (rays.through_pixel(pixel), footprint_at(rays, pixel.as_dvec2() + 0.5));
+        let Some(hit) = self.cast(ray, footprint, frame.layers) else {
+            let color = match (frame.mode, frame.background) {
+                (Mode::Albedo | Mode::Normal, _) | (_, Background::Transparent) => [0; 4],
+                (_, Background::Color(color)) => opaque(color),
+                (_, Background::Sky) => expose(frame.lighting.sky.color_at(ray.direction.y as f32)),
+            };
+            return (color, f32::INFINITY);
+        };
+        let color = match frame.mode {
+            Mode::Albedo => opaque(self.albedo(&hit, ray, footprint)),
+            Mode::Normal => opaque(hit.normal.to_array().map(|part| (127.5 * part + 127.5).round() as u8)),
+            _ => {
+                let sun = frame.lighting.sun;
+                let lift = hit.normal * (1e-5 * self.scene[hit.object].transform.scale);
+                let to_sun = Ray::new(ray.at(hit.distance) + lift, sun.direction);
+                let facing = hit.normal.dot(to_sun.direction) as f32;
+                let is_sunlit = facing > 0.0 && self.cast(to_sun, Footprint::ZERO, frame.layers).is_none();
+                let height = hit.normal.y as f32;
+                let light = sky_light * Vec3::new(1.0, height, height * height)
+                    + if is_sunlit { sun.color * facing } else { Vec3::ZERO };
+                let emission = hit.voxel.material(self.scene.palette()).map_or(0.0, |material| material.emission);
+                expose(rgb_to_linear(self.albedo(&hit, ray, footprint)) * (light + emission))
+            }
+        };
+        (color, hit.distance as f32)
+    }
+}
+
+fn footprint_at(rays: &PixelRays, position: DVec2) -> Footprint {
+    rays.footprint() / DVec2::new(1.0, (rays.direction * position.extend(1.0)).length())
+}

@@ -1,0 +1,144 @@
+//! What to draw, and how.
+
+use super::{Camera, Lighting, RenderError};
+
+/// What a frame shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Mode {
+    /// Real-time shading with no noise
+    #[default]
+    Lit,
+    /// Path tracing: soft shadows, bounced light and refraction
+    Path,
+    /// The first solid voxel's colour, unchanged
+    Albedo,
+    /// The normal of the first solid voxel's face
+    Normal,
+    /// A heat map of traversal steps
+    Steps,
+    /// `Lit`, unmixed and not tone mapped, for a host that draws meshes among the voxels. It writes
+    /// [`Output::Surface`](super::Output::Surface), [`Veil`](super::Output::Veil), [`Object`](super::Output::Object),
+    /// and the depth of the opaque surface. It has no background, fog or ground.
+    #[cfg_attr(feature = "cli", value(skip))]
+    Layers,
+    /// Only the depth of the first surface that is not translucent, for a host's shadow map.
+    #[cfg_attr(feature = "cli", value(skip))]
+    ShadowDepth,
+}
+
+/// How rays find voxels. Both read the same buffers and give the same picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Traversal {
+    /// Across the largest known empty box in each step
+    #[default]
+    Leap,
+    /// One chunk, then one voxel, at a time: the baseline
+    Plain,
+}
+
+/// What shows where a lit or path-traced ray leaves the scene. The sky lights the scene either way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Background {
+    /// The sky.
+    #[default]
+    Sky,
+    /// An sRGB colour, which exposure and tone mapping leave as it is.
+    Color([u8; 3]),
+    /// Nothing: the picture has straight alpha.
+    Transparent,
+}
+
+/// All the settings of one picture.
+///
+/// ```
+/// use voxcast::{Camera, Frame, Mode};
+///
+/// let mut frame = Frame::new(Camera::looking_at([40.0, 30.0, 60.0], [0.0; 3])).with_mode(Mode::Path);
+/// frame.lighting.ground = Some(0.0);
+/// assert!(frame.validate().is_ok());
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The viewpoint.
+    pub camera: Camera,
+    /// What is shown.
+    pub mode: Mode,
+    /// How rays find voxels.
+    pub traversal: Traversal,
+    /// Sun, sky, lights and fog.
+    pub lighting: Lighting,
+    /// What shows behind the scene.
+    pub background: Background,
+    /// Brightens the picture by this many stops.
+    pub exposure: f32,
+    /// Whether the brightest colours roll off smoothly, rather than clip.
+    pub tone_mapping: bool,
+    /// The samples after which `Lit` and `Path` stop refining. With `None` it is 16 for `Lit` and 256 for `Path`.
+    pub samples: Option<u32>,
+    /// The most surfaces that light is reflected by on a path, up to 64. At 1 there is direct light alone.
+    pub bounces: u32,
+    /// Picks the path tracer's noise. The same seed gives the same picture.
+    pub seed: u32,
+    /// Only objects on one of these layers are drawn or cast shadows.
+    pub layers: u32,
+}
+
+impl Frame {
+    /// A lit frame with the default light.
+    pub fn new(camera: Camera) -> Self {
+        Self {
+            camera,
+            mode: Mode::default(),
+            traversal: Traversal::default(),
+            lighting: Lighting::default(),
+            background: Background::default(),
+            exposure: 0.0,
+            tone_mapping: true,
+            samples: None,
+            bounces: 5,
+            seed: 0,
+            layers: u32::MAX,
+        }
+    }
+
+    /// The frame in another mode.
+    pub fn with_mode(self, mode: Mode) -> Self {
+        Self { mode, ..self }
+    }
+
+    /// The frame with another traversal.
+    pub fn with_traversal(self, traversal: Traversal) -> Self {
+        Self { traversal, ..self }
+    }
+
+    /// The frame with another number of samples.
+    pub fn with_samples(self, samples: u32) -> Self {
+        Self { samples: Some(samples), ..self }
+    }
+
+    /// The samples that a finished picture has. Modes without light take one.
+    pub fn sample_count(&self) -> u32 {
+        match self.mode {
+            Mode::Lit => self.samples.unwrap_or(16),
+            Mode::Path => self.samples.unwrap_or(256),
+            _ => 1,
+        }
+    }
+
+    /// Says what is wrong with the settings, if anything. Rendering checks this too.
+    pub fn validate(&self) -> Result<(), RenderError> {
+        self.camera.validate()?;
+        self.lighting.validate()?;
+        RenderError::unless(self.exposure.abs() <= 40.0, "the exposure", self.exposure, "from -40 to 40 stops")?;
+        let samples = self.samples.unwrap_or(1);
+        RenderError::unless((1..=1 << 20).contains(&samples), "the number of samples", samples, "from 1 to 1,048,576")?;
+        RenderError::unless((1..=64).contains(&self.bounces), "the number of bounces", self.bounces, "from 1 to 64")
+    }
+}

@@ -1,0 +1,106 @@
+//! Placing a camera so that it sees a whole scene.
+
+use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
+use slotmap::SecondaryMap;
+
+use super::{Camera, Projection};
+use crate::world::{CellBox, Chunk, Grid, Scene};
+
+/// The share of the picture's width or height that a framed scene takes.
+const FILL: f64 = 0.88;
+/// Up to this many placed chunks, framing follows each chunk's voxels rather than each grid's box.
+const DETAILED_CHUNKS: usize = 8192;
+
+/// A standard direction to look from. The front of a model is its +Z side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum ViewPreset {
+    /// In perspective, from the front, the right and above
+    #[default]
+    ThreeQuarter,
+    /// Orthographic, with all three axes shortened alike
+    #[cfg_attr(feature = "cli", value(alias = "iso"))]
+    Isometric,
+    /// Orthographic, from +Z
+    Front,
+    /// Orthographic, from −Z
+    Back,
+    /// Orthographic, from −X
+    Left,
+    /// Orthographic, from +X
+    Right,
+    /// Orthographic, from +Y
+    Top,
+    /// Orthographic, from −Y
+    Bottom,
+}
+
+impl ViewPreset {
+    /// A camera that looks the preset's way, to be placed by [`Camera::framing`].
+    pub fn camera(self) -> Camera {
+        let eye = match self {
+            Self::ThreeQuarter => return Camera::looking_at([0.62, 0.56, 1.0], DVec3::ZERO),
+            Self::Isometric => DVec3::ONE,
+            Self::Front => DVec3::Z,
+            Self::Back => DVec3::NEG_Z,
+            Self::Left => DVec3::NEG_X,
+            Self::Right => DVec3::X,
+            Self::Top => DVec3::Y,
+            Self::Bottom => DVec3::NEG_Y,
+        };
+        Camera::looking_at(eye, DVec3::ZERO).orthographic(1.0)
+    }
+}
+
+impl Camera {
+    /// The camera moved, without turning, so that the scene fills a picture whose width is `aspect` times its
+    /// height. An orthographic camera also gets the height that fits.
+    pub fn framing(self, scene: &Scene, aspect: f64) -> Self {
+        self.framing_points(Self::outline_of(scene), aspect)
+    }
+
+    /// Points whose convex hull holds all that is drawn of a scene.
+    pub fn outline_of(scene: &Scene) -> Vec<DVec3> {
+        let detailed = scene.shown_objects().map(|(.., grid)| grid.chunk_count()).sum::<usize>() <= DETAILED_CHUNKS;
+        let boxes_of = |grid: &Grid| -> Vec<CellBox> {
+            let of_chunk = |(position, chunk): (IVec3, &Chunk)| chunk.bounds()?.translated(position * Chunk::SIDE);
+            if detailed { grid.chunks().filter_map(of_chunk).collect() } else { grid.bounds().into_iter().collect() }
+        };
+        let (mut boxes, mut points) = (SecondaryMap::new(), Vec::new());
+        for (_, object, grid) in scene.shown_objects() {
+            let Some(entry) = boxes.entry(object.grid) else { continue };
+            for (low, high) in entry.or_insert_with(|| boxes_of(grid)).iter().map(|cells| cells.span()) {
+                let corners =
+                    CellBox::new(IVec3::ZERO, IVec3::ONE).cells().map(|at| low + (high - low) * at.as_dvec3());
+                points.extend(corners.map(|corner| object.transform.to_scene(corner)));
+            }
+        }
+        points
+    }
+
+    /// Like [`framing`](Self::framing), for any points. With none the camera stays as it is.
+    pub fn framing_points(self, points: impl IntoIterator<Item = DVec3>, aspect: f64) -> Self {
+        // How far the sides of the picture spread for each unit of depth.
+        let spread = match self.projection {
+            Projection::Perspective { fov_degrees } => {
+                DVec2::new(aspect, 1.0) * (fov_degrees.to_radians() / 2.0).tan() * FILL
+            }
+            _ => DVec2::ZERO,
+        };
+        let to_view = self.axes().transpose();
+        let extents = points.into_iter().map(|point| {
+            let point = to_view * point;
+            ((point.xy() - spread * point.z).extend(point.z), (point.xy() + spread * point.z).extend(point.z))
+        });
+        let Some((low, high)) = extents.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else { return self };
+        let (middle, size) = ((low + high).xy() / 2.0, high - low);
+        if spread != DVec2::ZERO {
+            let back = (size.xy() / (2.0 * spread)).max_element();
+            return Self { eye: self.axes() * middle.extend(back), ..self };
+        }
+        // Far enough back that the ground round the scene is in front of the rays' origins too.
+        let eye = self.axes() * middle.extend(high.z + size.max_element());
+        Self { eye, ..self }.orthographic(size.y.max(size.x / aspect) / FILL)
+    }
+}

@@ -1,0 +1,115 @@
+//! Opening a device, for programs that have none of their own.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use wgpu::{Adapter, Backends, DeviceType, Features};
+
+use super::{RenderError, Renderer};
+
+/// A device opened by voxcast, with a renderer for it. Clones share both.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Gpu {
+    /// The adapter that the device is on.
+    pub adapter: Adapter,
+    /// The device.
+    pub device: wgpu::Device,
+    /// Its queue.
+    pub queue: wgpu::Queue,
+    /// A renderer for it.
+    pub renderer: Renderer,
+    failure: Arc<Mutex<Option<String>>>,
+}
+
+impl Gpu {
+    /// Opens the fastest adapter, or the first whose name contains `name` in any case, with all its limits.
+    pub fn open(name: Option<&str>) -> Result<Self, RenderError> {
+        Self::on_adapter(Self::find_adapter(&Self::instance(), name, None)?)
+    }
+
+    /// An instance for Vulkan, Metal and Direct3D 12 that obeys wgpu's environment variables.
+    pub fn instance() -> wgpu::Instance {
+        let descriptor = wgpu::InstanceDescriptor {
+            backends: Backends::PRIMARY,
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        };
+        wgpu::Instance::new(descriptor.with_env())
+    }
+
+    /// The adapter that [`open`](Self::open) would choose, among those that can draw to `surface`.
+    pub fn find_adapter(
+        instance: &wgpu::Instance,
+        name: Option<&str>,
+        surface: Option<&wgpu::Surface>,
+    ) -> Result<Adapter, RenderError> {
+        let mut adapters = pollster::block_on(instance.enumerate_adapters(Backends::all()));
+        adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
+        let by_speed = [
+            DeviceType::DiscreteGpu,
+            DeviceType::IntegratedGpu,
+            DeviceType::VirtualGpu,
+            DeviceType::Other,
+            DeviceType::Cpu,
+        ];
+        adapters.sort_by_key(|adapter| by_speed.iter().position(|kind| *kind == adapter.get_info().device_type));
+        let found: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+        let wanted = name.unwrap_or_default();
+        match found.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase())) {
+            Some(index) => Ok(adapters.swap_remove(index)),
+            None if name.is_none() => Err(RenderError::NoAdapter),
+            None => Err(RenderError::UnknownAdapter { wanted: wanted.to_owned(), found }),
+        }
+    }
+
+    /// Opens an adapter with all its limits, and the timestamps and texture compression that it has.
+    pub fn on_adapter(adapter: Adapter) -> Result<Self, RenderError> {
+        let compression =
+            Features::TEXTURE_COMPRESSION_BC | Features::TEXTURE_COMPRESSION_ETC2 | Features::TEXTURE_COMPRESSION_ASTC;
+        let (features, limits) = (adapter.features() & (Features::TIMESTAMP_QUERY | compression), adapter.limits());
+        Self::with_limits(adapter, features, limits)
+    }
+
+    /// Opens an adapter with exactly these features and limits.
+    pub fn with_limits(
+        adapter: Adapter,
+        required_features: Features,
+        required_limits: wgpu::Limits,
+    ) -> Result<Self, RenderError> {
+        let descriptor =
+            wgpu::DeviceDescriptor { label: Some("voxcast"), required_features, required_limits, ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| RenderError::Device(error.to_string()))?;
+        let failure = Arc::<Mutex<Option<String>>>::default();
+        let note = {
+            let failure = failure.clone();
+            move |message: String| _ = failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(message)
+        };
+        let note_loss = note.clone();
+        device.set_device_lost_callback(move |_, message| note_loss(format!("the device was lost ({message})")));
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| note(error.to_string())));
+        Ok(Self { renderer: Renderer::new(&device), adapter, device, queue, failure })
+    }
+
+    /// A new command encoder.
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    /// Submits an encoder and waits until the GPU has run it.
+    pub fn run(&self, encoder: wgpu::CommandEncoder) -> Result<(), RenderError> {
+        let submission_index = Some(self.queue.submit([encoder.finish()]));
+        self.check()?;
+        let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        self.check()?;
+        waited.map(drop).map_err(|error| RenderError::Device(error.to_string()))
+    }
+
+    /// Gives the first error that the device has reported, or its loss. Either lasts for the device's life.
+    pub fn check(&self) -> Result<(), RenderError> {
+        self.failure
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
+            .map_or(Ok(()), |message| Err(RenderError::Device(message)))
+    }
+}

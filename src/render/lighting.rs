@@ -1,0 +1,210 @@
+//! Sun, sky, lights and fog.
+//!
+//! Colours are linear. A light's colour is how bright it makes a matte, white surface that faces it.
+
+use glam::{DVec3, Mat3, Vec3};
+
+use super::RenderError;
+
+/// All that lights a scene, beside its own glowing voxels.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Lighting {
+    /// The sun.
+    pub sun: Sun,
+    /// The sky.
+    pub sky: Sky,
+    /// Further lights, at most [`MAX_LIGHTS`](Self::MAX_LIGHTS).
+    pub lights: Vec<Light>,
+    /// Haze between the camera and what it sees.
+    pub fog: Fog,
+    /// How much real-time shading darkens corners, from 0 to 1.
+    pub ambient_occlusion: f32,
+    /// The height of an endless, level ground that shows the background and catches shadows.
+    pub ground: Option<f64>,
+}
+
+impl Default for Lighting {
+    fn default() -> Self {
+        Self {
+            sun: Sun::default(),
+            sky: Sky::default(),
+            lights: Vec::new(),
+            fog: Fog::default(),
+            ambient_occlusion: 1.0,
+            ground: None,
+        }
+    }
+}
+
+impl Lighting {
+    /// The most lights beside the sun.
+    pub const MAX_LIGHTS: usize = 64;
+
+    pub(super) fn validate(&self) -> Result<(), RenderError> {
+        let Self { sun, sky, lights, fog, .. } = self;
+        let has_direction = |direction: DVec3| direction.try_normalize().is_some();
+        RenderError::unless(has_direction(sun.direction), "the sun's direction", sun.direction, "finite and not zero")?;
+        RenderError::unless(
+            (0.0..=45.0).contains(&sun.radius_degrees),
+            "the sun's radius",
+            sun.radius_degrees,
+            "from 0 to 45 degrees",
+        )?;
+        RenderError::unless(lights.len() <= Self::MAX_LIGHTS, "the number of lights", lights.len(), "at most 64")?;
+        for light in lights {
+            let is_placed = light.position.is_finite() && (light.range.is_some() || has_direction(light.position));
+            RenderError::unless(
+                is_placed,
+                "a light's position or direction",
+                light.position,
+                "finite, and not zero if a direction",
+            )?;
+            let range = light.range.unwrap_or(1.0);
+            RenderError::unless(range > 0.0, "a light's range", range, "above 0")?;
+        }
+        let colors = [sun.color, sky.zenith, sky.horizon, sky.nadir].into_iter().chain(fog.color);
+        for color in colors.chain(lights.iter().map(|light| light.color)) {
+            RenderError::unless(
+                color.is_finite() && color.min_element() >= 0.0,
+                "a light's colour",
+                color,
+                "finite and not negative",
+            )?;
+        }
+        let amounts = [
+            ("the sky's intensity", sky.intensity),
+            ("the fog's density", fog.density),
+            ("ambient occlusion", self.ambient_occlusion),
+        ];
+        for (what, amount) in amounts.into_iter().chain(lights.iter().map(|light| ("a light's radius", light.radius))) {
+            RenderError::unless(amount.is_finite() && amount >= 0.0, what, amount, "finite and not negative")?;
+        }
+        RenderError::unless(fog.end > 0.0, "the fog's end", fog.end, "above 0")?;
+        let ground = self.ground.unwrap_or_default();
+        RenderError::unless(ground.is_finite(), "the ground's height", ground, "finite")
+    }
+}
+
+/// A far, round light that casts shadows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sun {
+    /// Toward the sun, of any length.
+    pub direction: DVec3,
+    /// Its light. Zero switches it off.
+    pub color: Vec3,
+    /// Its angular radius, which softens path-traced shadows.
+    pub radius_degrees: f32,
+    /// Whether voxels shade one another from it.
+    pub casts_shadows: bool,
+}
+
+impl Default for Sun {
+    fn default() -> Self {
+        Self {
+            direction: DVec3::new(-0.42, 0.78, 0.62),
+            color: Vec3::new(0.98, 0.88, 0.72),
+            radius_degrees: 2.5,
+            casts_shadows: true,
+        }
+    }
+}
+
+/// A gradient from straight up, through the horizon, to straight down.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sky {
+    /// Straight up.
+    pub zenith: Vec3,
+    /// All round.
+    pub horizon: Vec3,
+    /// Straight down, which stands for the land.
+    pub nadir: Vec3,
+    /// The light that the sky gives, as a share of how bright it looks.
+    pub intensity: f32,
+}
+
+impl Default for Sky {
+    fn default() -> Self {
+        let (zenith, horizon, nadir) =
+            (Vec3::new(0.26, 0.44, 0.78), Vec3::new(0.72, 0.77, 0.82), Vec3::new(0.47, 0.45, 0.43));
+        Self { zenith, horizon, nadir, intensity: 0.7 }
+    }
+}
+
+impl Sky {
+    /// A sky of one colour, which lights the scene as brightly as it looks.
+    pub fn uniform(color: Vec3) -> Self {
+        Self { zenith: color, horizon: color, nadir: color, intensity: 1.0 }
+    }
+
+    /// The colour in a direction whose Y is `height`. `sky_color` in `shaders/shade/sky.wgsl` is its twin.
+    pub(super) fn color_at(&self, height: f32) -> Vec3 {
+        let near_horizon = (1.0 - height.abs()).powi(4);
+        if height > 0.0 {
+            self.zenith.lerp(self.horizon, near_horizon)
+        } else {
+            self.nadir.lerp(self.horizon, near_horizon.powi(2))
+        }
+    }
+
+    /// The light on an open surface whose normal has height y, as the parabola `matrix × (1, y, y²)` through its
+    /// values facing up, sideways and down.
+    pub(super) fn light_by_height(&self) -> Mat3 {
+        let heights = (0..64).map(|band| (band as f32 + 0.5) / 32.0 - 1.0);
+        let mean = |weight: fn(f32) -> f32| {
+            let total: f32 = heights.clone().map(weight).sum();
+            heights.clone().map(|height| self.color_at(height) * weight(height)).sum::<Vec3>()
+                * (self.intensity / total)
+        };
+        let (up, side, down) = (mean(|y| y.max(0.0)), mean(|y| (1.0 - y * y).sqrt()), mean(|y| (-y).max(0.0)));
+        Mat3::from_cols(side, (up - down) / 2.0, (up + down) / 2.0 - side)
+    }
+}
+
+/// A light beside the sun.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Light {
+    /// Where it is, or the direction toward it if it has no range.
+    pub position: DVec3,
+    /// The distance at which it has faded out. A light with none is directional.
+    pub range: Option<f32>,
+    /// Its light, at a distance of one unit for a point light.
+    pub color: Vec3,
+    /// Voxels this near it cast no shadow, so that it can sit inside a lamp.
+    pub radius: f32,
+    /// Whether voxels shade one another from it.
+    pub casts_shadows: bool,
+}
+
+impl Light {
+    /// A light that falls off with the square of the distance, and casts shadows.
+    pub fn point(position: impl Into<DVec3>, color: Vec3, range: f32) -> Self {
+        Self { position: position.into(), range: Some(range), color, radius: 0.0, casts_shadows: true }
+    }
+
+    /// A second sun, with hard shadows.
+    pub fn directional(toward_light: impl Into<DVec3>, color: Vec3) -> Self {
+        Self { range: None, ..Self::point(toward_light, color, 0.0) }
+    }
+}
+
+/// Haze that thickens with distance. It does not cover the background.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fog {
+    /// Light that travels a distance `d` is multiplied by `exp(-density × d)`.
+    pub density: f32,
+    /// The distance by which all has faded out, for hiding the edge of a streamed world.
+    pub end: f32,
+    /// The colour that things fade into, if not that of the sky behind them.
+    pub color: Option<Vec3>,
+}
+
+impl Default for Fog {
+    fn default() -> Self {
+        Self { density: 0.0, end: f32::INFINITY, color: None }
+    }
+}

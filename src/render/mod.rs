@@ -1,0 +1,35 @@
+//! Pictures of a resident scene.
+//!
+//! A [`Renderer`] records one [`Frame`] into the caller's encoder and a [`View`]'s textures. [`Headless`] wraps that
+//! for programs that only want a [`Picture`], and [`CpuRenderer`] draws one with no GPU at all.
+
+mod camera;
+mod cpu;
+mod error;
+mod frame;
+mod framing;
+mod gpu;
+mod headless;
+mod layouts;
+mod lighting;
+mod picture;
+mod post;
+mod readback;
+mod renderer;
+mod timer;
+mod uniforms;
+mod variant;
+mod view;
+
+pub use camera::{Camera, PixelRays, Projection};
+pub use cpu::CpuRenderer;
+pub use error::RenderError;
+pub use frame::{Background, Frame, Mode, Traversal};
+pub use framing::ViewPreset;
+pub use gpu::Gpu;
+pub use headless::{Headless, PixelHit};
+pub use lighting::{Fog, Light, Lighting, Sky, Sun};
+pub use picture::{Picture, PngWriter};
+pub use renderer::Renderer;
+pub use timer::{GpuTimer, PassTime};
+pub use view::{Output, View};

@@ -1,0 +1,189 @@
+//! Records frames.
+
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use glam::UVec2;
+use rustc_hash::FxHashMap;
+use wgpu::util::DeviceExt;
+use wgpu::{BindingResource, CommandEncoder, Device};
+
+use super::layouts::{self, bind};
+use super::post::Post;
+use super::uniforms::FrameUniform;
+use super::variant::{Kernel, Variant};
+use super::view::Slot;
+use super::{Background, Frame, GpuTimer, RenderError, View};
+use crate::gpu::GpuGridResident;
+
+/// `TILE` in `shaders/camera.wgsl`.
+const WORKGROUP: UVec2 = UVec2::new(8, 8);
+
+/// Values that are made once, on first use. Making one does not hold up the users of another.
+pub(super) struct Cache<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<V>>>>);
+
+impl<K: Hash + Eq, V: Clone> Cache<K, V> {
+    pub fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+        let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        cell.get_or_init(make).clone()
+    }
+}
+
+/// Draws resident scenes on a borrowed device.
+///
+/// It records into the caller's encoder, and never submits, waits or installs a callback on the device. Shaders are
+/// compiled for what a scene holds, the first time that they are needed. Clones share them.
+#[derive(Clone)]
+pub struct Renderer(Arc<Shared>);
+
+struct Shared {
+    device: Device,
+    scene_layout: wgpu::BindGroupLayout,
+    kernels: Cache<Kernel, (wgpu::ShaderModule, wgpu::BindGroupLayout)>,
+    pipelines: Cache<Variant, wgpu::ComputePipeline>,
+    post: Post,
+}
+
+impl Renderer {
+    /// A renderer for a device with at least wgpu's default limits. It needs no optional feature.
+    pub fn new(device: &Device) -> Self {
+        Self(Arc::new(Shared {
+            device: device.clone(),
+            scene_layout: layouts::scene_layout(device),
+            kernels: Cache::new(),
+            pipelines: Cache::new(),
+            post: Post::new(device),
+        }))
+    }
+
+    /// Records one sample of `frame` into `view`, and tells whether there was anything to draw.
+    ///
+    /// While frame and scene stay the same, each call refines the picture, until the view
+    /// [is finished](View::is_finished). Calls may share an encoder, which must then be submitted.
+    pub fn render(
+        &self,
+        encoder: &mut CommandEncoder,
+        scene: &GpuGridResident,
+        view: &mut View,
+        frame: &Frame,
+    ) -> Result<bool, RenderError> {
+        self.render_timed(encoder, scene, view, frame, None)
+    }
+
+    /// Like [`render`](Self::render), and times each pass if given a timer.
+    pub fn render_timed(
+        &self,
+        encoder: &mut CommandEncoder,
+        resident: &GpuGridResident,
+        view: &mut View,
+        frame: &Frame,
+        mut timer: Option<&mut GpuTimer>,
+    ) -> Result<bool, RenderError> {
+        frame.validate()?;
+        let (device, scene) = (&self.0.device, resident.bindings());
+        let Some(sample) = view.next_sample(frame, scene.stamp) else { return Ok(false) };
+        let kernel = Kernel::of(frame.mode);
+        let emitters = (kernel == Kernel::Path).then(|| resident.emitters()).filter(|emitters| emitters.count > 0);
+        let (pipeline, output_layout) = self.pipeline(Variant::new(frame, &scene, view.extras, emitters.is_some()));
+
+        // A buffer of its own lets any number of samples and views share one submission.
+        let uniforms = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: Some("frame"),
+            contents: &FrameUniform::new(frame, &scene, emitters, view.region, sample)
+                .with_lights(&frame.lighting.lights),
+            usage: wgpu::BufferUsages::UNIFORM,
+        });
+        let smooths =
+            kernel == Kernel::Lit && sample == 0 && view.smooths_edges && frame.background != Background::Transparent;
+        let outputs = layouts::output_slots(kernel).iter().map(|&slot| match slot {
+            Slot::Color if smooths => Slot::Jagged,
+            Slot::Normal if !view.extras.normals => Slot::NoNormal,
+            Slot::Hits if !view.extras.hits => Slot::NoHits,
+            Slot::Veil if !resident.has_translucent_voxels() => Slot::NoVeil,
+            Slot::EvenMean if sample % 2 == 1 => Slot::OddMean,
+            Slot::OddMean if sample % 2 == 1 => Slot::EvenMean,
+            slot => slot,
+        });
+        let groups = [
+            bind(
+                device,
+                &self.0.scene_layout,
+                layouts::scene_resources(&scene, &uniforms, emitters.map(|emitters| &emitters.buffer)),
+            ),
+            bind(device, &output_layout, outputs.map(|slot| BindingResource::TextureView(view.slot(slot)))),
+        ];
+        let launch = Launch { label: kernel.name(), pipeline: &pipeline, groups: &groups, workgroup: WORKGROUP };
+        launch.record(encoder, view.size(), timer.as_deref_mut());
+        if smooths {
+            self.0.post.smooth_edges(encoder, view, timer);
+        }
+        Ok(true)
+    }
+
+    /// Draws a view's picture over the whole of `target`, a colour attachment of any size in the given format.
+    pub fn present(
+        &self,
+        encoder: &mut CommandEncoder,
+        view: &View,
+        target: &wgpu::TextureView,
+        format: wgpu::TextureFormat,
+    ) {
+        self.0.post.present(encoder, view, target, format);
+    }
+
+    fn pipeline(&self, variant: Variant) -> (wgpu::ComputePipeline, wgpu::BindGroupLayout) {
+        let (Shared { device, scene_layout, .. }, kernel) = (&*self.0, variant.kernel);
+        let label = Some(kernel.name());
+        let (module, output_layout) = self.0.kernels.get(kernel, || {
+            let source = wgpu::ShaderSource::Wgsl(kernel.source().into());
+            (
+                device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+                layouts::output_layout(device, kernel),
+            )
+        });
+        let pipeline = self.0.pipelines.get(variant, || {
+            let bind_group_layouts = &[Some(scene_layout), Some(&output_layout)];
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                    label,
+                    bind_group_layouts,
+                    immediate_size: 0,
+                })),
+                module: &module,
+                entry_point: None,
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &variant.constants(),
+                    ..Default::default()
+                },
+                cache: None,
+            })
+        });
+        (pipeline, output_layout)
+    }
+}
+
+/// A compute pass with one invocation for each pixel.
+pub(super) struct Launch<'a> {
+    pub label: &'static str,
+    pub pipeline: &'a wgpu::ComputePipeline,
+    pub groups: &'a [wgpu::BindGroup],
+    pub workgroup: UVec2,
+}
+
+impl Launch<'_> {
+    pub fn record(&self, encoder: &mut CommandEncoder, pixels: UVec2, timer: Option<&mut GpuTimer>) {
+        let timestamp_writes = timer.and_then(|timer| timer.compute_pass(self.label));
+        let mut pass =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(self.label), timestamp_writes });
+        pass.set_pipeline(self.pipeline);
+        for (index, group) in (0..).zip(self.groups) {
+            pass.set_bind_group(index, group, &[]);
+        }
+        pass.dispatch_workgroups(pixels.x.div_ceil(self.workgroup.x), pixels.y.div_ceil(self.workgroup.y), 1);
+    }
+}
