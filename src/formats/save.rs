@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::error::{FormatError, Result, unsupported};
 use super::merge::merge_objects;
-use super::vox;
+use super::{vox, vxc};
 use crate::world::Scene;
 use crate::write_atomically;
 
@@ -24,6 +24,7 @@ fn write(path: &Path, scene: &Scene) -> Result<Vec<String>> {
             let writer = vox::Writer::new(&grid, scene.palette(), &mut warnings)?;
             write_atomically(path, |file| writer.write(file))?;
         }
+        Some(extension) if extension == "vxc" => write_atomically(path, |file| vxc::write(scene, file))?,
         _ => return Err(unsupported("the name must end in .vxc or .vox, which are the formats that voxcast writes")),
     }
     Ok(warnings)

@@ -42,7 +42,7 @@ fn every_file_has_its_expected_count_and_size_and_no_unknown_block() {
 fn every_vox_survives_vxc_and_vox() {
     for [path, ..] in expected().iter().filter(|[path, ..]| path.ends_with(".vox")) {
         let scene = load(path).scene;
-        let (back, warnings) = through("back.vox", &scene);
+        let (back, warnings) = through("back.vox", &through("between.vxc", &scene).0);
         assert!(warnings.is_empty() && materials(&back) == materials(&scene), "{path}: {warnings:?}");
     }
 }

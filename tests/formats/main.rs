@@ -2,6 +2,8 @@
 
 mod animation;
 mod build;
+#[cfg(feature = "cli")]
+mod commands;
 mod corpus;
 mod hostile;
 mod minecraft;

@@ -47,6 +47,8 @@ fn a_pack_textures_blocks_and_the_shapes_made_of_them() {
     let loaded = formats::read(&minecraft::row(&["oak_leaves", "dirt"]), &LoadOptions::new().palette(palette)).unwrap();
     let [leaves, dirt] = [0, 1].map(|x| materials(&loaded.scene)[&[x, 0, 0]]);
     assert!(leaves.visibility == Visibility::Cutout && leaves.color[1] > leaves.color[0] + 30, "{leaves:?}");
+    let without_pack = crate::writing::through("build.vxc", &loaded.scene).0;
+    assert_eq!(materials(&without_pack), materials(&crate::read(&minecraft::row(&["oak_leaves", "dirt"])).scene));
     assert!(dirt.color[0] > dirt.color[2], "a block without a texture keeps its colour: {dirt:?}");
 }
 

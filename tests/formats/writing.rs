@@ -137,6 +137,16 @@ fn a_schematic_keeps_its_looks_in_vox_and_says_that_it_loses_its_ids() {
 }
 
 #[test]
+fn a_schematic_keeps_its_ids_and_looks_in_vxc() {
+    let scene = read(&minecraft::row(&["stone", "water", "mod:gadget"])).scene;
+    let (back, warnings) = through("build.vxc", &scene);
+    assert_eq!(
+        (minecraft::ids(&back), materials(&back), warnings),
+        (minecraft::ids(&scene), materials(&scene), vec![])
+    );
+}
+
+#[test]
 fn a_refused_save_leaves_the_old_file() {
     let folder = tempfile::tempdir().unwrap();
     let (mut solid, mut enlarged) = (Grid::new(), Scene::from(Grid::from_iter([(IVec3::ZERO, RED)])));

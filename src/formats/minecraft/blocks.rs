@@ -63,6 +63,18 @@ impl Blocks {
     }
 }
 
+/// Gives the game's blocks their plain looks where a save names them and the catalog it was made with is absent.
+pub(in crate::formats) fn define_missing(palette: &mut Palette) {
+    let undefined = palette.blocks().filter(|&(block, _)| !palette.is_defined(block));
+    for id in Vec::from_iter(undefined.filter_map(|(block, _)| palette.stable_id(block).cloned())) {
+        if let Some(name) = id.as_str().strip_prefix("minecraft:")
+            && let Some(look) = looks::of(name)
+        {
+            palette.define(&id, Block::new(super::names::label(name), look.material()));
+        }
+    }
+}
+
 /// The game lets `minecraft:` be left out, and old mods used capitals and spaces.
 pub(super) fn stable_id(name: &str) -> Option<StableBlockId> {
     let (namespace, path) = name.trim().split_once(':').unwrap_or(("minecraft", name.trim()));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use voxcast::Palette;
-use voxcast::formats::{self, LoadOptions};
+use voxcast::formats::{self, LoadOptions, vxc};
 
 use crate::terminal;
 
@@ -27,6 +27,16 @@ pub struct Args {
 pub fn run(Args { input, output, catalogs, frame }: Args) -> anyhow::Result<()> {
     let (palette, warnings) = Palette::from_catalogs(&catalogs)?;
     warnings.iter().for_each(terminal::warn);
+    // From one save to another, the generator's settings are kept and an endless world stays endless.
+    let to_vxc = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vxc"));
+    if to_vxc
+        && input.is_file()
+        && frame.is_none_or(|frame| frame == 0)
+        && let Ok(save) = vxc::Reader::open(&input, palette.clone())
+    {
+        return Ok(save.into_world()?.save(&output)?);
+    }
+
     let loaded = formats::load(&input, &LoadOptions::new().palette(palette).frame(frame.unwrap_or(0)))?;
     for warning in &loaded.warnings {
         terminal::warn(format_args!("{}: {warning}", input.display()));

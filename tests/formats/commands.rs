@@ -1,0 +1,71 @@
+//! `voxcast convert` and `voxcast catalog`.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use voxcast::Palette;
+use voxcast::formats::{self, LoadOptions, vxc};
+
+use crate::build::vox::file;
+use crate::vox::{dot, red_ramp};
+use crate::{colors, minecraft, read};
+
+/// The exit code and standard error.
+fn voxcast(folder: &Path, arguments: &str) -> (i32, String) {
+    let output = Command::new(env!("CARGO_BIN_EXE_voxcast")).current_dir(folder).args(arguments.split(' ')).output();
+    let output = output.unwrap();
+    (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+fn only_color(path: &Path) -> [u8; 3] {
+    colors(&formats::load(path, &LoadOptions::new()).unwrap().scene).into_values().next().unwrap()
+}
+
+#[test]
+fn convert_says_when_it_drops_frames_and_can_pick_one() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("in.vox"), file(&[dot(1), dot(2), red_ramp()])).unwrap();
+    let (code, messages) = voxcast(folder.path(), "convert in.vox out.vxc");
+    assert!(code == 0 && messages.starts_with("warning: in.vox: only the first of 2 frames"), "{messages}");
+    assert_eq!(voxcast(folder.path(), "convert in.vox out.vox --frame 1"), (0, String::new()));
+    assert_eq!(["out.vxc", "out.vox"].map(|name| only_color(&folder.path().join(name))), [[1, 0, 0], [2, 0, 0]]);
+}
+
+#[test]
+fn convert_layers_its_catalogs_in_order() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("in.schem"), minecraft::row(&["stone"])).unwrap();
+    for (name, red) in [("a.ron", 1), ("b.ron", 2)] {
+        fs::write(folder.path().join(name), format!("(blocks: [(id: \"minecraft:stone\", color: ({red}, 0, 0))])"))
+            .unwrap();
+    }
+    assert_eq!(voxcast(folder.path(), "convert in.schem out.vox --catalog a.ron --catalog b.ron").0, 0);
+    assert_eq!(only_color(&folder.path().join("out.vox")), [2, 0, 0]);
+}
+
+#[test]
+fn convert_keeps_the_generator_of_a_save() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut world = vxc::World::new(read(&file(&[dot(1)])).scene);
+    world.generator = Some(vxc::Generator::new("test:flat", 3, 42));
+    world.save(folder.path().join("in.vxc")).unwrap();
+    assert_eq!(voxcast(folder.path(), "convert in.vxc out.VXC"), (0, String::new()));
+    assert_eq!(vxc::load(folder.path().join("out.VXC"), Palette::new()).unwrap().generator, world.generator);
+}
+
+#[test]
+fn a_failed_command_names_the_file_and_leaves_the_output() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("cut.vox"), &file(&[dot(1)])[..30]).unwrap();
+    fs::write(folder.path().join("out.vox"), "old").unwrap();
+    for (arguments, start) in [
+        ("convert cut.vox out.vox", "error: cut.vox: the file is damaged: cut short at byte 20"),
+        ("catalog . -o out.vox", "error: out.vox: the name of a catalog must end in .ron"),
+        ("catalog cut.vox -o out.ron", "error: cut.vox: this is a file; unzip"),
+    ] {
+        let (code, messages) = voxcast(folder.path(), arguments);
+        assert!(code == 1 && messages.starts_with(start) && messages.lines().count() == 1, "{messages}");
+    }
+    assert_eq!(fs::read(folder.path().join("out.vox")).unwrap(), b"old");
+}
