@@ -74,7 +74,8 @@ fn emitted_light(surface: Surface, start: Ray) -> vec3f {
     if choice.weight == 0.0 || total == 0.0 {
         return vec3(0.0);
     }
-    let axis = vec3f(vec3(pick < clearance.x, pick >= clearance.x && pick < clearance.x + clearance.y, pick >= clearance.x + clearance.y));
+    let passed = step(vec2(clearance.x, clearance.x + clearance.y), vec2(pick));
+    let axis = vec3(1.0 - passed.x, passed.x - passed.y, passed.y);
     let spot = sample_pair() - 0.5;
     let to_point = to_center - 0.5 * sign(to_center) * axis + spot.x * axis.zxy + spot.y * axis.yzx;
     let cells_away = length(to_point);

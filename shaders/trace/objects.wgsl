@@ -88,13 +88,12 @@ fn begin_search(ray: Ray) -> Search {
 }
 
 // When the ray enters a child's box, or `FAR` if it does not before `t_max`.
-fn time_to_child(search: Search, low: vec4u, high: vec4u, t_max: f32) -> f32 {
-    let a = (bitcast<vec3f>(low.xyz) - search.origin) * search.inverse;
-    let b = (bitcast<vec3f>(high.xyz) - search.origin) * search.inverse;
-    let enter = max(greatest(min(a, b)), 0.0);
-    // The factor covers the rounding of the six times.
-    let leave = min(least(max(a, b)), t_max) * 1.000001;
-    return select(FAR, enter, enter <= leave && (high.w & frame.layers) != 0u);
+fn time_to_child(search: Search, center: vec4u, reach: vec4u, t_max: f32) -> f32 {
+    let middle = (bitcast<vec3f>(center.xyz) - search.origin) * search.inverse;
+    let enter = max(greatest(fma(bitcast<vec3f>(reach.xyz), -abs(search.inverse), middle)), 0.0);
+    let leave = min(least(fma(bitcast<vec3f>(reach.xyz), abs(search.inverse), middle)), t_max);
+    // The factor covers the rounding of the times.
+    return select(FAR, enter, enter <= leave * 1.000001 && (reach.w & frame.layers) != 0u);
 }
 
 fn next_object(search: ptr<function, Search>, t_max: f32) -> u32 {

@@ -5,60 +5,110 @@ use glam::{UVec3, Vec3, Vec3A};
 
 /// Marks a child that is an object rather than a node.
 const LEAF: u32 = 1 << 31;
-/// Below this depth nodes are halved by count, so no path outgrows the shader's stack of 32.
+/// Near this depth nodes are halved by count, so no path outgrows the shader's stack.
 const MAX_DEPTH: u32 = 32;
+/// The bits of a Morton code on each axis.
+const AXIS_BITS: u32 = 10;
 
 /// A box with what it holds: an object, or a node.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Child {
-    pub low: Vec3,
+#[derive(Clone, Copy)]
+pub(super) struct Bounded {
+    pub low: Vec3A,
+    pub high: Vec3A,
     /// The object's number, or the node's.
     pub index: u32,
-    pub high: Vec3,
     /// Every layer that something inside is on.
     pub layers: u32,
 }
 
-/// Builds the tree, root first. Objects are sorted along a Morton curve and split where its highest bit changes.
-pub(super) fn build(objects: &[Child]) -> Vec<[Child; 2]> {
-    let leaf = |object: &Child| Child { index: object.index | LEAF, ..*object };
-    match objects {
-        [] => return Vec::new(),
-        // A child on no layer is never entered.
-        [only] => return vec![[leaf(only), Child::zeroed()]],
-        _ => {}
-    }
-    let center = |object: &Child| Vec3A::from(object.low + object.high);
-    let (low, high) =
-        objects.iter().map(center).fold((Vec3A::MAX, Vec3A::MIN), |(low, high), at| (low.min(at), high.max(at)));
-    let to_lattice = 1023.0 / (high - low).max_element().max(f32::MIN_POSITIVE.sqrt());
-    let key =
-        |(index, object)| u64::from(morton(((center(object) - low) * to_lattice).as_uvec3())) << 32 | index as u64;
-    let mut keys: Vec<u64> = objects.iter().enumerate().map(key).collect();
-    keys.sort_unstable();
-
-    let mut nodes = Vec::with_capacity(objects.len() - 1);
-    split(&keys, 0, &mut nodes, &|key| leaf(&objects[key as u32 as usize]));
-    nodes
+/// Half of a node in `shaders/trace/objects.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Child {
+    center: Vec3,
+    index: u32,
+    reach: Vec3,
+    layers: u32,
 }
 
-fn split(keys: &[u64], depth: u32, nodes: &mut Vec<[Child; 2]>, leaf: &impl Fn(u64) -> Child) -> Child {
-    let (first, last) = (keys[0], keys[keys.len() - 1]);
-    if keys.len() == 1 {
-        return leaf(first);
+impl From<Bounded> for Child {
+    fn from(Bounded { low, high, index, layers }: Bounded) -> Self {
+        // Room for the rounding of the box, and of a ray's origin nearby.
+        let margin = low.abs().max(high.abs()) * 1e-6;
+        Self { center: low.midpoint(high).into(), index, reach: ((high - low) * 0.500_001 + margin).into(), layers }
     }
-    let middle = if (first ^ last) >> 32 == 0 || depth + keys.len().next_power_of_two().ilog2() >= MAX_DEPTH {
-        keys.len() / 2
-    } else {
-        let bit = 1 << (first ^ last).ilog2();
-        keys.partition_point(|key| key & bit == 0)
-    };
-    let index = nodes.len();
-    nodes.push([Child::zeroed(); 2]);
-    let [a, b] = [&keys[..middle], &keys[middle..]].map(|half| split(half, depth + 1, nodes, leaf));
-    nodes[index] = [a, b];
-    Child { low: a.low.min(b.low), index: index as u32, high: a.high.max(b.high), layers: a.layers | b.layers }
+}
+
+/// Sorts objects along a Morton curve, and splits them where its highest bit changes. It keeps its buffers.
+#[derive(Default)]
+pub(super) struct TreeBuilder {
+    pub objects: Vec<Bounded>,
+    /// A Morton code above an index into `objects`.
+    keys: Vec<u64>,
+    spare: Vec<u64>,
+}
+
+impl TreeBuilder {
+    pub fn node_count(&self) -> usize {
+        self.objects.len() - usize::from(self.objects.len() > 1)
+    }
+
+    /// Fills [`node_count`](Self::node_count) nodes, root first.
+    pub fn build(&mut self, nodes: &mut [[Child; 2]]) {
+        self.sort();
+        match self.keys[..] {
+            [] => {}
+            // A child on no layer is never entered.
+            [only] => nodes[0] = [self.leaf(only).into(), Child::zeroed()],
+            _ => _ = self.split(&self.keys, 0, nodes, 0),
+        }
+    }
+
+    fn sort(&mut self) {
+        let centers = self.objects.iter().map(|object| object.low + object.high);
+        let (low, high) = centers.clone().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        let to_lattice = ((1 << AXIS_BITS) - 1) as f32 / (high - low).max_element().max(1e-20);
+        self.keys.clear();
+        self.keys.extend(
+            centers
+                .zip(0..)
+                .map(|(center, index)| u64::from(morton(((center - low) * to_lattice).as_uvec3())) << 32 | index),
+        );
+
+        self.spare.resize(self.keys.len(), 0);
+        for pass in 0..3 {
+            let digit = |key: u64| (key >> (32 + pass * AXIS_BITS)) as usize % (1 << AXIS_BITS);
+            let mut starts = [0u32; 1 << AXIS_BITS];
+            self.keys.iter().for_each(|&key| starts[digit(key)] += 1);
+            starts.iter_mut().fold(0, |total, start| total + std::mem::replace(start, total));
+            for &key in &self.keys {
+                self.spare[starts[digit(key)] as usize] = key;
+                starts[digit(key)] += 1;
+            }
+            std::mem::swap(&mut self.keys, &mut self.spare);
+        }
+    }
+
+    fn leaf(&self, key: u64) -> Bounded {
+        let object = self.objects[key as u32 as usize];
+        Bounded { index: object.index | LEAF, ..object }
+    }
+
+    /// The subtree of n objects takes the n − 1 nodes from `index` on.
+    fn split(&self, keys: &[u64], depth: u32, nodes: &mut [[Child; 2]], index: usize) -> Bounded {
+        let differing = keys[0] ^ keys[keys.len() - 1];
+        let middle = if differing >> 32 == 0 || depth + keys.len().next_power_of_two().ilog2() >= MAX_DEPTH {
+            keys.len() / 2
+        } else {
+            keys.partition_point(|key| key >> differing.ilog2() & 1 == 0)
+        };
+        let mut child = |keys: &[u64], index| {
+            if let [only] = *keys { self.leaf(only) } else { self.split(keys, depth + 1, nodes, index) }
+        };
+        let (a, b) = (child(&keys[..middle], index + 1), child(&keys[middle..], index + middle));
+        nodes[index] = [a.into(), b.into()];
+        Bounded { low: a.low.min(b.low), high: a.high.max(b.high), index: index as u32, layers: a.layers | b.layers }
+    }
 }
 
 /// Interleaves three 10-bit numbers.

@@ -5,7 +5,7 @@ use glam::{IVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::materials::{BlockTraits, Materials};
-use super::objects::ObjectTable;
+use super::objects::{GlowingObject, ObjectTable};
 use super::packed_scene::PackedScene;
 use super::pools::storage_buffer;
 use crate::blocks::Face;
@@ -41,8 +41,7 @@ impl Emitters {
         let limit = MAX_EMITTERS.min(allowed as usize / size_of::<Emitter>());
         let (mut list, mut anchor) = (Vec::new(), None);
         let mut by_grid = FxHashMap::default();
-        for (number, (_, object)) in objects.numbered.iter().enumerate().filter_map(|(at, entry)| Some((at, (*entry)?)))
-        {
+        for &GlowingObject { number, object, origin } in &objects.glowing {
             let voxels: &Vec<_> = by_grid.entry(object.grid).or_insert_with(|| {
                 let mut chunks: Vec<_> = packed.grids[&object.grid].glowing.iter().collect();
                 chunks.sort_unstable_by_key(|(position, _)| position.to_array());
@@ -59,8 +58,8 @@ impl Emitters {
             list.extend(voxels.iter().map(|&(cell, radiance): &(IVec3, f32)| {
                 let center = object.transform.to_scene(cell.as_dvec3() + 0.5);
                 Emitter {
-                    cell: cell - objects.headers[object.grid].origin,
-                    object: number as u32,
+                    cell: cell - origin,
+                    object: number,
                     center: (center - anchor.get_or_insert(center.as_ivec3()).as_dvec3()).as_vec3(),
                     power: radiance * object.transform.scale.powi(2) as f32,
                     ..Emitter::zeroed()

@@ -5,15 +5,17 @@ use encase::ShaderType;
 use glam::{DMat3, DQuat, DVec3, IVec3, UVec3, Vec3, Vec4};
 use slotmap::SecondaryMap;
 
-use super::bvh::{self, Child};
+use super::bvh::{Bounded, TreeBuilder};
 use super::packed_grid::PackedGrid;
 use super::packed_scene::PackedScene;
 use crate::world::{CellBox, Chunk, GridId, Object, ObjectId, Scene};
 
 /// Splits a position into a cell and an offset in `0..1`, which keeps it as exact far from the origin as near it.
 pub(crate) fn split_position(position: DVec3) -> (IVec3, Vec3) {
-    let cell = position.floor();
-    (cell.as_ivec3(), (position - cell).as_vec3().min(Vec3::splat(1.0f32.next_down())))
+    // `floor` is a library call on baseline x86-64, and this runs for every object in every frame.
+    let truncated = position.as_ivec3();
+    let cell = truncated.saturating_sub(IVec3::from(position.cmplt(truncated.as_dvec3())));
+    (cell, (position - cell.as_dvec3()).as_vec3().min(Vec3::splat(1.0f32.next_down())))
 }
 
 /// `Grid` in `shaders/trace/grid.wgsl`. Shaders count cells from the table's corner.
@@ -74,15 +76,35 @@ pub(crate) struct MainObject {
     pub layers: u32,
 }
 
-/// Grids, placements and tree nodes, each a block of 64 bytes in one buffer.
+/// A grid that has something to draw.
+#[derive(Clone, Copy)]
+struct GridEntry {
+    header: GridHeader,
+    /// Its block, if an object in the tree shows it.
+    block: Option<u32>,
+    glows: bool,
+}
+
+/// An object whose grid has glowing voxels.
+pub(super) struct GlowingObject {
+    pub number: u32,
+    pub object: Object,
+    /// The corner of its grid's table.
+    pub origin: IVec3,
+}
+
+/// Placements, grids and tree nodes, each a block of 64 bytes in one buffer.
 #[derive(Default)]
 pub(super) struct ObjectTable {
     blocks: Vec<[Vec4; 4]>,
+    grids: SecondaryMap<GridId, GridEntry>,
+    tree: TreeBuilder,
     /// The objects by the number that shaders report. Number zero is the main object.
-    pub numbered: Vec<Option<(ObjectId, Object)>>,
-    pub headers: SecondaryMap<GridId, GridHeader>,
+    pub numbered: Vec<Option<ObjectId>>,
+    pub glowing: Vec<GlowingObject>,
     pub main: Option<MainObject>,
-    /// The root's block, which is also the number of the other blocks.
+    main_grid: Option<GridId>,
+    /// The block of the tree's root.
     pub root: u32,
     /// The tree's boxes count from this cell.
     pub anchor: IVec3,
@@ -91,86 +113,87 @@ pub(super) struct ObjectTable {
 impl ObjectTable {
     pub const BLOCK_BYTES: u64 = 64;
 
-    pub fn new(scene: &Scene, packed: &PackedScene) -> Self {
-        let headers: SecondaryMap<_, _> = Self::headers_of(packed).collect();
-        let shown =
-            || scene.shown_objects().filter_map(|(id, object, _)| Some((id, object, headers.get(object.grid)?)));
-        let main =
-            shown().filter(|(_, object, _)| is_cell_aligned(object)).max_by_key(|(.., grid)| grid.cells().volume());
+    fn entries(packed: &PackedScene) -> impl Iterator<Item = (GridId, GridEntry)> {
+        packed.grids.iter().filter_map(|(&id, grid)| {
+            Some((id, GridEntry { header: GridHeader::new(grid)?, block: None, glows: !grid.glowing.is_empty() }))
+        })
+    }
 
-        let mut table = Self { numbered: vec![main.map(|(id, object, _)| (id, *object))], ..Self::default() };
-        table.main = main.map(|(_, object, &grid)| MainObject {
-            grid,
+    /// Lays everything out afresh. Moving objects call for that every frame, so the buffers are kept.
+    pub fn rebuild(&mut self, scene: &Scene, packed: &PackedScene) {
+        self.grids = Self::entries(packed).collect();
+        let aligned = scene.objects().filter(|(_, object)| is_cell_aligned(object) && object.is_shown());
+        let main = aligned
+            .filter_map(|(id, object)| Some((id, object, *self.grids.get(object.grid)?)))
+            .max_by_key(|(.., grid)| grid.header.cells().volume());
+        self.main_grid = main.map(|(_, object, _)| object.grid);
+        self.main = main.map(|(_, object, grid)| MainObject {
+            grid: grid.header,
             translation: object.transform.translation.as_ivec3(),
             layers: object.layers,
         });
-        let others = || shown().filter(|(id, ..)| main.is_none_or(|(main, ..)| main != *id));
-        table.place(others(), others().count());
-        Self { headers, ..table }
-    }
 
-    fn headers_of(packed: &PackedScene) -> impl Iterator<Item = (GridId, GridHeader)> {
-        packed.grids.iter().filter_map(|(&id, grid)| Some((id, GridHeader::new(grid)?)))
-    }
-
-    fn place<'a>(&mut self, objects: impl Iterator<Item = (ObjectId, &'a Object, &'a GridHeader)>, count: usize) {
         // Object n has block n. Block zero, the main object's, keeps the buffer from being empty.
-        self.blocks.reserve(2 * count + 16);
-        self.blocks.resize(count + 1, Zeroable::zeroed());
-        let mut grid_blocks = SecondaryMap::new();
-        let mut boxes = Vec::with_capacity(count);
-        for (id, object, grid) in objects {
-            let transform = object.transform;
-            let pivot = transform.to_scene(grid.pivot().as_dvec3());
-            if pivot.abs().max_element() >= f64::from(i32::MAX) {
-                continue;
+        self.blocks.resize(scene.objects().len() + 1, Zeroable::zeroed());
+        self.tree.objects.clear();
+        self.glowing.clear();
+        self.numbered.clear();
+        self.numbered.push(main.map(|(id, ..)| id));
+        for (id, object) in scene.objects().filter(|(_, object)| object.is_shown()) {
+            let number = if self.numbered[0] == Some(id) { Some(0) } else { self.place(id, object) };
+            if let Some((number, grid)) = number.zip(self.grids.get(object.grid).filter(|grid| grid.glows)) {
+                self.glowing.push(GlowingObject { number, object: *object, origin: grid.header.origin });
             }
-            let (pivot_cell, offset) = split_position(pivot);
-            if boxes.is_empty() {
-                self.anchor = pivot_cell;
-            }
-            if !grid_blocks.contains_key(object.grid) {
-                grid_blocks.insert(object.grid, self.blocks.len() as u32);
-                self.blocks.push(bytemuck::cast(*grid));
-            }
-            let axes = DMat3::from_quat(transform.rotation) * transform.scale.recip();
-            let rows = std::array::from_fn(|row| axes.col(row).as_vec3().extend(offset[row]));
-            let number = self.numbered.len();
-            self.blocks[number] = bytemuck::cast(Placement { rows, pivot_cell, grid_block: grid_blocks[object.grid] });
-            self.numbered.push(Some((id, *object)));
-
-            let (low, high) = transform.span_in_scene(grid.cells());
-            let (low, high) = (low - self.anchor.as_dvec3(), high - self.anchor.as_dvec3());
-            // Room for the rounding of the box, and of a ray's origin nearby, to `f32`.
-            let margin = low.abs().max(high.abs()).max_element() * 1e-6;
-            let (low, high) = ((low - margin).as_vec3(), (high + margin).as_vec3());
-            boxes.push(Child { low, index: number as u32, high, layers: object.layers });
         }
         self.root = self.blocks.len() as u32;
-        self.blocks.extend(bvh::build(&boxes).into_iter().map(bytemuck::cast::<_, [Vec4; 4]>));
+        self.blocks.resize(self.blocks.len() + self.tree.node_count(), Zeroable::zeroed());
+        self.tree.build(bytemuck::cast_slice_mut(&mut self.blocks[self.root as usize..]));
+    }
+
+    /// Adds an object to the tree and returns its number, unless it has nothing to draw within reach of a camera.
+    fn place(&mut self, id: ObjectId, object: &Object) -> Option<u32> {
+        let (grid, transform) = (self.grids.get_mut(object.grid)?, object.transform);
+        let (pivot, (low, high)) = (grid.header.pivot().as_dvec3(), grid.header.cells().span());
+        let position = Some(transform.to_scene(pivot)).filter(|at| at.abs().max_element() < f64::from(i32::MAX))?;
+        let (pivot_cell, offset) = split_position(position);
+        let grid_block = *grid.block.get_or_insert_with(|| {
+            self.blocks.push(bytemuck::cast(grid.header));
+            self.blocks.len() as u32 - 1
+        });
+        let number = self.numbered.len();
+        let rotation = DMat3::from_quat(transform.rotation);
+        let axes = (rotation * transform.scale.recip()).as_mat3();
+        let rows = [axes.x_axis.extend(offset.x), axes.y_axis.extend(offset.y), axes.z_axis.extend(offset.z)];
+        self.blocks[number] = bytemuck::cast(Placement { rows, pivot_cell, grid_block });
+        self.numbered.push(Some(id));
+
+        if number == 1 {
+            self.anchor = pivot_cell;
+        }
+        let center = position - self.anchor.as_dvec3() + rotation * ((low.midpoint(high) - pivot) * transform.scale);
+        let reach = rotation.abs() * ((high - low) * (transform.scale / 2.0));
+        let (low, high) = ((center - reach).as_vec3a(), (center + reach).as_vec3a());
+        self.tree.objects.push(Bounded { low, high, index: number as u32, layers: object.layers });
+        Some(number as u32)
     }
 
     pub fn has_tree(&self) -> bool {
         self.numbered.len() > 1
     }
 
-    /// Follows grids that have grown or moved. Returns false if that takes a new table, as it does for any grid
-    /// in the tree.
+    /// Follows an edit that changed no more than the main grid's bounds. Returns false if it takes a rebuild.
     pub fn follow(&mut self, packed: &PackedScene) -> bool {
-        let main_grid = self.numbered.first().copied().flatten().map(|(_, object)| object.grid);
         let mut count = 0;
-        for (id, header) in Self::headers_of(packed) {
+        for (id, now) in Self::entries(packed) {
             count += 1;
-            if self.headers.get(id) != Some(&header) {
-                let in_tree = || self.numbered[1..].iter().flatten().any(|(_, object)| object.grid == id);
-                let Some(main) = self.main.as_mut().filter(|_| main_grid == Some(id) && !in_tree()) else {
-                    return false;
-                };
-                main.grid = header;
-                self.headers.insert(id, header);
+            let Some(known) = self.grids.get_mut(id).filter(|known| known.glows == now.glows) else { return false };
+            if known.header != now.header {
+                let is_alone = self.main_grid == Some(id) && known.block.is_none() && !now.glows;
+                let Some(main) = self.main.as_mut().filter(|_| is_alone) else { return false };
+                (main.grid, known.header) = (now.header, now.header);
             }
         }
-        count == self.headers.len()
+        count == self.grids.len()
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -185,7 +185,7 @@ impl GpuGridResident {
         self.pools.write(encoder, writes);
 
         if self.objects_stamp != Some(scene.objects_stamp()) || (changed && !self.objects.follow(&self.packed)) {
-            self.objects = ObjectTable::new(scene, &self.packed);
+            self.objects.rebuild(scene, &self.packed);
             self.objects_buffer = storage_buffer(&self.device, "objects", self.objects.bytes());
             (self.objects_stamp, changed) = (Some(scene.objects_stamp()), true);
             stats.bytes += self.objects_buffer.size();
@@ -268,7 +268,7 @@ impl GpuGridResident {
 
     /// The object behind a number in a view's outputs. Numbers hold until the next update.
     pub fn object_with_number(&self, number: u32) -> Option<ObjectId> {
-        Some((*self.objects.numbered.get(number as usize)?)?.0)
+        *self.objects.numbered.get(number as usize)?
     }
 
     pub(crate) fn bindings(&self) -> SceneBindings<'_> {

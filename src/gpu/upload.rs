@@ -47,9 +47,11 @@ impl GridUpload {
         let chunks = plan.chunk_count();
         let writes = packed.commit(scene, plan);
 
+        let mut objects = ObjectTable::default();
+        objects.rebuild(scene, &packed);
         let atlas = scene.palette().atlas().filter(|_| packed.traits.has(BlockTraits::TEXTURED));
         let other_bytes = packed.materials.bytes().len() as u64
-            + ObjectTable::new(scene, &packed).bytes().len() as u64
+            + objects.bytes().len() as u64
             + atlas.map_or(0, |atlas| AtlasLayout::new(atlas).bytes(atlas));
         Ok(Self { packed, writes, chunks, other_bytes })
     }

@@ -86,7 +86,9 @@ impl Gpu {
         };
         let note_loss = note.clone();
         device.set_device_lost_callback(move |_, message| note_loss(format!("the device was lost ({message})")));
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| note(error.to_string())));
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            note(error.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
+        }));
         Ok(Self { renderer: Renderer::new(&device), adapter, device, queue, failure })
     }
 

@@ -29,6 +29,10 @@ fn layout(device: &Device, label: &str, types: impl IntoIterator<Item = BindingT
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
 }
 
+fn buffer(ty: wgpu::BufferBindingType) -> BindingType {
+    BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+}
+
 fn unfiltered(view_dimension: wgpu::TextureViewDimension) -> BindingType {
     BindingType::Texture {
         sample_type: wgpu::TextureSampleType::Float { filterable: false },
@@ -37,13 +41,17 @@ fn unfiltered(view_dimension: wgpu::TextureViewDimension) -> BindingType {
     }
 }
 
-/// Seven storage buffers, of the eight that every device allows.
-pub(super) fn scene_layout(device: &Device) -> BindGroupLayout {
-    let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+/// Seven storage buffers for the path tracer, of the eight that every device allows, and six for other kernels.
+pub(super) fn scene_layout(device: &Device, kernel: Kernel) -> BindGroupLayout {
     let (uniform, storage) =
         (buffer(wgpu::BufferBindingType::Uniform), buffer(wgpu::BufferBindingType::Storage { read_only: true }));
     let atlas = unfiltered(wgpu::TextureViewDimension::D2Array);
-    layout(device, "scene", [uniform, storage, storage, storage, storage, storage, atlas, storage, uniform, storage])
+    let emitters = (kernel == Kernel::Path).then_some(storage);
+    layout(
+        device,
+        "scene",
+        [uniform, storage, storage, storage, storage, storage, atlas, storage, uniform].into_iter().chain(emitters),
+    )
 }
 
 pub(super) fn scene_resources<'a>(
@@ -54,12 +62,12 @@ pub(super) fn scene_resources<'a>(
     let lights = wgpu::BufferBinding { buffer: uniforms, offset: FrameUniform::LIGHTS_OFFSET, size: None };
     let buffers =
         [uniforms].into_iter().chain(scene.pools).chain([scene.materials]).map(wgpu::Buffer::as_entire_binding);
-    buffers.chain([
+    let rest = [
         BindingResource::TextureView(&scene.atlas.view),
         scene.objects.as_entire_binding(),
         BindingResource::Buffer(lights),
-        emitters.unwrap_or(scene.objects).as_entire_binding(),
-    ])
+    ];
+    buffers.chain(rest).chain(emitters.map(wgpu::Buffer::as_entire_binding))
 }
 
 /// The textures that a kernel writes, in binding order, and then the one that it reads, if any.
@@ -68,10 +76,18 @@ pub(super) fn output_slots(kernel: Kernel) -> &'static [Slot] {
         Kernel::Visibility | Kernel::ShadowDepth => &[Slot::Color, Slot::Depth, Slot::Normal, Slot::Hits],
         Kernel::Lit | Kernel::Path => &[Slot::Color, Slot::Depth, Slot::Normal, Slot::EvenMean, Slot::OddMean],
         Kernel::Layers => &[Slot::Surface, Slot::Depth, Slot::Veil, Slot::Object],
+        Kernel::Rays => &[],
     }
 }
 
 pub(super) fn output_layout(device: &Device, kernel: Kernel) -> BindGroupLayout {
+    if kernel == Kernel::Rays {
+        return layout(
+            device,
+            kernel.name(),
+            [true, false].map(|read_only| buffer(wgpu::BufferBindingType::Storage { read_only })),
+        );
+    }
     let view_dimension = wgpu::TextureViewDimension::D2;
     let types = output_slots(kernel).iter().map(|&slot| match slot {
         Slot::OddMean => unfiltered(view_dimension),

@@ -14,7 +14,7 @@ use super::uniforms::FrameUniform;
 use super::variant::{Kernel, Variant};
 use super::view::Slot;
 use super::{Background, Frame, GpuTimer, RenderError, View};
-use crate::gpu::GpuGridResident;
+use crate::gpu::{GpuGridResident, SceneBindings};
 
 /// `TILE` in `shaders/camera.wgsl`.
 const WORKGROUP: UVec2 = UVec2::new(8, 8);
@@ -42,8 +42,7 @@ pub struct Renderer(Arc<Shared>);
 
 struct Shared {
     device: Device,
-    scene_layout: wgpu::BindGroupLayout,
-    kernels: Cache<Kernel, (wgpu::ShaderModule, wgpu::BindGroupLayout)>,
+    kernels: Cache<Kernel, (wgpu::ShaderModule, [wgpu::BindGroupLayout; 2])>,
     pipelines: Cache<Variant, wgpu::ComputePipeline>,
     post: Post,
 }
@@ -53,7 +52,6 @@ impl Renderer {
     pub fn new(device: &Device) -> Self {
         Self(Arc::new(Shared {
             device: device.clone(),
-            scene_layout: layouts::scene_layout(device),
             kernels: Cache::new(),
             pipelines: Cache::new(),
             post: Post::new(device),
@@ -84,19 +82,14 @@ impl Renderer {
         mut timer: Option<&mut GpuTimer>,
     ) -> Result<bool, RenderError> {
         frame.validate()?;
-        let (device, scene) = (&self.0.device, resident.bindings());
+        let scene = resident.bindings();
         let Some(sample) = view.next_sample(frame, scene.stamp) else { return Ok(false) };
         let kernel = Kernel::of(frame.mode);
-        let emitters = (kernel == Kernel::Path).then(|| resident.emitters()).filter(|emitters| emitters.count > 0);
-        let (pipeline, output_layout) = self.pipeline(Variant::new(frame, &scene, view.extras, emitters.is_some()));
-
-        // A buffer of its own lets any number of samples and views share one submission.
-        let uniforms = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("frame"),
-            contents: &FrameUniform::new(frame, &scene, emitters, view.region, sample)
-                .with_lights(&frame.lighting.lights),
-            usage: wgpu::BufferUsages::UNIFORM,
-        });
+        let emitters = (kernel == Kernel::Path).then(|| resident.emitters());
+        let variant =
+            Variant::new(kernel, frame, &scene, view.extras, emitters.is_some_and(|emitters| emitters.count > 0));
+        let uniforms =
+            FrameUniform::new(frame, &scene, emitters, view.region, sample).with_lights(&frame.lighting.lights);
         let smooths =
             kernel == Kernel::Lit && sample == 0 && view.smooths_edges && frame.background != Background::Transparent;
         let outputs = layouts::output_slots(kernel).iter().map(|&slot| match slot {
@@ -108,14 +101,9 @@ impl Renderer {
             Slot::OddMean if sample % 2 == 1 => Slot::EvenMean,
             slot => slot,
         });
-        let groups = [
-            bind(
-                device,
-                &self.0.scene_layout,
-                layouts::scene_resources(&scene, &uniforms, emitters.map(|emitters| &emitters.buffer)),
-            ),
-            bind(device, &output_layout, outputs.map(|slot| BindingResource::TextureView(view.slot(slot)))),
-        ];
+        let outputs = outputs.map(|slot| BindingResource::TextureView(view.slot(slot)));
+        let (pipeline, groups) =
+            self.prepare(variant, &scene, &uniforms, emitters.map(|emitters| &emitters.buffer), outputs);
         let launch = Launch { label: kernel.name(), pipeline: &pipeline, groups: &groups, workgroup: WORKGROUP };
         launch.record(encoder, view.size(), timer.as_deref_mut());
         if smooths {
@@ -135,25 +123,35 @@ impl Renderer {
         self.0.post.present(encoder, view, target, format);
     }
 
-    fn pipeline(&self, variant: Variant) -> (wgpu::ComputePipeline, wgpu::BindGroupLayout) {
-        let (Shared { device, scene_layout, .. }, kernel) = (&*self.0, variant.kernel);
-        let label = Some(kernel.name());
-        let (module, output_layout) = self.0.kernels.get(kernel, || {
+    pub(super) fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// A variant's pipeline, and its two bind groups.
+    pub(super) fn prepare<'a>(
+        &self,
+        variant: Variant,
+        scene: &SceneBindings,
+        uniforms: &[u8],
+        emitters: Option<&wgpu::Buffer>,
+        outputs: impl IntoIterator<Item = BindingResource<'a>>,
+    ) -> (wgpu::ComputePipeline, [wgpu::BindGroup; 2]) {
+        let (device, kernel, label) = (self.device(), variant.kernel, Some(variant.kernel.name()));
+        let (module, [scene_layout, output_layout]) = self.0.kernels.get(kernel, || {
             let source = wgpu::ShaderSource::Wgsl(kernel.source().into());
-            (
-                device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
-                layouts::output_layout(device, kernel),
-            )
+            let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+            (module, [layouts::scene_layout(device, kernel), layouts::output_layout(device, kernel)])
         });
         let pipeline = self.0.pipelines.get(variant, || {
-            let bind_group_layouts = &[Some(scene_layout), Some(&output_layout)];
+            let bind_group_layouts = &[Some(&scene_layout), Some(&output_layout)];
+            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label,
+                bind_group_layouts,
+                immediate_size: 0,
+            });
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,
-                layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                    label,
-                    bind_group_layouts,
-                    immediate_size: 0,
-                })),
+                layout: Some(&layout),
                 module: &module,
                 entry_point: None,
                 compilation_options: wgpu::PipelineCompilationOptions {
@@ -163,7 +161,14 @@ impl Renderer {
                 cache: None,
             })
         });
-        (pipeline, output_layout)
+        // A buffer of its own lets any number of samples and views share one submission.
+        let uniforms = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label,
+            contents: uniforms,
+            usage: wgpu::BufferUsages::UNIFORM,
+        });
+        let scene = bind(device, &scene_layout, layouts::scene_resources(scene, &uniforms, emitters));
+        (pipeline, [scene, bind(device, &output_layout, outputs)])
     }
 }
 

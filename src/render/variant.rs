@@ -34,6 +34,7 @@ pub(super) enum Kernel {
     Lit,
     Layers,
     Path,
+    Rays,
 }
 
 impl Kernel {
@@ -48,7 +49,7 @@ impl Kernel {
     }
 
     pub fn name(self) -> &'static str {
-        ["visibility", "shadow depth", "lit", "layers", "path"][self as usize]
+        ["visibility", "shadow depth", "lit", "layers", "path", "rays"][self as usize]
     }
 
     pub fn source(self) -> String {
@@ -58,6 +59,7 @@ impl Kernel {
             Self::Lit => &[TRACING, SHADING, REAL_TIME, FILM, shaders!("kernels/lit")],
             Self::Layers => &[TRACING, SHADING, REAL_TIME, shaders!("kernels/layers")],
             Self::Path => &[TRACING, SHADING, PATHS, FILM, shaders!("kernels/path")],
+            Self::Rays => &[TRACING, shaders!("kernels/rays")],
         };
         parts.concat()
     }
@@ -97,8 +99,7 @@ pub(super) struct Variant {
 }
 
 impl Variant {
-    pub fn new(frame: &Frame, scene: &SceneBindings, extras: Extras, has_emitters: bool) -> Self {
-        let kernel = Kernel::of(frame.mode);
+    pub fn new(kernel: Kernel, frame: &Frame, scene: &SceneBindings, extras: Extras, has_emitters: bool) -> Self {
         let shades = matches!(kernel, Kernel::Lit | Kernel::Layers | Kernel::Path);
         let switches = [
             frame.traversal == Traversal::Plain,
@@ -112,7 +113,7 @@ impl Variant {
             scene.traits.has(BlockTraits::BLOCK),
             scene.traits.has(BlockTraits::TEXTURED),
             scene.traits.has(BlockTraits::CUTOUT),
-            scene.traits.has(BlockTraits::TRANSLUCENT) && kernel != Kernel::Visibility,
+            scene.traits.has(BlockTraits::TRANSLUCENT) && !matches!(kernel, Kernel::Visibility | Kernel::Rays),
             has_emitters,
             shades && !frame.lighting.lights.is_empty(),
             shades && kernel != Kernel::Layers && frame.lighting.ground.is_some(),

@@ -40,6 +40,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
+    quiet_mesa();
     let result = match cli.command {
         #[cfg(feature = "viewer")]
         None => viewer::run(cli.view),
@@ -55,6 +56,15 @@ fn main() -> ExitCode {
         Some(Command::Completions { shell }) => print_completions(shell),
     };
     result.inspect_err(terminal::error).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// With no desktop, Mesa's layer for choosing among GPUs prints "error: XDG_RUNTIME_DIR is invalid" on a good run.
+#[expect(unsafe_code)]
+fn quiet_mesa() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread has started.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
 }
 
 fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {

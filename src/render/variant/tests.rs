@@ -31,7 +31,7 @@ fn translate(name: &str, source: &str, variants: &[Vec<(&str, f64)>]) {
 /// Switches only pick branches of one module, so each is tried alone, with none, and with all.
 #[test]
 fn kernels_translate_with_each_switch() {
-    for kernel in [Kernel::Visibility, Kernel::ShadowDepth, Kernel::Lit, Kernel::Layers, Kernel::Path] {
+    for kernel in [Kernel::Visibility, Kernel::ShadowDepth, Kernel::Lit, Kernel::Layers, Kernel::Path, Kernel::Rays] {
         let alone = (0..=SWITCHES.len()).map(|on| std::array::from_fn(|switch| switch == on));
         let variants: Vec<_> =
             alone.chain([[true; _]]).map(|switches| Variant { kernel, switches }.constants()).collect();
