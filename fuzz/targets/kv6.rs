@@ -1,0 +1,5 @@
+//! Voxlap sprites.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| voxcast_fuzz::read_as(b"Kvxl", bytes));

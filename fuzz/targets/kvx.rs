@@ -1,0 +1,5 @@
+//! Build engine sprites, which have no signature.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| voxcast_fuzz::read_as(&[], bytes));

@@ -1,0 +1,5 @@
+//! Litematica schematics.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| voxcast_fuzz::read_as(b"\x0a\0\0", bytes));

@@ -1,0 +1,5 @@
+//! Sponge schematics, bare and in gzip.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| voxcast_fuzz::read_as(&[], bytes));

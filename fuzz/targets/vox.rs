@@ -1,0 +1,5 @@
+//! MagicaVoxel scenes.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| voxcast_fuzz::read_as(b"VOX ", bytes));
