@@ -3,9 +3,12 @@
 #[cfg(feature = "cli")]
 mod bake;
 mod catalog;
+#[path = "../common/mod.rs"]
+mod common;
 #[cfg(feature = "cli")]
 mod corpus;
 mod ktx2_files;
 mod layers;
+mod pixels;
 mod support;
 mod tiles;
