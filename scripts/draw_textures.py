@@ -25,7 +25,7 @@ Painter = Callable[[Generator], Picture]
 SIZE = 32
 Y, X = np.mgrid[:SIZE, :SIZE]
 
-STONE = "565a64 6b6f77 7c7f84 8b8c8e 9b9a98 b0ada6"
+STONE = "57585e 6e6e71 807f7e 908d88 a09b93 b5aea2"
 SOIL = "4a3528 5f4431 72533a 826043 94714f"
 GRASS = "3e6c38 4f7e3b 618e40 739c48 88ab53 a2bc63"
 MOSS = "2f5230 3f6733 4f7a36 648c3b 80a148"
@@ -196,11 +196,11 @@ def grass_top(rng: Generator) -> Picture:
 
 @texture
 def grass_side(rng: Generator) -> Picture:
-    tufts = [length - 1.6 * abs(wrapped(X[0] - x)) for x, length in zip(range(1, SIZE, 4), rng.uniform(11, 16, 8))]
-    reach = np.maximum(np.max(tufts, axis=0), 9)
+    tufts = [length - 2.2 * abs(wrapped(X[0] - x)) for x, length in zip(range(1, SIZE, 4), rng.uniform(18, 25, 8))]
+    reach = np.maximum(np.max(tufts, axis=0), 16)
     turf = Y < reach
     soil = shadowed(shadowed(draw(dirt), Y < reach + 1, 0.8), Y < reach + 3, 0.86)
-    tone = 0.55 - 0.016 * Y + 0.07 * noise(rng, 11, 3) - 0.12 * (Y >= reach - 1)
+    tone = 0.6 - 0.012 * Y + 0.07 * noise(rng, 11, 3) - 0.12 * (Y >= reach - 1)
     return over(turf, paint(tone, GRASS), soil)
 
 
@@ -328,13 +328,13 @@ def leaves(rng: Generator) -> Picture:
 def pine_leaves(rng: Generator) -> Picture:
     tone, solid = np.full((SIZE, SIZE), 0.2), np.zeros((SIZE, SIZE), dtype=bool)
     # Fans of needles that hang from their twigs, lightest at the tips.
-    for count, light in [(26, 0.14), (20, 0.34), (13, 0.54)]:
+    for count, light in [(40, 0.12), (22, 0.34), (13, 0.56)]:
         for x, y in scatter(rng, count).astype(int):
             for slope in (-1.0, -0.45, 0.0, 0.45, 1.0):
                 down = np.arange(rng.integers(5, 8) - round(2 * abs(slope)))
                 needle = (y + down) % SIZE, (x + np.round(slope * down).astype(int)) % SIZE
                 tone[needle], solid[needle] = light + 0.05 * down - 0.1 * (abs(slope) == 0.45), True
-    return paint(evened(tone), "1e3b30 2a5039 386543 4b7b4d 68965d", solid)
+    return paint(evened(tone), "234433 315c3d 427447 598c52 7aa864", solid)
 
 
 CACTUS = "2a5434 386c3b 498343 5f9a4e 80b262"

@@ -116,13 +116,27 @@ impl Palette {
     }
 
     /// Defines or redefines a named block. Catalogs applied later cover this definition for as long as they have one.
-    pub fn define(&mut self, stable_id: &StableBlockId, mut block: Block) -> BlockId {
+    pub fn define(&mut self, stable_id: &StableBlockId, block: Block) -> BlockId {
         let id = self.reserve(stable_id);
-        block.material = block.material.clamped();
         let entry = &mut self.entries[id.index()];
-        (entry.fallback, entry.has_own_definition, entry.from_catalog) = (block, true, None);
-        self.revision = PaletteRevision::default();
+        (entry.has_own_definition, entry.from_catalog) = (false, None);
+        self.define_fallback(stable_id, block)
+    }
+
+    /// Gives a named block a definition of its own unless it has one. A catalog's definition still covers it.
+    pub(crate) fn define_fallback(&mut self, stable_id: &StableBlockId, block: Block) -> BlockId {
+        let id = self.reserve(stable_id);
+        let entry = &mut self.entries[id.index()];
+        if !entry.has_own_definition {
+            (entry.fallback, entry.has_own_definition) = (Block { material: block.material.clamped(), ..block }, true);
+            self.revision = PaletteRevision::default();
+        }
         id
+    }
+
+    /// The definition given with [`define`](Self::define), even while a catalog covers it.
+    pub(crate) fn own_definition(&self, id: BlockId) -> Option<&Block> {
+        self.entry(id).filter(|entry| entry.has_own_definition).map(|entry| &entry.fallback)
     }
 
     /// Replaces all that catalogs have contributed. `renames` pairs each former id with an id in `blocks`.
@@ -143,7 +157,8 @@ impl Palette {
             self.entries[id.index()].from_catalog = Some(block);
         }
         self.successors = renames.map(|(former, current)| (former.clone(), self.by_stable_id[current])).collect();
-        let has_own_tiles = self.entries.iter().any(|entry| entry.fallback.texture.is_some());
+        let has_own_tiles =
+            self.blocks().any(|(id, _)| self.own_definition(id).is_some_and(|own| own.texture.is_some()));
         self.set_atlas(if has_own_tiles { self.atlas.clone() } else { atlas });
     }
 
