@@ -382,7 +382,7 @@ def gold(rng: Generator) -> Picture:
     hammered = np.clip(cells(rng, 26).to_center / 4, 0, 1)
     bevels = [0.5 + 0.3 * facing, 0.62 + 0.22 * facing, 0.48 - 0.24 * facing]
     tone = np.select([rim == 0, rim == 1, rim == 4], bevels, 0.62 + 0.3 * relief(hammered) * (rim > 4))
-    return paint(tone, "b87f26 dca236 f0be4a fad56c ffeaa4")
+    return paint(tone, "c48a2c e6b044 fad060 ffe184 fff2b8")
 
 
 def draw(painter: Painter) -> Picture:
