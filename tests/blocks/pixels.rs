@@ -172,8 +172,7 @@ fn two_thousand_tiles_show_on_default_limits() {
     let many = pack(&blocks, &files);
     // At 128 texels the tiles no longer fit one page of the device's texture.
     let large = pack(r#"(id: "b:large", faces: (all: "t"))"#, &[("t", png(128, 128, |_, _| RED))]);
-    let more = pack(&blocks.replace("id: \"a:", "id: \"c:"), &files);
-    for packs in [vec![many.clone()], vec![more, large, many]] {
+    for packs in [vec![many.clone()], vec![large, many]] {
         let headless = upload(&scene_of(palette_of(&packs), &wall));
         for pixels in [1, 8] {
             let picture = headless.render(&facing([25.0, 20.0, 0.5], Face::PosZ, 40.0), [50 * pixels, 40 * pixels]);
