@@ -1,6 +1,6 @@
 // Pixels, and the ray through each.
 
-const TILE = vec2(8u, 8u);
+const TILE = vec2(8u, 16u);
 
 // The direction is not normalised, since that would round it a second time.
 fn camera_ray(pixel: vec2u) -> Ray {

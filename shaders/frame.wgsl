@@ -67,7 +67,7 @@ struct Frame {
     sun_direction: vec3f,
     sun_radius: f32,
     sun_color: vec3f,
-    sky_intensity: f32,
+    sky_tint: vec3f,
     zenith: vec3f,
     occlusion_strength: f32,
     horizon: vec3f,

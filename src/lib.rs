@@ -14,6 +14,7 @@ pub mod world;
 mod atomic_file;
 mod color;
 mod stamp;
+mod text;
 
 pub use atomic_file::write_atomically;
 pub use blocks::{Face, Material, Palette};

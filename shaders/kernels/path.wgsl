@@ -70,7 +70,7 @@ fn bounce(path: ptr<function, Path>, at: Surface, start: Ray) -> vec3f {
         (*path).least_alpha = INDIRECT_ALPHA;
         (*path).ray.footprint.y = 0.1;
     }
-    return sun_in_the_open + frame.sky_intensity * sky_color(direction);
+    return sun_in_the_open + sky_radiance(direction);
 }
 
 fn cross_interface(path: ptr<function, Path>, hit: Hit, choice: f32) {
@@ -115,7 +115,7 @@ fn path(@builtin(global_invocation_id) id: vec3u) {
             if state.sees_background {
                 background = see_background(state.throughput, state.ray.direction);
             } else {
-                state.light += state.throughput * frame.sky_intensity * sky_color(state.ray.direction);
+                state.light += state.throughput * sky_radiance(state.ray.direction);
             }
             break;
         }
@@ -123,12 +123,20 @@ fn path(@builtin(global_invocation_id) id: vec3u) {
             add_fog(&state, hit.t);
         }
         state.throughput *= light_to(hit);
+        // Light caught inside glass could cross surfaces for long and add little, so dim paths are thinned out.
+        if HAS_GLASS && segment >= 3u && !state.sees_background {
+            let survival = min(3.0 * greatest(state.throughput), 0.9);
+            if sample_pair().x >= survival {
+                break;
+            }
+            state.throughput /= survival;
+        }
 
         var surface: Surface;
         var start: Ray;
         let catches = HAS_GROUND && !is_hit(hit) && state.sees_background;
         if HAS_GROUND && !is_hit(hit) {
-            let color = min(frame.nadir * frame.sky_intensity / open_ground_light(), vec3(1.0));
+            let color = min(frame.nadir * frame.sky_tint / open_ground_light(), vec3(1.0));
             surface = matte_surface(vec3(0.0, 1.0, 0.0), -state.ray.direction, select(color, vec3(1.0), catches));
             start = ray_from_ground(state.ray, hit.t);
             if catches {

@@ -42,7 +42,7 @@ fn ambient_light(surface: Surface) -> vec3f {
     var light = surface.diffuse * sky_light(surface.normal);
     if is_glossy(surface) {
         let mirrored = reflect(-surface.view, surface.normal);
-        light += surface.specular * mix(frame.sky_intensity * sky_color(mirrored), sky_light(mirrored), sqrt(surface.alpha));
+        light += surface.specular * mix(sky_radiance(mirrored), sky_light(mirrored), sqrt(surface.alpha));
     }
     return light;
 }
@@ -72,7 +72,7 @@ fn shade(camera: Ray) -> Shading {
             break;
         }
         shading.clarity *= light_to(hit);
-        if !on_ground && (frame.fog_density > 0.0 || frame.fog_end < FAR) {
+        if !on_ground && has_fog() {
             let clear = fog_clarity(travelled + hit.t) / max(fog_clarity(travelled), 1e-6);
             shading.veil += shading.clarity * fog_color(ray.direction) * (1.0 - clear);
             shading.clarity *= clear;

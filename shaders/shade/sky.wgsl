@@ -12,10 +12,20 @@ fn sky_light(normal: vec3f) -> vec3f {
     return frame.sky_light * vec3(1.0, normal.y, normal.y * normal.y);
 }
 
-// The sky as the camera sees it, with a glow round the sun.
+// The light that arrives from a direction of the sky.
+fn sky_radiance(direction: vec3f) -> vec3f {
+    return frame.sky_tint * sky_color(direction);
+}
+
+fn has_fog() -> bool {
+    return frame.fog_density > 0.0 || frame.fog_end < FAR;
+}
+
+// The sky as the camera sees it, with a glow round the sun. In fog the horizon reaches all the way down.
 fn hazy_sky(direction: vec3f) -> vec3f {
     let from_sun = 1.0 - dot(direction, frame.sun_direction);
-    return sky_color(direction) + frame.sun_color * (0.16 * exp2(-14.0 * from_sun) + 0.3 * exp2(-400.0 * from_sun));
+    let glow = 0.12 * exp2(-14.0 * from_sun) + 0.25 * exp2(-400.0 * from_sun);
+    return select(sky_color(direction), frame.horizon, has_fog() && direction.y < 0.0) + frame.sun_color * glow;
 }
 
 fn sun_disc(direction: vec3f) -> vec3f {

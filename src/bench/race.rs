@@ -19,7 +19,7 @@ pub enum Timer {
     /// The GPU's own clock.
     #[serde(rename = "gpu timestamps")]
     Timestamps,
-    /// The CPU's clock from submission until the GPU is done, where timestamps are missing or faulty.
+    /// The CPU's clock from submission until the GPU is done, on a software driver, or where timestamps are missing or faulty.
     #[serde(rename = "wall time")]
     Wall,
 }
@@ -38,7 +38,9 @@ pub struct Timing {
 
 /// Times each contender in batches of back-to-back frames. They take turns, so a drifting clock favours none.
 pub fn race(gpu: &Gpu, contenders: &mut [Contender]) -> Result<Vec<Timing>, RenderError> {
-    let mut timer = GpuTimer::new(&gpu.device, &gpu.queue);
+    // A software driver stamps an empty pass whenever it next flushes, which is not between the frames.
+    let is_hardware = gpu.adapter.get_info().device_type != wgpu::DeviceType::Cpu;
+    let mut timer = GpuTimer::new(&gpu.device, &gpu.queue).filter(|_| is_hardware);
     let mut time = |contender: &mut Contender, frames| time_batch(gpu, timer.as_mut(), contender, frames);
     let mut plans = Vec::new();
     for contender in contenders.iter_mut() {

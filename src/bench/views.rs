@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use crate::render::Camera;
+use crate::text;
 
 /// A named camera for a named scene.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,11 +31,10 @@ impl BenchView {
     /// Reads lines of eight fields between tabs: scene, view, the eye's x, y and z, and the target's. Lines that
     /// start with `#` are comments. Cameras have a vertical field of view of 60°.
     pub fn parse_list(bytes: &[u8]) -> Result<Vec<Self>, ViewsError> {
-        let text = str::from_utf8(bytes).map_err(|cause| ViewsError(cause.to_string()))?;
-        let text = text.replace("\r\n", "\n");
-        let lines = (1..)
-            .zip(text.split(['\n', '\r']).map(str::trim))
-            .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+        let text =
+            text::decode(bytes).map_err(|line| ViewsError(format!("line {line}: it is neither UTF-8 nor UTF-16")))?;
+        let lines =
+            (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
         let parse = |(number, line)| Self::parse(line).map_err(|cause| ViewsError(format!("line {number}: {cause}")));
         let views: Vec<_> = lines.map(parse).collect::<Result<_, _>>()?;
         if views.is_empty() { Err(ViewsError("it lists no views".into())) } else { Ok(views) }

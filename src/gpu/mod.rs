@@ -5,6 +5,7 @@
 
 mod allocator;
 mod atlas_texture;
+mod ball;
 mod brick_boxes;
 mod bvh;
 mod emitters;
@@ -18,6 +19,7 @@ mod pools;
 mod record;
 mod record_store;
 mod resident;
+mod staging;
 mod table;
 mod upload;
 mod writes;

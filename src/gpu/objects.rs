@@ -5,6 +5,7 @@ use encase::ShaderType;
 use glam::{DMat3, DQuat, DVec3, IVec3, UVec3, Vec3, Vec4};
 use slotmap::SecondaryMap;
 
+use super::ball::Ball;
 use super::bvh::{Bounded, TreeBuilder};
 use super::packed_grid::PackedGrid;
 use super::packed_scene::PackedScene;
@@ -80,6 +81,7 @@ pub(crate) struct MainObject {
 #[derive(Clone, Copy)]
 struct GridEntry {
     header: GridHeader,
+    ball: Option<Ball>,
     /// Its block, if an object in the tree shows it.
     block: Option<u32>,
     glows: bool,
@@ -115,7 +117,15 @@ impl ObjectTable {
 
     fn entries(packed: &PackedScene) -> impl Iterator<Item = (GridId, GridEntry)> {
         packed.grids.iter().filter_map(|(&id, grid)| {
-            Some((id, GridEntry { header: GridHeader::new(grid)?, block: None, glows: !grid.glowing.is_empty() }))
+            Some((
+                id,
+                GridEntry {
+                    header: GridHeader::new(grid)?,
+                    ball: grid.ball,
+                    block: None,
+                    glows: !grid.glowing.is_empty(),
+                },
+            ))
         })
     }
 
@@ -170,9 +180,14 @@ impl ObjectTable {
         if number == 1 {
             self.anchor = pivot_cell;
         }
-        let center = position - self.anchor.as_dvec3() + rotation * ((low.midpoint(high) - pivot) * transform.scale);
+        let place = |point: DVec3| position - self.anchor.as_dvec3() + rotation * ((point - pivot) * transform.scale);
+        let center = place(low.midpoint(high));
         let reach = rotation.abs() * ((high - low) * (transform.scale / 2.0));
-        let (low, high) = ((center - reach).as_vec3a(), (center + reach).as_vec3a());
+        let (mut low, mut high) = ((center - reach).as_vec3a(), (center + reach).as_vec3a());
+        if let Some(ball) = grid.ball {
+            let (center, radius) = (place(ball.center), ball.radius * transform.scale);
+            (low, high) = (low.max((center - radius).as_vec3a()), high.min((center + radius).as_vec3a()));
+        }
         self.tree.objects.push(Bounded { low, high, index: number as u32, layers: object.layers });
         Some(number as u32)
     }
@@ -187,10 +202,10 @@ impl ObjectTable {
         for (id, now) in Self::entries(packed) {
             count += 1;
             let Some(known) = self.grids.get_mut(id).filter(|known| known.glows == now.glows) else { return false };
-            if known.header != now.header {
+            if (known.header, known.ball) != (now.header, now.ball) {
                 let is_alone = self.main_grid == Some(id) && known.block.is_none() && !now.glows;
                 let Some(main) = self.main.as_mut().filter(|_| is_alone) else { return false };
-                (main.grid, known.header) = (now.header, now.header);
+                (main.grid, *known) = (now.header, now);
             }
         }
         count == self.grids.len()

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::UploadError;
 use super::allocator::Allocator;
+use super::ball::Ball;
 use super::leaps::{Leaps, Obstacles};
 use super::record_store::RecordStore;
 use super::table::{ChunkTable, TableShape};
@@ -22,6 +23,8 @@ pub(super) struct PackedGrid {
     pub leaps: Leaps,
     /// Round every resident voxel. It shrinks only with the table.
     bounds: Option<CellBox>,
+    /// Round every resident voxel too, if the grid was small when its table was made.
+    pub ball: Option<Ball>,
     /// The chunks that give off light.
     pub glowing: FxHashMap<IVec3, Chunk>,
     /// Positions whose chunk may differ from the resident one, oldest first.

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::UploadError;
 use super::allocator::Allocator;
+use super::ball::Ball;
 use super::leaps::{Leaps, Obstacles};
 use super::materials::{BlockTraits, Materials};
 use super::packed_grid::PackedGrid;
@@ -42,6 +43,7 @@ pub(super) struct Plan {
     pub most_words: [u64; 4],
     /// About how many words of all pools are in use afterwards.
     pub live_words: u64,
+    is_capped: bool,
     /// What the budget leaves for growing leaps back.
     spare_bytes: u64,
 }
@@ -102,10 +104,15 @@ impl PackedScene {
         &mut self,
         scene: &Scene,
         new_materials: Option<&Materials>,
-        budget: u64,
+        budget: Option<u64>,
         allowed: u64,
     ) -> Result<Plan, UploadError> {
-        let mut plan = Plan { most_words: self.pool_words(), spare_bytes: budget, ..Plan::default() };
+        let mut plan = Plan {
+            most_words: self.pool_words(),
+            is_capped: budget.is_some(),
+            spare_bytes: budget.unwrap_or(u64::MAX),
+            ..Plan::default()
+        };
         let materials = new_materials.unwrap_or(&self.materials);
         for (&id, _) in self.grids.iter().filter(|(id, _)| scene.grid(**id).is_none()) {
             plan.grids.push(GridPlan { id, shape: None, chunks: Vec::new() });
@@ -123,7 +130,7 @@ impl PackedScene {
 
             let (mut chunks, mut filled) = (Vec::new(), Obstacles::default());
             let mut shared = FxHashSet::default();
-            let batch_len = if budget == u64::MAX { 4096 } else { 32 };
+            let batch_len = if budget.is_none() { 4096 } else { 32 };
             packed.pending.make_contiguous();
             'batches: for batch in packed.pending.as_slices().0.chunks(batch_len) {
                 let pack = |&position: &IVec3| {
@@ -132,8 +139,8 @@ impl PackedScene {
                     (position, chunk.and_then(|chunk| PackedChunk::new(chunk, materials)))
                 };
                 // Under a budget the work is small, and waiting for a busy thread pool would stall the frame.
-                let batch: Vec<_> = if budget == u64::MAX {
-                    batch.par_iter().with_min_len(4).map(pack).collect()
+                let batch: Vec<_> = if budget.is_none() {
+                    batch.par_iter().with_min_len(2).map(pack).collect()
                 } else {
                     batch.iter().map(pack).collect()
                 };
@@ -192,12 +199,18 @@ impl PackedScene {
                 };
                 let record =
                     chunk.map(|chunk| (self.store.insert(&chunk.contents, &self.materials, &mut writes), chunk.bounds));
+                if let Some((ball, chunk)) = packed.ball.as_mut().zip(grid.chunk(position)) {
+                    ball.enclose(position, chunk);
+                }
                 packed.set_chunk(position, record, &mut filled);
                 packed.pop_pending();
             }
             if let Some(table) = &mut packed.table {
-                let mostly_new =
-                    plan.spare_bytes > u64::MAX / 2 && count as u64 > table.shape().positions.volume() / 16 + 256;
+                let mostly_new = !plan.is_capped && count as u64 > table.shape().positions.volume() / 16 + 256;
+                if table.is_new() {
+                    // While chunks are pending, the device holds voxels that the grid does not.
+                    packed.ball = Ball::around(grid).filter(|_| packed.pending.is_empty() && !table.shape().wraps);
+                }
                 if table.is_new() || mostly_new {
                     packed.leaps.regrow_all(table);
                 } else {

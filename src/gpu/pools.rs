@@ -6,6 +6,7 @@ use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device};
 
 use super::UploadError;
+use super::staging::Staging;
 use super::writes::{Pool, Writes};
 
 /// Up to this many ranges are cheaper as copy commands than as a dispatch.
@@ -28,7 +29,7 @@ pub(super) fn storage_buffer(device: &Device, label: &str, contents: &[u8]) -> B
     device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
         label: Some(label),
         contents,
-        usage: BufferUsages::STORAGE,
+        usage: BufferUsages::STORAGE | BufferUsages::COPY_DST,
     })
 }
 
@@ -38,6 +39,7 @@ pub(super) struct Room([Buffer; 4]);
 pub(super) struct Pools {
     device: Device,
     buffers: [Buffer; 4],
+    pub staging: Staging,
     scatter: OnceLock<wgpu::ComputePipeline>,
 }
 
@@ -55,6 +57,7 @@ impl Pools {
         Self {
             device: device.clone(),
             buffers: Pool::ALL.map(|pool| create_pool(device, pool, 1)),
+            staging: Staging::new(device),
             scatter: OnceLock::new(),
         }
     }
@@ -117,11 +120,7 @@ impl Pools {
         if batch.ranges.is_empty() {
             return;
         }
-        let staging = self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("voxel staging"),
-            contents: bytemuck::cast_slice(&batch.words),
-            usage: BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
-        });
+        let staging = self.staging.stage(encoder, bytemuck::cast_slice(&batch.words));
         let mut from = 0;
         for (pool, start, end) in batch.ranges {
             let (to, bytes) = (&self.buffers[pool as usize], 4 * u64::from(end) - from);

@@ -186,7 +186,7 @@ impl GpuGridResident {
 
         if self.objects_stamp != Some(scene.objects_stamp()) || (changed && !self.objects.follow(&self.packed)) {
             self.objects.rebuild(scene, &self.packed);
-            self.objects_buffer = storage_buffer(&self.device, "objects", self.objects.bytes());
+            self.upload_objects(encoder);
             (self.objects_stamp, changed) = (Some(scene.objects_stamp()), true);
             stats.bytes += self.objects_buffer.size();
         }
@@ -209,7 +209,7 @@ impl GpuGridResident {
                 && scene.grids().any(|(_, grid)| !grid.is_empty())
                 && self.palette.is_none());
         if !repack {
-            let plan = self.packed.plan(scene, new_materials, self.budget.unwrap_or(u64::MAX), self.allowed)?;
+            let plan = self.packed.plan(scene, new_materials, self.budget, self.allowed)?;
             let capacity: u64 = self.capacities_for(&plan).iter().sum();
             // A stream is left alone: it refills its pools soon, and cannot afford the pause.
             let is_stream = self.budget.is_some() || self.packed.has_window();
@@ -227,6 +227,17 @@ impl GpuGridResident {
         std::array::from_fn(
             |pool| if needed[pool] <= present[pool] { present[pool] } else { needed[pool] + needed[pool] / 4 },
         )
+    }
+
+    /// The buffer keeps its size while objects only move.
+    fn upload_objects(&mut self, encoder: &mut CommandEncoder) {
+        let bytes = self.objects.bytes();
+        if self.objects_buffer.size() == bytes.len() as u64 {
+            let staging = self.pools.staging.stage(encoder, bytes);
+            encoder.copy_buffer_to_buffer(&staging, 0, &self.objects_buffer, 0, self.objects_buffer.size());
+        } else {
+            self.objects_buffer = storage_buffer(&self.device, "objects", bytes);
+        }
     }
 
     fn adopt_materials(&mut self, scene: &Scene, materials: Option<Materials>) {

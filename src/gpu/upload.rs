@@ -42,7 +42,7 @@ impl GridUpload {
     /// Packs a scene for a device that allows one buffer `allowed` bytes.
     pub(super) fn within(scene: &Scene, allowed: u64) -> Result<Self, UploadError> {
         let mut packed = PackedScene::new(Materials::new(scene.palette()));
-        let plan = packed.plan(scene, None, u64::MAX, allowed)?;
+        let plan = packed.plan(scene, None, None, allowed)?;
         check_pools(plan.most_words, allowed)?;
         let chunks = plan.chunk_count();
         let writes = packed.commit(scene, plan);

@@ -1,15 +1,21 @@
 //! Placing a camera so that it sees a whole scene.
 
-use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
+use std::f64::consts::FRAC_PI_2;
+
+use glam::{DQuat, DVec2, DVec3, IVec3, UVec2, Vec3Swizzles};
+use rayon::prelude::*;
 use slotmap::SecondaryMap;
 
-use super::{Camera, Projection};
+use super::{Camera, Frame, Projection};
 use crate::world::{CellBox, Chunk, Grid, Scene};
 
 /// The share of the picture's width or height that a framed scene takes.
 const FILL: f64 = 0.88;
 /// Up to this many placed chunks, framing follows each chunk's voxels rather than each grid's box.
 const DETAILED_CHUNKS: usize = 8192;
+
+/// Another side has to show this many times the front's detail to be chosen over it.
+const CLEARLY_MORE: f64 = 1.8;
 
 /// A standard direction to look from. The front of a model is its +Z side.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -40,7 +46,7 @@ impl ViewPreset {
     /// A camera that looks the preset's way, to be placed by [`Camera::framing`].
     pub fn camera(self) -> Camera {
         let eye = match self {
-            Self::ThreeQuarter => return Camera::looking_at([0.62, 0.56, 1.0], DVec3::ZERO),
+            Self::ThreeQuarter => return Camera::looking_at([0.66, 0.8, 1.0], DVec3::ZERO),
             Self::Isometric => DVec3::ONE,
             Self::Front => DVec3::Z,
             Self::Back => DVec3::NEG_Z,
@@ -53,7 +59,55 @@ impl ViewPreset {
     }
 }
 
+impl Frame {
+    /// A frame that shows a model off: framed from its [best side](Camera::best_side), with the sun turned to
+    /// match and a ground under it.
+    pub fn showing(scene: &Scene, aspect: f64) -> Self {
+        let turn = Camera::best_side(scene);
+        let mut frame = Self::new(ViewPreset::default().camera().turned(turn).framing(scene, aspect));
+        frame.lighting.sun.direction = turn * frame.lighting.sun.direction;
+        frame.lighting.ground = scene.bounds().map(|(low, _)| low.y);
+        frame
+    }
+}
+
 impl Camera {
+    /// The camera swung round the origin.
+    pub fn turned(self, turn: DQuat) -> Self {
+        Self { eye: turn * self.eye, rotation: turn * self.rotation, ..self }
+    }
+
+    /// The quarter turn about Y that takes the default view to where there is clearly most to see, such as the
+    /// open side of a room. For most models it is no turn at all.
+    pub fn best_side(scene: &Scene) -> DQuat {
+        const SIDE: u32 = 64;
+        let outline = Self::outline_of(scene);
+        // The number of neighbouring pixels that show different voxels or faces.
+        let detail = |turn: DQuat| {
+            let rays = ViewPreset::default()
+                .camera()
+                .turned(turn)
+                .framing_points(outline.iter().copied(), 1.0)
+                .rays(UVec2::splat(SIDE));
+            let look = |pixel: u32| {
+                scene
+                    .cast_ray(rays.through_pixel(UVec2::new(pixel % SIDE, pixel / SIDE)))
+                    .map(|hit| (hit.voxel, hit.face))
+            };
+            let seen: Vec<_> = (0..SIDE * SIDE).into_par_iter().map(look).collect();
+            seen.windows(2).filter(|pair| pair[0].zip(pair[1]).is_some_and(|(left, right)| left != right)).count()
+        };
+        let enough = (detail(DQuat::IDENTITY) as f64 * CLEARLY_MORE) as usize + SIDE as usize;
+        let others = [1.0, 2.0, 3.0]
+            .map(|quarters| DQuat::from_rotation_y(quarters * FRAC_PI_2))
+            .map(|turn| (detail(turn), turn));
+        others
+            .into_iter()
+            .filter(|&(detail, _)| detail > enough)
+            .max_by_key(|&(detail, _)| detail)
+            .map_or(DQuat::IDENTITY, |(_, turn)| turn)
+    }
+
     /// The camera moved, without turning, so that the scene fills a picture whose width is `aspect` times its
     /// height. An orthographic camera also gets the height that fits.
     pub fn framing(self, scene: &Scene, aspect: f64) -> Self {

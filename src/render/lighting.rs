@@ -63,7 +63,7 @@ impl Lighting {
             let range = light.range.unwrap_or(1.0);
             RenderError::unless(range > 0.0, "a light's range", range, "above 0")?;
         }
-        let colors = [sun.color, sky.zenith, sky.horizon, sky.nadir].into_iter().chain(fog.color);
+        let colors = [sun.color, sky.zenith, sky.horizon, sky.nadir, sky.tint].into_iter().chain(fog.color);
         for color in colors.chain(lights.iter().map(|light| light.color)) {
             RenderError::unless(
                 color.is_finite() && color.min_element() >= 0.0,
@@ -103,8 +103,8 @@ pub struct Sun {
 impl Default for Sun {
     fn default() -> Self {
         Self {
-            direction: DVec3::new(-0.42, 0.78, 0.62),
-            color: Vec3::new(0.98, 0.88, 0.72),
+            direction: DVec3::new(-0.36, 0.84, 0.52),
+            color: Vec3::new(1.36, 1.22, 1.0),
             radius_degrees: 2.5,
             casts_shadows: true,
         }
@@ -123,20 +123,27 @@ pub struct Sky {
     pub nadir: Vec3,
     /// The light that the sky gives, as a share of how bright it looks.
     pub intensity: f32,
+    /// Multiplies the light that the sky gives, and leaves how it looks.
+    pub tint: Vec3,
 }
 
 impl Default for Sky {
     fn default() -> Self {
-        let (zenith, horizon, nadir) =
-            (Vec3::new(0.26, 0.44, 0.78), Vec3::new(0.72, 0.77, 0.82), Vec3::new(0.47, 0.45, 0.43));
-        Self { zenith, horizon, nadir, intensity: 0.7 }
+        Self {
+            zenith: Vec3::new(0.2, 0.4, 0.8),
+            horizon: Vec3::new(0.66, 0.76, 0.86),
+            nadir: Vec3::new(0.24, 0.275, 0.32),
+            intensity: 0.95,
+            // Shadows under a sky this blue would look dyed.
+            tint: Vec3::new(1.3, 1.0, 0.72),
+        }
     }
 }
 
 impl Sky {
     /// A sky of one colour, which lights the scene as brightly as it looks.
     pub fn uniform(color: Vec3) -> Self {
-        Self { zenith: color, horizon: color, nadir: color, intensity: 1.0 }
+        Self { zenith: color, horizon: color, nadir: color, intensity: 1.0, tint: Vec3::ONE }
     }
 
     /// The colour in a direction whose Y is `height`. `sky_color` in `shaders/shade/sky.wgsl` is its twin.
@@ -156,6 +163,7 @@ impl Sky {
         let mean = |weight: fn(f32) -> f32| {
             let total: f32 = heights.clone().map(weight).sum();
             heights.clone().map(|height| self.color_at(height) * weight(height)).sum::<Vec3>()
+                * self.tint
                 * (self.intensity / total)
         };
         let (up, side, down) = (mean(|y| y.max(0.0)), mean(|y| (1.0 - y * y).sqrt()), mean(|y| (-y).max(0.0)));
@@ -191,7 +199,7 @@ impl Light {
     }
 }
 
-/// Haze that thickens with distance. It does not cover the background.
+/// Haze that thickens with distance. It hides the sky below the horizon, and no other background.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fog {

@@ -17,7 +17,7 @@ use super::{Background, Frame, GpuTimer, RenderError, View};
 use crate::gpu::{GpuGridResident, SceneBindings};
 
 /// `TILE` in `shaders/camera.wgsl`.
-const WORKGROUP: UVec2 = UVec2::new(8, 8);
+const WORKGROUP: UVec2 = UVec2::new(8, 16);
 
 /// Values that are made once, on first use. Making one does not hold up the users of another.
 pub(super) struct Cache<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<V>>>>);
@@ -138,9 +138,7 @@ impl Renderer {
     ) -> (wgpu::ComputePipeline, [wgpu::BindGroup; 2]) {
         let (device, kernel, label) = (self.device(), variant.kernel, Some(variant.kernel.name()));
         let (module, [scene_layout, output_layout]) = self.0.kernels.get(kernel, || {
-            let source = wgpu::ShaderSource::Wgsl(kernel.source().into());
-            let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
-            (module, [layouts::scene_layout(device, kernel), layouts::output_layout(device, kernel)])
+            (compile(device, kernel), [layouts::scene_layout(device, kernel), layouts::output_layout(device, kernel)])
         });
         let pipeline = self.0.pipelines.get(variant, || {
             let bind_group_layouts = &[Some(&scene_layout), Some(&output_layout)];
@@ -170,6 +168,19 @@ impl Renderer {
         let scene = bind(device, &scene_layout, layouts::scene_resources(scene, &uniforms, emitters));
         (pipeline, [scene, bind(device, &output_layout, outputs)])
     }
+}
+
+/// Compiles a kernel without the counter that wgpu adds to every loop, which slows a lit frame by an eighth.
+#[expect(unsafe_code)]
+fn compile(device: &Device, kernel: Kernel) -> wgpu::ShaderModule {
+    let descriptor = wgpu::ShaderModuleDescriptor {
+        label: Some(kernel.name()),
+        source: wgpu::ShaderSource::Wgsl(kernel.source().into()),
+    };
+    let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+    // SAFETY: bounds checks stay on, and every loop ends. Each step of a walk lowers its cell toward the grid's
+    // bounds, the tree of objects has no cycle, and all other loops count to a limit.
+    unsafe { device.create_shader_module_trusted(descriptor, checks) }
 }
 
 /// A compute pass with one invocation for each pixel.

@@ -128,7 +128,7 @@ impl Grid {
     ) {
         let rewritten: Vec<_> = positions
             .into_par_iter()
-            .with_min_len(8)
+            .with_min_len(3)
             .filter_map(|position| Some((position, rewrite(position, self.chunk(position).unwrap_or(&Chunk::EMPTY))?)))
             .collect();
         for (position, chunk) in rewritten {

@@ -70,13 +70,14 @@ impl Shape {
 
     /// The offsets along x at which a row of a chunk, which starts at `first`, is in the shape.
     pub(super) fn row_span(&self, first: IVec3) -> Option<RangeInclusive<usize>> {
-        let deepest = self.deepest_cell(CellBox::new(first, first + IVec3::X * 15));
-        if !self.contains(deepest) {
+        let inside = |offset: usize| self.contains(first + IVec3::X * offset as i32);
+        let deepest = (self.deepest_cell(CellBox::new(first, first + IVec3::X * 15)).x - first.x) as usize;
+        if !inside(deepest) {
             return None;
         }
-        const OFFSETS: [i32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-        let inside = |offset: &i32| self.contains(first + IVec3::X * *offset);
-        let (before, after) = OFFSETS.split_at((deepest.x - first.x) as usize);
-        Some(before.partition_point(|offset| !inside(offset))..=before.len() + after.partition_point(inside) - 1)
+        // Most rows run out of the chunk at one end at least, so each end is tried before it is searched for.
+        let start = if inside(0) { 0 } else { (0..deepest).rfind(|&offset| !inside(offset))? + 1 };
+        let end = if inside(15) { 15 } else { (deepest..16).find(|&offset| !inside(offset))? - 1 };
+        Some(start..=end)
     }
 }

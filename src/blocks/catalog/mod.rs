@@ -2,7 +2,6 @@
 
 mod backslashes;
 mod syntax;
-pub(super) mod text;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -10,6 +9,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use super::{Atlas, CatalogError, Face, Material, StableBlockId, Visibility};
+use crate::text;
 
 /// The block types of one RON file. It names textures by path and holds none.
 #[derive(Clone, Debug, PartialEq)]

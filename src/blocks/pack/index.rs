@@ -6,8 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::blocks::atlas::ktx2_value;
-use crate::blocks::catalog::{clean_path, text};
+use crate::blocks::catalog::clean_path;
 use crate::blocks::{Atlas, AtlasError};
+use crate::text;
 
 /// The KTX2 key that holds a copy of the index, so that the two cannot part.
 const INDEX_KEY: &str = "voxcast.index";

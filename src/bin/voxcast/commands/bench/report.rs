@@ -82,7 +82,7 @@ impl fmt::Display for Report {
         let timer = if self.timer == Timer::Timestamps {
             "GPU timestamps"
         } else {
-            "wall time, as GPU timestamps are missing or faulty"
+            "wall time, as this adapter has no reliable timestamps"
         };
         write!(f, "{}, {} × {}, timed with {timer}", self.adapter, self.size.x, self.size.y)?;
         let name = |traversal: Traversal| format!("{traversal:?}").to_lowercase();

@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Checks and tests everything. On Debian or Ubuntu it first installs what is missing.
+# With VOXCAST_CORPUS set to a folder of real voxel files (see docs/development.md), their tests run too.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+install_packages() {
+    # A C++ compiler for the texture encoders, a software GPU, and a display with a mouse for the viewer's test.
+    local -a wanted=(build-essential pkg-config libvulkan1 mesa-vulkan-drivers xvfb xdotool xclip imagemagick
+        libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2)
+    local -a missing=() as_root=()
+    local package
+    for package in "${wanted[@]}"; do
+        [[ "$(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null)" == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+if command -v apt-get >/dev/null; then
+    install_packages
+fi
+if ! { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1; then
+    rustup component add rustfmt clippy
+fi
+
+declare -a with_corpus=()
+[[ -z "${VOXCAST_CORPUS:-}" ]] || with_corpus=(--include-ignored)
+
+cargo fmt --all --check
+cargo clippy --locked --all-targets --all-features -- -D warnings
+RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --all-features
+cargo check --locked --lib --no-default-features
+cargo test --locked --all-features --no-fail-fast --tests -- "${with_corpus[@]}"
+cargo test --locked --all-features --doc

@@ -1,0 +1,18 @@
+//! The world on the CPU, its copy on the GPU, and the pictures made from it.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod chunks;
+mod glass;
+mod grids;
+mod light;
+mod limits;
+mod live_edits;
+mod look;
+mod objects;
+mod queries;
+mod scenes;
+mod traversal;
+mod truth;
+mod views;
