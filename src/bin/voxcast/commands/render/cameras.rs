@@ -13,7 +13,7 @@ use crate::values;
 pub struct CameraArgs {
     /// Where the camera is [default: where it sees the whole scene]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true, requires = "target")]
-    eye: Option<DVec3>,
+    pub eye: Option<DVec3>,
     /// The point that it looks at
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true, requires = "eye")]
     target: Option<DVec3>,

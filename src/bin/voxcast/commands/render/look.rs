@@ -51,6 +51,9 @@ pub struct LookArgs {
     /// Catch shadows on a ground under the scene [default: when the scene is framed, unless --transparent]
     #[arg(long, overrides_with = "no_ground")]
     pub ground: bool,
+    /// Put the ground at this height, rather than under the lowest voxel
+    #[arg(long, value_name = "Y", conflicts_with = "no_ground")]
+    pub ground_height: Option<f64>,
     /// Leave the ground out
     #[arg(long)]
     pub no_ground: bool,

@@ -1,6 +1,7 @@
 //! `voxcast render`.
 
 mod cameras;
+mod endless;
 mod look;
 mod names;
 mod still;
@@ -11,6 +12,7 @@ use anyhow::Context;
 use voxcast::formats::LoadOptions;
 use voxcast::glam::UVec2;
 use voxcast::render::Background;
+use voxcast::stream::Settings;
 use voxcast::{Camera, Palette, terrain};
 
 use self::cameras::CameraArgs;
@@ -21,7 +23,7 @@ use crate::input::{self, CatalogArgs};
 use crate::{terminal, values};
 
 /// Haze gives the built-in world's hills their distance.
-const BUILTIN_FOG: f32 = 0.0006;
+pub const BUILTIN_FOG: f32 = 0.0006;
 
 /// Render voxel files to PNG, with no window
 #[derive(clap::Parser)]
@@ -41,6 +43,10 @@ pub struct Args {
     /// The frame of an animated file, from 0
     #[arg(long, value_name = "N", default_value_t = 0)]
     frame: u32,
+    /// Stream an endless save, or the built-in world, this far round the eye
+    #[arg(long, value_name = "CELLS", requires = "eye", conflicts_with_all = ["turntable", "frame"])]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Settings::MAX_VIEW_DISTANCE)))]
+    view_distance: Option<u32>,
     /// Part of the GPU's name, or `cpu` to draw a simply shaded picture with none
     #[arg(long, value_name = "NAME|cpu")]
     adapter: Option<String>,
@@ -93,11 +99,12 @@ struct Job<'a> {
 impl Job<'_> {
     fn render(&self, file: Option<&Path>, stem: &str) -> anyhow::Result<()> {
         let Args { size, camera, look, .. } = self.args;
-        let scene = match file {
-            Some(path) => {
+        let scene = match (file, camera.eye.zip(self.args.view_distance)) {
+            (_, Some((eye, distance))) => endless::scene_round(file, self.palette.clone(), eye, distance)?,
+            (Some(path), _) => {
                 input::load(path, &LoadOptions::default().palette(self.palette.clone()).frame(self.args.frame))?.scene
             }
-            None => terrain::builtin_scene_with(self.palette.clone()),
+            (None, _) => terrain::builtin_scene_with(self.palette.clone()),
         };
         let source = || file.map_or("the built-in world".into(), |path| path.display().to_string());
         let stage = self.device.stage(&scene).with_context(source)?;
@@ -107,7 +114,9 @@ impl Job<'_> {
         if file.is_none() && !shot.is_framed && look.fog.is_none() {
             frame.lighting.fog.density = BUILTIN_FOG;
         }
-        if look.ground || (!look.no_ground && shot.is_framed && frame.background != Background::Transparent) {
+        if look.ground_height.is_some() {
+            frame.lighting.ground = look.ground_height;
+        } else if look.ground || (!look.no_ground && shot.is_framed && frame.background != Background::Transparent) {
             frame.lighting.ground = scene.bounds().map(|(low, _)| low.y);
         }
         for (number, camera) in camera.turns(&shot) {
