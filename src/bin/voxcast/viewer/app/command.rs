@@ -1,0 +1,120 @@
+//! The `voxcast render` command that reproduces the view.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use voxcast::Mode;
+use voxcast::glam::DVec3;
+use voxcast::render::Projection;
+
+use super::App;
+use super::look::Look;
+use crate::viewer::session::unused_path;
+
+/// A nearer target would lose the direction's precision to rounding.
+const MIN_TARGET_DISTANCE: f64 = 10.0;
+
+struct Words(Vec<String>);
+
+impl Words {
+    fn flag(&mut self, name: &str) {
+        self.0.push(format!("--{name}"));
+    }
+
+    fn option(&mut self, name: &str, value: impl Display) {
+        self.flag(name);
+        self.0.push(value.to_string());
+    }
+
+    fn unless_default<T: Display + PartialEq>(&mut self, name: &str, value: T, default: T) {
+        if value != default {
+            self.option(name, value);
+        }
+    }
+}
+
+impl App {
+    /// One line for a shell. It names files by their whole paths, so it runs in any folder.
+    pub fn render_command(&self) -> String {
+        let (document, frame, size) = (&self.session.document, self.frame(), self.viewport.pixels);
+        let mut words = Words(vec!["voxcast".into(), "render".into()]);
+        words.0.extend(document.path.as_deref().map(path_word));
+        self.session.catalogs.iter().for_each(|path| words.option("catalog", path_word(path)));
+        words.unless_default("frame", document.playback.as_ref().map_or(0, |playback| playback.frame), 0);
+        words.option("size", format_args!("{}x{}", size.x, size.y));
+
+        let camera = frame.camera;
+        words.option("eye", point(camera.eye));
+        let distance = camera.eye.distance(self.rig.pivot()).max(MIN_TARGET_DISTANCE);
+        words.option("target", point(camera.eye + camera.forward() * distance));
+        match camera.projection {
+            Projection::Orthographic { height } => words.option("ortho", number(height)),
+            _ => words.option("fov", number(self.rig.fov_degrees)),
+        }
+        describe_look(&mut words, &self.look);
+
+        if let Some(endless) = &document.endless {
+            let distance = endless.streamer.status().view_distance;
+            words.option("view-distance", distance);
+            words.option("fog-end", distance);
+        }
+        match frame.lighting.ground {
+            Some(height) if document.scene.bounds().is_some_and(|(low, _)| low.y == height) => words.flag("ground"),
+            Some(height) => words.option("ground-height", number(height)),
+            None => words.flag("no-ground"),
+        }
+        // `render` would fill in what stands in braces.
+        let stem = format!("{}-render", self.session.stem().replace(['{', '}'], "_"));
+        words.option("output", path_word(&unused_path(Path::new("."), &stem, "png")));
+        words.0.join(" ")
+    }
+}
+
+fn describe_look(words: &mut Words, look: &Look) {
+    let default = Look::default();
+    let name = |value: &dyn std::fmt::Debug| format!("{value:?}").to_lowercase();
+    words.unless_default("mode", name(&look.mode), name(&default.mode));
+    words.unless_default("traversal", name(&look.traversal), name(&default.traversal));
+    if look.mode == Mode::Path {
+        words.unless_default("samples", look.path_samples, default.path_samples);
+        words.unless_default("bounces", look.bounces, default.bounces);
+    }
+    let (light, default) = (&look.light, default.light);
+    words.option("sun", point(light.sun));
+    words.unless_default("sun-strength", light.sun_strength, default.sun_strength);
+    words.unless_default("sun-radius", light.sun_radius, default.sun_radius);
+    words.unless_default("sky-strength", light.sky_strength, default.sky_strength);
+    words.unless_default("exposure", light.exposure, default.exposure);
+    words.option("fog", light.haze);
+    if !light.tone_mapping {
+        words.flag("no-tone-mapping");
+    }
+    if let Some([red, green, blue]) = light.background {
+        words.option("background", format_args!("{red:02x}{green:02x}{blue:02x}"));
+    }
+}
+
+fn number(value: f64) -> f64 {
+    // Adding zero turns −0 into 0.
+    (value * 1e6).round() / 1e6 + 0.0
+}
+
+fn point(point: DVec3) -> String {
+    point.to_array().map(|value| number(value).to_string()).join(",")
+}
+
+fn path_word(path: &Path) -> String {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let is_plain = |text: &&str| text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-+".contains(c));
+    if let Some(text) = path.to_str().filter(is_plain) {
+        return text.to_owned();
+    }
+    if cfg!(windows) {
+        return format!("\"{}\"", path.display());
+    }
+    let quote = |chunk: std::str::Utf8Chunk| {
+        let bytes = chunk.invalid().iter().map(|byte| format!("\"$(printf '\\{byte:o}')\""));
+        format!("'{}'{}", chunk.valid().replace('\'', r"'\''"), bytes.collect::<String>())
+    };
+    path.as_os_str().as_encoded_bytes().utf8_chunks().map(quote).collect()
+}

@@ -1,0 +1,299 @@
+//! What the viewer knows and does, apart from its window and its device.
+
+mod actions;
+mod command;
+mod editor;
+mod input;
+mod look;
+mod rig;
+#[cfg(test)]
+mod tests;
+
+use std::time::{Duration, Instant};
+
+use egui::{Pos2, Rect};
+use voxcast::glam::{DVec3, UVec2};
+use voxcast::render::{Traversal, ViewPreset};
+use voxcast::stream::Settings;
+use voxcast::{Camera, Frame, Mode, Ray};
+
+pub use self::actions::{Action, Binding, CAMERA_KEYS, EDITING_KEYS, FILE_KEYS, PICTURE_KEYS, WINDOW_KEYS};
+pub use self::editor::{BRUSH_SIZES, Brush, Editor, Target, Tool};
+pub use self::input::Claims;
+use self::input::{Input, to_glam};
+pub use self::look::{Light, Look, MODES};
+pub use self::rig::{Rig, SPEEDS};
+use super::session::{Admit, Departure, Prompt, Session, Topic};
+use crate::commands::render::BUILTIN_FOG;
+
+/// How far a flight goes in the frame that starts it, and at most in any other.
+const FIRST_STEP: Duration = Duration::from_millis(16);
+const LONGEST_STEP: Duration = Duration::from_millis(250);
+const HURRY: f64 = 4.0;
+/// Where the pivot stands when there is no scene to put it in.
+const EMPTY_SCENE_DISTANCE: f64 = 40.0;
+
+/// The part of the window that shows the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewport {
+    /// In egui's points.
+    pub rect: Rect,
+    pub pixels: UVec2,
+}
+
+/// What the app asks of the window or the device.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Request {
+    Screenshot,
+    CopyCommand,
+    RestartGpu,
+}
+
+pub struct App {
+    pub session: Session,
+    pub rig: Rig,
+    pub look: Look,
+    pub editor: Editor,
+    pub input: Input,
+    pub viewport: Viewport,
+    requests: Vec<Request>,
+    /// The budgets of streaming, which suit the device.
+    pub streaming: Settings,
+    /// The first device picks it.
+    pub view_distance: Option<u32>,
+    pub shows_panels: bool,
+    pub shows_help: bool,
+    pub shows_chunk_borders: bool,
+    pub is_fullscreen: bool,
+    pub has_mouse_look: bool,
+    /// The rig as framing left it. Until the user moves it, it is framed again when the viewport changes.
+    framed: Option<Rig>,
+    flew_at: Option<Instant>,
+    is_streaming: bool,
+}
+
+impl App {
+    pub fn new(session: Session, traversal: Traversal) -> Self {
+        Self {
+            session,
+            rig: Self::opening_rig(),
+            look: Look { traversal, ..Look::default() },
+            editor: Editor::default(),
+            input: Input::default(),
+            viewport: Viewport { rect: Rect::ZERO, pixels: UVec2::ONE },
+            requests: Vec::new(),
+            streaming: Settings::new(),
+            view_distance: None,
+            shows_panels: true,
+            shows_help: false,
+            shows_chunk_borders: false,
+            is_fullscreen: false,
+            has_mouse_look: false,
+            framed: None,
+            flew_at: None,
+            is_streaming: false,
+        }
+    }
+
+    fn opening_rig() -> Rig {
+        let mut camera = ViewPreset::default().camera();
+        camera.eye = -camera.forward() * EMPTY_SCENE_DISTANCE;
+        Rig::new(camera, EMPTY_SCENE_DISTANCE)
+    }
+
+    pub fn title(&self) -> String {
+        let document = &self.session.document;
+        let mark = if document.history.has_unsaved_edits() { "*" } else { "" };
+        if self.session.has_document() { format!("{}{mark} - voxcast", document.name()) } else { "voxcast".into() }
+    }
+
+    pub fn camera(&self) -> Camera {
+        self.rig.camera(self.session.document.extent)
+    }
+
+    pub fn frame(&self) -> Frame {
+        let document = &self.session.document;
+        // Chunks arrive nearest first, so the fog can hide the edge of what is there so far.
+        let fog_end = document
+            .endless
+            .as_ref()
+            .map(|endless| endless.streamer.status())
+            .map(|status| status.view_distance as f32 * (f32::from(status.percent_loaded.max(1)) / 100.0).sqrt());
+        self.look.frame(self.camera(), document.ground(), fog_end)
+    }
+
+    /// The light that the document opens in.
+    pub fn default_light(&self) -> Light {
+        let light = Light::default();
+        if self.session.document.endless.is_some() { Light { haze: BUILTIN_FOG, ..light } } else { light }
+    }
+
+    pub fn ray_through(&self, position: Pos2) -> Ray {
+        let Viewport { rect, pixels } = self.viewport;
+        let share = (position - rect.min) / rect.size().max(egui::Vec2::splat(1.0));
+        self.camera().rays(pixels).through(to_glam(share) * pixels.as_dvec2())
+    }
+
+    pub fn set_viewport(&mut self, viewport: Viewport) {
+        if std::mem::replace(&mut self.viewport, viewport).pixels != viewport.pixels && self.framed == Some(self.rig) {
+            self.frame_scene();
+        }
+    }
+
+    /// Moves time on: background work, flight, the animation and streaming.
+    pub fn advance(&mut self, now: Instant, admit: Admit) {
+        if self.session.poll(now, admit) {
+            self.end_drag();
+            (self.rig, self.editor.block, self.look.light.haze) =
+                (Self::opening_rig(), None, self.default_light().haze);
+            self.frame_scene();
+        }
+        let heading = self.input.take_heading();
+        let flew_at = std::mem::replace(&mut self.flew_at, (heading != DVec3::ZERO).then_some(now));
+        if heading != DVec3::ZERO {
+            let step = flew_at.map_or(FIRST_STEP, |then| (now - then).min(LONGEST_STEP));
+            self.rig.fly(heading, step.as_secs_f64() * if self.input.modifiers.shift { HURRY } else { 1.0 });
+        }
+        let played = self.session.document.play(now);
+        self.report(played);
+        let eye = self.camera().eye;
+        let settings = self.view_distance.map_or(self.streaming, |cells| self.streaming.view_distance(cells));
+        self.is_streaming = self.session.document.stream(eye, settings);
+    }
+
+    /// Tells whether something has been asked for, and forgets it.
+    pub fn take_request(&mut self, request: Request) -> bool {
+        let position = self.requests.iter().position(|&asked| asked == request);
+        position.map(|index| self.requests.remove(index)).is_some()
+    }
+
+    /// When there will be something new to show, if there is no input before.
+    pub fn picture_due(&mut self, now: Instant) -> Option<Instant> {
+        let is_busy = self.flew_at.is_some() || self.is_streaming || self.input.has_backlog();
+        let playback = self.session.document.playback.as_ref().and_then(|playback| playback.next_frame_at);
+        [is_busy.then_some(now), playback, self.session.notices.expire(now)].into_iter().flatten().min()
+    }
+
+    pub fn perform(&mut self, action: Action) {
+        let (look, document) = (&mut self.look, &mut self.session.document);
+        match action {
+            Action::Open => self.session.prompt = Some(Prompt::FileToOpen),
+            Action::Save => self.session.save(),
+            Action::SaveAs => self.session.prompt = Some(Prompt::FileToSave),
+            Action::Quit => self.session.leave(Departure::Quit),
+            Action::Screenshot => self.requests.push(Request::Screenshot),
+            Action::CopyCommand => self.copy_command(),
+            Action::Undo | Action::Redo => self.retrace(action == Action::Undo),
+            Action::Use(tool) => {
+                self.end_drag();
+                self.editor.tool = tool;
+            }
+            Action::NextBrush => {
+                self.editor.brush = after(self.editor.brush, &[Brush::Voxel, Brush::Box, Brush::Sphere])
+            }
+            Action::ResizeBrush(steps) => self.editor.resize(steps),
+            Action::Frame => self.frame_scene(),
+            Action::Preset(preset) => self.show_preset(preset),
+            Action::ToggleFlight => self.set_flying(!self.rig.is_flying),
+            Action::ToggleOrthographic => {
+                self.set_flying(false);
+                self.rig.is_orthographic ^= true;
+            }
+            Action::ToggleMouseLook => {
+                self.set_flying(true);
+                self.has_mouse_look ^= true;
+            }
+            Action::TogglePath => look.mode = if look.mode == Mode::Path { Mode::Lit } else { Mode::Path },
+            Action::NextMode => look.mode = after(look.mode, &MODES.map(|(mode, _)| mode)),
+            Action::NextTraversal => look.traversal = after(look.traversal, &[Traversal::Leap, Traversal::Plain]),
+            Action::ToggleChunkBorders => self.shows_chunk_borders ^= true,
+            Action::TogglePlaying => {
+                document.set_playing(document.playback.as_ref().is_some_and(|it| !it.is_playing()))
+            }
+            Action::StepFrame(steps) => {
+                let frame = document.playback.as_ref().map_or(0, |playback| playback.frame);
+                self.pause_at(i64::from(frame) + steps);
+            }
+            Action::TogglePanels => self.shows_panels ^= true,
+            Action::ToggleFullscreen => self.is_fullscreen ^= true,
+            Action::ToggleHelp => self.shows_help ^= true,
+            Action::RestartGpu => self.requests.push(Request::RestartGpu),
+            Action::Escape if self.shows_help => self.shows_help = false,
+            Action::Escape if self.has_mouse_look => self.has_mouse_look = false,
+            Action::Escape if self.session.is_opening() => self.session.stop_opening(),
+            Action::Escape => self.perform(Action::Use(Tool::Look)),
+        }
+    }
+
+    pub fn pause_at(&mut self, frame: i64) {
+        self.session.document.set_playing(false);
+        let shown = self.session.document.show_frame(frame);
+        self.report(shown);
+    }
+
+    fn report(&mut self, result: anyhow::Result<()>) {
+        result.unwrap_or_else(|error| self.session.notices.fail(Topic::Model, &error));
+    }
+
+    /// An endless world cannot be framed, so the camera goes back to where it started.
+    fn frame_scene(&mut self) {
+        match self.session.document.endless.as_ref().map(|endless| endless.start) {
+            Some(start) => {
+                self.rig = Rig::new(Camera::looking_at(start.eye, start.target), EMPTY_SCENE_DISTANCE);
+                self.rig.is_flying = true;
+            }
+            None => {
+                let pixels = self.viewport.pixels.as_dvec2();
+                self.rig.frame(&self.session.document.scene, pixels.x / pixels.y);
+                self.framed = Some(self.rig);
+            }
+        }
+    }
+
+    fn show_preset(&mut self, preset: ViewPreset) {
+        self.set_flying(false);
+        self.rig.look_like(preset.camera());
+        if self.session.document.endless.is_none() {
+            self.frame_scene();
+        }
+    }
+
+    /// A flight ends in orbit round what is in the middle of the picture.
+    fn set_flying(&mut self, is_flying: bool) {
+        if self.rig.is_flying && !is_flying {
+            self.rig.focus_on(self.point_under(self.viewport.rect.center()));
+        }
+        self.rig.is_flying = is_flying;
+        self.rig.is_orthographic &= !is_flying;
+        self.has_mouse_look &= is_flying;
+    }
+
+    fn retrace(&mut self, is_undo: bool) {
+        self.end_drag();
+        let Session { document, notices, .. } = &mut self.session;
+        let step = if is_undo { document.history.next_undo() } else { document.history.next_redo() };
+        match step.map(|step| document.reaches(step)) {
+            Some(true) if is_undo => document.history.undo(&mut document.scene),
+            Some(true) => document.history.redo(&mut document.scene),
+            Some(false) => notices.inform("That edit is beyond the view distance. Fly back to it first"),
+            None => {}
+        }
+        if document.history.has_unsaved_edits() {
+            document.set_playing(false);
+        }
+    }
+
+    fn copy_command(&mut self) {
+        self.requests.push(Request::CopyCommand);
+        self.session.notices.inform(if self.session.document.history.has_unsaved_edits() {
+            "Copied the render command. It reads the file, so save and copy again to include your edits"
+        } else {
+            "Copied the render command"
+        });
+    }
+}
+
+/// The choice that follows `current`, in a ring.
+fn after<T: Copy + PartialEq>(current: T, choices: &[T]) -> T {
+    choices[choices.iter().position(|&choice| choice == current).map_or(0, |index| (index + 1) % choices.len())]
+}

@@ -1,0 +1,91 @@
+//! The overlay of chunk borders, which is worked out from the picture's depth.
+
+use egui_wgpu::{CallbackResources, CallbackTrait};
+use voxcast::glam::{DMat3, Mat3A};
+use voxcast::render::Output;
+use voxcast::wgpu::util::DeviceExt;
+use voxcast::{Camera, Chunk, View, wgpu};
+
+/// It lives among egui's callback resources.
+pub struct Borders {
+    pipeline: wgpu::RenderPipeline,
+    layout: wgpu::BindGroupLayout,
+    bindings: Option<wgpu::BindGroup>,
+}
+
+impl Borders {
+    pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat) -> Self {
+        let label = Some("chunk borders");
+        let source = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/viewer/chunk_borders.wgsl"));
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+        let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
+            binding,
+            ty,
+            visibility: wgpu::ShaderStages::FRAGMENT,
+            count: None,
+        };
+        let rays = wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
+        let depths = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: false },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let entries = &[entry(0, rays), entry(1, depths)];
+        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+        let groups = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
+        let target =
+            wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..format.into() };
+        let (entry_point, compilation_options) = (None, wgpu::PipelineCompilationOptions::default());
+        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label,
+            layout: Some(&device.create_pipeline_layout(&groups)),
+            vertex: wgpu::VertexState { module, entry_point, compilation_options: Default::default(), buffers: &[] },
+            fragment: Some(wgpu::FragmentState { module, entry_point, compilation_options, targets: &[Some(target)] }),
+            depth_stencil: None,
+            primitive: Default::default(),
+            multisample: Default::default(),
+            cache: None,
+            multiview_mask: None,
+        });
+        Self { pipeline, layout, bindings: None }
+    }
+
+    /// Takes the picture that the lines go over.
+    pub fn follow(&mut self, device: &wgpu::Device, view: &View, camera: &Camera) {
+        let (mut rays, side) = (camera.rays(view.size()), f64::from(Chunk::SIDE));
+        rays.origin.z_axis -= (camera.eye / side).floor() * side;
+        let padded = |matrix: DMat3| Mat3A::from(matrix.as_mat3());
+        let uniforms = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents: bytemuck::cast_slice(&[rays.origin, rays.direction].map(padded)),
+            usage: wgpu::BufferUsages::UNIFORM,
+        });
+        let entries = &[
+            wgpu::BindGroupEntry { binding: 0, resource: uniforms.as_entire_binding() },
+            wgpu::BindGroupEntry {
+                binding: 1,
+                resource: wgpu::BindingResource::TextureView(view.output(Output::Depth)),
+            },
+        ];
+        self.bindings =
+            Some(device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries }));
+    }
+}
+
+/// Draws the [`Borders`] in their place among egui's shapes.
+pub struct DrawBorders;
+
+impl CallbackTrait for DrawBorders {
+    fn paint(&self, _: egui::PaintCallbackInfo, pass: &mut wgpu::RenderPass<'static>, resources: &CallbackResources) {
+        if let Some(Borders { pipeline, bindings: Some(bindings), .. }) = resources.get() {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, bindings, &[]);
+            pass.draw(0..3, 0..1);
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Keeps the scene resident, and decides what the renderer traces in each frame.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use voxcast::glam::UVec2;
+use voxcast::gpu::{GridUpload, UploadError};
+use voxcast::render::{Output, Picture, RenderError};
+use voxcast::{Camera, Frame, Gpu, GpuGridResident, Mode, Scene, View, wgpu};
+
+use super::meter::{Meter, Work};
+use super::pacing::{Pacing, Workload};
+
+/// Compiling a shader holds the window up, so these frames go by first and say so.
+const FRAMES_OF_NOTICE: u32 = 2;
+/// A screenshot of an unfinished picture waits for this many samples.
+const SCREENSHOT_SAMPLES: u32 = 16;
+const POLL_INTERVAL: Duration = Duration::from_millis(4);
+
+/// What the user is doing.
+#[derive(Clone, Copy)]
+pub struct Activity {
+    pub is_dragging: bool,
+    pub last_input: Instant,
+}
+
+pub struct Tracer {
+    gpu: Gpu,
+    pub resident: GpuGridResident,
+    pub meter: Meter,
+    pacing: Pacing,
+    /// One view for a picture at rest and one for a smaller, moving one, so that stopping remakes no texture.
+    views: [View; 2],
+    /// The view that holds the picture, and the frame that it is of.
+    shown: Option<(usize, Frame)>,
+    /// The last frame that was asked for, with its size.
+    wanted: Option<(Frame, UVec2)>,
+    has_changed: bool,
+    changed_at: Instant,
+    /// For each shader, the frames since it was first wanted.
+    shader_ages: HashMap<Workload, u32>,
+    pub is_compiling: bool,
+    /// When there is more to do.
+    pub due: Option<Instant>,
+}
+
+impl Tracer {
+    pub fn new(gpu: &Gpu) -> Result<Self, RenderError> {
+        Ok(Self {
+            gpu: gpu.clone(),
+            resident: GpuGridResident::new(&gpu.device),
+            meter: Meter::new(gpu),
+            pacing: Pacing::new(gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu),
+            views: [View::new(&gpu.device, UVec2::ONE)?, View::new(&gpu.device, UVec2::ONE)?],
+            shown: None,
+            wanted: None,
+            has_changed: true,
+            changed_at: Instant::now(),
+            shader_ages: HashMap::new(),
+            is_compiling: false,
+            due: None,
+        })
+    }
+
+    /// Replaces the scene. One that does not fit leaves the last in place.
+    pub fn load(&mut self, scene: &Scene, upload: GridUpload) -> anyhow::Result<()> {
+        let mut encoder = self.gpu.encoder();
+        self.meter.note_upload(self.resident.load(&self.gpu.queue, &mut encoder, scene, upload)?.bytes);
+        self.gpu.queue.submit([encoder.finish()]);
+        self.has_changed = true;
+        Ok(())
+    }
+
+    pub fn update(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &Scene) -> Result<(), UploadError> {
+        let stats = self.resident.update(&self.gpu.queue, encoder, scene)?;
+        self.meter.note_upload(stats.bytes);
+        self.has_changed |= stats.bytes > 0 || stats.chunks > 0;
+        Ok(())
+    }
+
+    /// Takes in the times of earlier frames.
+    pub fn poll(&mut self) {
+        // A lost device is reported by `Gpu::check`.
+        self.gpu.device.poll(wgpu::PollType::Poll).ok();
+        if let Some(frame) = self.meter.collect() {
+            self.pacing.note(frame.work.workload, frame.work.camera_rays, frame.tracing_ms());
+        }
+    }
+
+    /// The view that holds the picture, and its camera.
+    pub fn picture(&self) -> Option<(&View, &Camera)> {
+        self.shown.as_ref().map(|(index, frame)| (&self.views[*index], &frame.camera))
+    }
+
+    /// A texture to show before there is a picture.
+    pub fn blank(&self) -> &wgpu::TextureView {
+        self.views[1].output(Output::Color)
+    }
+
+    /// The samples that the picture has, and those that it will have.
+    pub fn samples(&self) -> Option<(u32, u32)> {
+        let ((index, shown), (wanted, _)) = self.shown.as_ref().zip(self.wanted.as_ref())?;
+        Some((if shown.mode == wanted.mode { self.views[*index].samples() } else { 0 }, wanted.sample_count()))
+    }
+
+    /// Records what is worth tracing now: a quick picture while things move, and refinement once they rest.
+    pub fn trace(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        mut frame: Frame,
+        full: UVec2,
+        activity: Activity,
+        now: Instant,
+    ) -> Result<Option<Work>, RenderError> {
+        let full = self.within_limits(full);
+        if let Some((wanted, _)) = &mut self.wanted {
+            wanted.samples = frame.samples;
+        }
+        self.has_changed |= self.wanted.replace((frame.clone(), full)).is_none_or(|it| it.0 != frame || it.1 != full);
+        if self.has_changed {
+            self.changed_at = now;
+        }
+        let resting = (frame.mode, frame.traversal);
+        let patience = self.pacing.patience(resting, full);
+        let is_slow = self.pacing.is_slow(resting, full);
+        // A slow sample would hold the pointer up, so it waits for the user to pause too.
+        let rests_at = if is_slow { self.changed_at.max(activity.last_input) } else { self.changed_at } + patience;
+        let is_moving = now < rests_at || (is_slow && activity.is_dragging);
+        self.due = self.meter.is_waiting().then_some(now + POLL_INTERVAL);
+
+        if is_moving && frame.mode == Mode::Path {
+            (frame.mode, frame.samples) = (Mode::Lit, None);
+        }
+        let workload = (frame.mode, frame.traversal);
+        let size = self.pacing.size(workload, full, is_moving);
+        let is_smoothing_for_free = size == full && self.shown.as_ref() == Some(&(0, frame.clone()));
+        if is_moving && !self.has_changed && (is_slow || !is_smoothing_for_free) {
+            self.due = self.due.or((now < rests_at).then_some(rests_at));
+            return Ok(None);
+        }
+        let Some(is_first_use) = self.announce(workload) else {
+            self.due = Some(now);
+            return Ok(None);
+        };
+
+        let index = usize::from(is_moving && size != full);
+        let view = &mut self.views[index];
+        view.resize(size)?;
+        let mut samples = 0;
+        while samples < if is_moving { 1 } else { self.pacing.samples_a_frame(workload, size) }
+            && self.gpu.renderer.render_timed(encoder, &self.resident, view, &frame, self.meter.timer())?
+        {
+            samples += 1;
+        }
+        (self.shown, self.has_changed) = (Some((index, frame)), false);
+        self.due = (samples > 0).then_some(now).or(self.due).or(is_moving.then_some(rests_at));
+        let camera_rays = size.as_dvec2().element_product() * f64::from(samples);
+        Ok((samples > 0).then_some(Work { workload, camera_rays, is_first_use }))
+    }
+
+    /// Gives `None` while the user is being told of a new shader, and then whether this is its first use.
+    fn announce(&mut self, workload: Workload) -> Option<bool> {
+        let first_age = if self.shown.is_none() { FRAMES_OF_NOTICE } else { 0 };
+        let age = self.shader_ages.entry(workload).and_modify(|age| *age = age.saturating_add(1)).or_insert(first_age);
+        self.is_compiling = *age < FRAMES_OF_NOTICE;
+        (!self.is_compiling).then_some(*age == FRAMES_OF_NOTICE)
+    }
+
+    fn within_limits(&self, size: UVec2) -> UVec2 {
+        size.clamp(UVec2::ONE, UVec2::splat(self.gpu.device.limits().max_texture_dimension_2d))
+    }
+
+    /// The picture as it is at rest, with its edges smoothed. It waits for the GPU.
+    pub fn screenshot(&mut self, frame: &Frame, full: UVec2) -> Result<Picture, RenderError> {
+        let size = self.pacing.size((frame.mode, frame.traversal), self.within_limits(full), false);
+        let view = &mut self.views[0];
+        view.resize(size)?;
+        loop {
+            let mut encoder = self.gpu.encoder();
+            let has_traced = self.gpu.renderer.render(&mut encoder, &self.resident, view, frame)?;
+            self.gpu.run(encoder)?;
+            if !has_traced || view.samples() >= SCREENSHOT_SAMPLES {
+                self.shown = Some((0, frame.clone()));
+                return self.gpu.read_picture(view);
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The bars above and below the picture.
+
+use egui::{Align, Label, Layout, RichText, Ui};
+
+use super::icons::{self, Icon};
+use super::theme::{DIM, FAINT};
+use super::{brush, widgets};
+use crate::viewer::app::{Action, App, Target, Tool};
+use crate::viewer::display::Tracer;
+
+/// In a narrower bar, buttons that have an icon drop their label.
+const MIN_WIDTH_FOR_LABELS: f32 = 800.0;
+
+pub fn top(ui: &mut Ui, app: &mut App) {
+    let has_labels = ui.available_width() >= MIN_WIDTH_FOR_LABELS;
+    let document = &app.session.document;
+    let (can_undo, can_redo) = (document.history.next_undo().is_some(), document.history.next_redo().is_some());
+    let mut clicked = None;
+    let mut button = |ui: &mut Ui, icon: Icon, label: &str, action: Action| {
+        let label = if has_labels || icon.is_empty() { label } else { "" };
+        if widgets::explain(widgets::tool_button(ui, icon, label, false), action).clicked() {
+            clicked = Some(action);
+        }
+    };
+    ui.horizontal_centered(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        button(ui, icons::OPEN, "Open", Action::Open);
+        button(ui, icons::SAVE, "Save", Action::Save);
+        button(ui, &[], "Save as", Action::SaveAs);
+        ui.add(egui::Separator::default().spacing(12.0).shrink(6.0));
+        ui.add_enabled_ui(can_undo, |ui| button(ui, icons::UNDO, "", Action::Undo));
+        ui.add_enabled_ui(can_redo, |ui| button(ui, icons::REDO, "", Action::Redo));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            button(ui, icons::QUESTION, "", Action::ToggleHelp);
+            button(ui, icons::TERMINAL, "Copy command", Action::CopyCommand);
+            button(ui, icons::CAMERA, "Screenshot", Action::Screenshot);
+            if app.session.has_document() && ui.available_width() > 60.0 {
+                let edited = if document.history.has_unsaved_edits() { "  ·  edited" } else { "" };
+                let name = Label::new(RichText::new(document.name() + edited).color(DIM)).truncate();
+                ui.centered_and_justified(|ui| ui.add(name));
+            }
+        });
+    });
+    clicked.into_iter().for_each(|action| app.perform(action));
+}
+
+pub fn status(ui: &mut Ui, app: &App, target: Option<Target>, tracer: &Tracer) {
+    let small = |text: String| Label::new(RichText::new(text).small().color(DIM)).truncate();
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        ui.add(small(progress(app, tracer)));
+        if let Some(Target { cell, voxel, .. }) = target.filter(|target| !target.voxel.is_empty()) {
+            ui.label(RichText::new("  |  ").small().color(FAINT));
+            let name = brush::name_of(voxel, app.session.document.scene.palette());
+            ui.add(small(format!("{name}  at  {}, {}, {}", cell.x, cell.y, cell.z)));
+        }
+        ui.add_space(16.0);
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(small(hints(app).join("  ·  "))));
+    });
+}
+
+fn progress(app: &App, tracer: &Tracer) -> String {
+    let Some(((view, _), (samples, wanted))) = tracer.picture().zip(tracer.samples()) else { return String::new() };
+    let streaming = app.session.document.endless.as_ref().map(|endless| endless.streamer.status().percent_loaded);
+    let state = match streaming.filter(|&percent| percent < 100) {
+        Some(percent) => format!("world {percent}% loaded"),
+        None if wanted == 1 => "1 sample".into(),
+        None if samples >= wanted => format!("{samples} samples"),
+        None => format!("{samples} of {wanted} samples"),
+    };
+    format!("{} × {}  ·  {state}", view.size().x, view.size().y)
+}
+
+fn hints(app: &App) -> Vec<&'static str> {
+    let mut hints = match app.editor.tool {
+        Tool::Look if app.has_mouse_look => vec![],
+        Tool::Look if app.rig.is_flying => vec!["Drag to look"],
+        Tool::Look => vec!["Drag to turn"],
+        Tool::Place => vec!["Click or drag to place"],
+        Tool::Erase => vec!["Click or drag to erase"],
+        Tool::Paint => vec!["Click or drag to paint"],
+        Tool::Eyedropper => vec!["Click to take a colour or block"],
+    };
+    if app.has_mouse_look {
+        hints.push("Esc frees the mouse");
+    } else if app.editor.tool != Tool::Look {
+        hints.push("Right drag to turn");
+    }
+    hints.extend(if app.rig.is_flying {
+        ["WASD to fly", "Wheel for speed"]
+    } else {
+        ["Wheel to zoom", "Middle drag to pan"]
+    });
+    hints.push("F1 for help");
+    hints
+}

@@ -1,0 +1,206 @@
+//! The tab for the brush's shape, and its colour or block.
+
+use std::collections::HashMap;
+
+use egui::ecolor::HsvaGamma;
+use egui::{
+    Color32, ColorImage, Mesh, Rect, Response, Sense, StrokeKind, TextEdit, TextureHandle, Ui, Vec2, pos2, vec2,
+};
+use voxcast::blocks::{Atlas, BlockId, PaletteRevision};
+use voxcast::{Palette, Voxel};
+
+use super::theme::{BACKDROP, ROUNDING, ROW_HEIGHT, TEXT};
+use super::widgets::{Scale, choose, heading, slider};
+use crate::viewer::app::{BRUSH_SIZES, Brush, Editor};
+use crate::{terminal, values};
+
+const COLUMNS: usize = 7;
+const GAP: f32 = 4.0;
+/// With more blocks than this there is a field to search them.
+const MAX_UNSEARCHED: usize = 6 * COLUMNS;
+const MAX_ICON_TEXELS: u32 = 32;
+
+#[derive(Default)]
+pub struct BrushTab {
+    /// Kept beside the colour, since grey has no hue to come back to.
+    shade: HsvaGamma,
+    hex: String,
+    search: String,
+    shelf: Shelf,
+}
+
+/// The blocks on offer, for one palette and one search.
+#[derive(Default)]
+struct Shelf {
+    made_for: Option<(PaletteRevision, String)>,
+    blocks: Vec<BlockId>,
+    atlas: Option<Atlas>,
+    tiles: HashMap<u32, Option<TextureHandle>>,
+}
+
+/// What to call a voxel.
+pub fn name_of(voxel: Voxel, palette: &Palette) -> String {
+    let name = voxel.as_block().and_then(|id| palette.block(id)).map(|block| block.name.as_str());
+    match (name.filter(|name| !name.is_empty()), voxel.material(palette)) {
+        (Some(name), _) => terminal::plain_text(name),
+        (None, material) => material.map_or(String::new(), |material| hex(material.color)),
+    }
+}
+
+fn hex([red, green, blue]: [u8; 3]) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+fn opaque([red, green, blue]: [u8; 3]) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
+impl BrushTab {
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, palette: &Palette) {
+        heading(ui, "Shape");
+        choose(ui, &mut editor.brush, &[(Brush::Voxel, "Voxel"), (Brush::Box, "Box"), (Brush::Sphere, "Sphere")]);
+        ui.add_enabled_ui(editor.brush != Brush::Voxel, |ui| {
+            slider(ui, "Size", &mut editor.size, Scale::curved(BRUSH_SIZES, 1.0), |it| format!("{it} voxels"))
+        });
+
+        heading(ui, "Colour");
+        if self.pick_color(ui, &mut editor.color, editor.block.is_none()) {
+            editor.block = None;
+        }
+
+        let name = editor.block.map(|id| format!("Block: {}", name_of(Voxel::block(id), palette)));
+        heading(ui, name.as_deref().unwrap_or("Blocks"));
+        if palette.blocks().len() > MAX_UNSEARCHED || !self.search.is_empty() {
+            ui.add(TextEdit::singleline(&mut self.search).hint_text("Search").margin(5).desired_width(f32::INFINITY));
+        }
+        self.shelf.show(ui, &mut editor.block, palette, &self.search);
+    }
+
+    /// Tells whether the user has chosen the colour.
+    fn pick_color(&mut self, ui: &mut Ui, color: &mut [u8; 3], is_in_use: bool) -> bool {
+        if Color32::from(self.shade) != opaque(*color) {
+            self.shade = opaque(*color).into();
+        }
+        let shade = &mut self.shade;
+        let (hue, pure) = (shade.h, |h| HsvaGamma { h, s: 1.0, v: 1.0, a: 1.0 });
+        let in_square = color_field(ui, 104.0, vec2(shade.s, 1.0 - shade.v), |at| HsvaGamma {
+            s: at.x,
+            v: 1.0 - at.y,
+            ..pure(hue)
+        });
+        let on_strip = color_field(ui, 14.0, vec2(hue, 0.5), |at| pure(at.x));
+        in_square.inspect(|at| (shade.s, shade.v) = (at.x, 1.0 - at.y));
+        on_strip.inspect(|at| shade.h = at.x);
+        let mut is_chosen = in_square.or(on_strip).is_some();
+        if is_chosen {
+            let [red, green, blue, _] = Color32::from(*shade).to_array();
+            *color = [red, green, blue];
+        }
+
+        ui.horizontal(|ui| {
+            let (rect, swatch) = ui.allocate_exact_size(vec2(ui.available_width() - 92.0, ROW_HEIGHT), Sense::CLICK);
+            ui.painter().rect_filled(rect, ROUNDING, opaque(*color));
+            mark(ui, &swatch, is_in_use);
+            let field = TextEdit::singleline(&mut self.hex).font(egui::TextStyle::Monospace).margin(vec2(9.0, 6.0));
+            let field = ui.add(field.desired_width(f32::INFINITY));
+            let typed = values::color(self.hex.trim()).ok().filter(|_| field.changed());
+            is_chosen |= swatch.clicked() || typed.is_some();
+            *color = typed.unwrap_or(*color);
+            if !field.has_focus() {
+                self.hex = hex(*color);
+            }
+        });
+        is_chosen
+    }
+}
+
+/// A gradient with a marker. Places in it run from 0 to 1, and it returns the one that the pointer is pressed on.
+fn color_field(ui: &mut Ui, height: f32, marker: Vec2, color_at: impl Fn(Vec2) -> HsvaGamma) -> Option<Vec2> {
+    const STEPS: u32 = 6;
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::CLICK | Sense::DRAG);
+    let mut mesh = Mesh::default();
+    for index in 0..(STEPS + 1).pow(2) {
+        let (column, row) = (index % (STEPS + 1), index / (STEPS + 1));
+        let at = vec2(column as f32, row as f32) / STEPS as f32;
+        mesh.colored_vertex(rect.lerp_inside(at), color_at(at).into());
+        if column < STEPS && row < STEPS {
+            mesh.add_triangle(index, index + 1, index + STEPS + 1);
+            mesh.add_triangle(index + 1, index + STEPS + 1, index + STEPS + 2);
+        }
+    }
+    ui.painter().add(mesh);
+    let center = rect.shrink(6.0).clamp(rect.lerp_inside(marker));
+    ui.painter().circle_stroke(center, 4.0, (3.0, Color32::from_black_alpha(110)));
+    ui.painter().circle_stroke(center, 4.5, (1.5, Color32::WHITE));
+    response.interact_pointer_pos().map(|pointer| (rect.clamp(pointer) - rect.min) / rect.size())
+}
+
+/// Rings the colour or block that is in use.
+fn mark(ui: &Ui, swatch: &Response, is_in_use: bool) {
+    if is_in_use {
+        ui.painter().rect_stroke(swatch.rect, ROUNDING, (3.0, BACKDROP), StrokeKind::Inside);
+    }
+    if is_in_use || swatch.hovered() {
+        ui.painter().rect_stroke(swatch.rect, ROUNDING, (if is_in_use { 2.0 } else { 1.0 }, TEXT), StrokeKind::Inside);
+    }
+}
+
+impl Shelf {
+    fn stock(&mut self, palette: &Palette, search: &str) {
+        let key = Some((palette.revision(), search.trim().to_lowercase()));
+        let Some((revision, search)) = key.as_ref().filter(|_| key != self.made_for) else { return };
+        if self.made_for.as_ref().is_none_or(|(old, _)| old != revision) {
+            (self.atlas, self.tiles) = (palette.atlas().map(|atlas| atlas.decoded()), HashMap::new());
+        }
+        let is_offered = |&id: &BlockId| {
+            let (voxel, stable_id) = (Voxel::block(id), palette.stable_id(id).map_or("", |it| it.as_str()));
+            let is_found = stable_id.contains(search) || name_of(voxel, palette).to_lowercase().contains(search);
+            palette.is_defined(id) && voxel.is_visible(palette) && is_found
+        };
+        self.blocks = palette.blocks().map(|(id, _)| id).filter(is_offered).collect();
+        self.made_for = key;
+    }
+
+    fn tile(&mut self, ui: &Ui, tile: u32) -> Option<egui::TextureId> {
+        let load = || {
+            let atlas = self.atlas.as_ref()?;
+            let mip = (atlas.tile_size() / MAX_ICON_TEXELS).max(1).ilog2().min(atlas.mip_count() - 1);
+            let size = [(atlas.tile_size() >> mip) as usize; 2];
+            let image = ColorImage::from_rgba_unmultiplied(size, atlas.tile_bytes(tile, mip)?);
+            Some(ui.load_texture("tile", image, egui::TextureOptions::NEAREST))
+        };
+        self.tiles.entry(tile).or_insert_with(load).as_ref().map(TextureHandle::id)
+    }
+
+    /// Only the blocks in sight cost anything, since a catalog may have thousands.
+    fn show(&mut self, ui: &mut Ui, chosen: &mut Option<BlockId>, palette: &Palette, search: &str) {
+        self.stock(palette, search);
+        let pitch = (ui.available_width() + GAP) / COLUMNS as f32;
+        let rows = self.blocks.len().div_ceil(COLUMNS);
+        let (whole_id, whole) = ui.allocate_space(vec2(ui.available_width(), pitch * rows as f32));
+        let first_at = |y: f32| (((y - whole.top()) / pitch) as usize * COLUMNS).min(self.blocks.len());
+        for index in first_at(ui.clip_rect().top())..first_at(ui.clip_rect().bottom() + pitch) {
+            let id = self.blocks[index];
+            let Some(block) = palette.block(id) else { continue };
+            let corner = whole.min + vec2((index % COLUMNS) as f32, (index / COLUMNS) as f32) * pitch;
+            let rect = Rect::from_min_size(corner, Vec2::splat(pitch - GAP));
+            let mut shape = egui::epaint::RectShape::filled(rect, ROUNDING, opaque(block.material.color));
+            if let Some((texture, tile)) = block.texture.and_then(|it| Some((it, self.tile(ui, it.tiles[5])?))) {
+                // Its average colour shows through any holes.
+                ui.painter().rect_filled(rect, ROUNDING, shape.fill.gamma_multiply(0.35));
+                shape.fill = opaque(texture.tint);
+                shape = shape.with_texture(tile, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)));
+            }
+            ui.painter().add(shape);
+            let swatch = ui.interact(rect, whole_id.with(index), Sense::CLICK);
+            if swatch.clicked() {
+                *chosen = Some(id);
+            }
+            mark(ui, &swatch, *chosen == Some(id));
+            swatch.on_hover_ui(|ui| {
+                ui.label(name_of(Voxel::block(id), palette));
+                palette.stable_id(id).map(|stable_id| ui.weak(stable_id.as_str()));
+            });
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The questions that a session asks.
+
+use std::path::Path;
+
+use egui::{Align, Button, Color32, Id, Key, Layout, Modal, Modifiers, RichText, Ui};
+
+use super::chooser::Chooser;
+use super::theme::{self, ACCENT, DIM};
+use crate::viewer::app::App;
+use crate::viewer::session::{Prompt, Session, file_name};
+
+#[derive(Default)]
+pub struct Dialogs {
+    chooser: Option<Chooser>,
+}
+
+pub fn modal(id: Id) -> Modal {
+    Modal::new(id).frame(theme::card(20)).backdrop_color(Color32::from_black_alpha(130))
+}
+
+/// The button that Enter presses.
+pub fn default_button(ui: &mut Ui, label: &str) -> bool {
+    ui.add(Button::new(label).fill(ACCENT)).clicked() || is_pressed(ui, Key::Enter)
+}
+
+fn is_pressed(ui: &Ui, key: Key) -> bool {
+    ui.input_mut(|input| input.consume_key(Modifiers::NONE, key))
+}
+
+/// A row of buttons from the right.
+pub fn footer(ui: &mut Ui, buttons: impl FnOnce(&mut Ui)) {
+    ui.add_space(10.0);
+    ui.allocate_ui_with_layout([ui.available_width(), 26.0].into(), Layout::right_to_left(Align::Center), buttons);
+}
+
+impl Dialogs {
+    pub fn show(&mut self, ui: &Ui, App { session, .. }: &mut App) {
+        let prompt = session.prompt.clone();
+        self.chooser.take_if(|chooser| Some(&chooser.prompt) != prompt.as_ref());
+        let Some(prompt) = prompt else { return };
+        let width = (ui.content_rect().width() - 64.0).max(120.0);
+        let shown = modal(Id::new(std::mem::discriminant(&prompt))).show(ui, |ui| {
+            ui.set_width(width.min(if matches!(prompt, Prompt::FileToOpen | Prompt::FileToSave) {
+                560.0
+            } else {
+                400.0
+            }));
+            match &prompt {
+                Prompt::UnsavedEdits => unsaved_edits(ui, session),
+                Prompt::Replace(path) => replace(ui, session, path),
+                _ => self.chooser.get_or_insert_with(|| Chooser::new(prompt.clone(), session)).show(ui, session),
+            }
+        });
+        if shown.should_close() {
+            session.cancel();
+        }
+        if session.prompt != Some(prompt) {
+            ui.request_repaint();
+        }
+    }
+}
+
+fn unsaved_edits(ui: &mut Ui, session: &mut Session) {
+    ui.heading("Save your edits?");
+    ui.label(RichText::new(format!("{} has edits that are not saved.", session.document.name())).color(DIM));
+    footer(ui, |ui| {
+        if default_button(ui, "Save") {
+            session.save();
+        }
+        if ui.button("Cancel").clicked() {
+            session.cancel();
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            if ui.button("Discard the edits").clicked() {
+                session.depart();
+            }
+        });
+    });
+}
+
+fn replace(ui: &mut Ui, session: &mut Session, path: &Path) {
+    ui.heading(format!("Replace {}?", file_name(path)));
+    let document = &session.document;
+    let is_source = document.path.as_ref().is_some_and(|source| source.canonicalize().ok() == path.canonicalize().ok());
+    let is_vox = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vox"));
+    let consequence = match (is_source, &document.playback) {
+        (true, Some(_)) => "This is the file that you opened. It will hold this frame alone, and lose the others.",
+        (true, None) if is_vox => {
+            "This is the file that you opened. Its models and layers will be merged into one grid."
+        }
+        (true, None) => "This is the file that you opened. What it holds now will be lost.",
+        (false, _) => "The file exists. What it holds now will be lost.",
+    };
+    ui.label(RichText::new(consequence).color(DIM));
+    footer(ui, |ui| {
+        if default_button(ui, "Replace") {
+            session.write(path.to_owned());
+        }
+        if ui.button("Another name").clicked() {
+            session.prompt = Some(Prompt::FileToSave);
+        }
+        if ui.button("Cancel").clicked() {
+            session.cancel();
+        }
+    });
+}

@@ -1,0 +1,124 @@
+//! The window's layout: bars above and below, settings on the right, and the picture in what is left.
+
+mod bars;
+mod brush;
+mod cards;
+mod chooser;
+mod dialogs;
+mod help;
+mod icons;
+mod overlay;
+mod settings;
+mod statistics;
+mod theme;
+mod widgets;
+
+use egui::emath::GuiRounding;
+use egui::{Color32, Margin, Panel, Rect, ScrollArea, Ui, pos2};
+use voxcast::glam::Vec2;
+use voxcast::wgpu;
+
+use self::brush::BrushTab;
+use self::dialogs::Dialogs;
+use self::statistics::StatisticsTab;
+use super::app::{App, Tool, Viewport};
+use super::display::{DrawBorders, Tracer};
+
+const SIDE_WIDTH: f32 = 272.0;
+/// In a narrower window the settings would leave no room for the picture.
+const MIN_WIDTH_FOR_SETTINGS: f32 = 520.0;
+const MIN_SIZE_FOR_BARS: egui::Vec2 = egui::vec2(320.0, 260.0);
+
+/// What the panels show of the device.
+pub struct Readings<'a> {
+    pub tracer: &'a Tracer,
+    pub adapter_name: &'a str,
+    pub picture: Option<egui::TextureId>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    View,
+    Light,
+    Brush,
+    Statistics,
+}
+
+pub struct Panels {
+    tab: Tab,
+    last_tool: Tool,
+    brush: BrushTab,
+    statistics: StatisticsTab,
+    dialogs: Dialogs,
+}
+
+impl Panels {
+    /// What shows where the picture is transparent.
+    pub const BACKDROP: wgpu::Color = {
+        let [r, g, b, _] = theme::BACKDROP.to_array();
+        wgpu::Color { r: r as f64 / 255.0, g: g as f64 / 255.0, b: b as f64 / 255.0, a: 1.0 }
+    };
+
+    pub fn new(egui: &egui::Context) -> Self {
+        theme::apply(egui);
+        Self {
+            tab: Tab::View,
+            last_tool: Tool::Look,
+            brush: BrushTab::default(),
+            statistics: StatisticsTab::default(),
+            dialogs: Dialogs::default(),
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, app: &mut App, readings: &Readings) {
+        if std::mem::replace(&mut self.last_tool, app.editor.tool) == Tool::Look && app.editor.tool != Tool::Look {
+            self.tab = Tab::Brush;
+        }
+        let (room, target) = (ui.available_size(), app.target());
+        let has_bars = app.shows_panels && room.min(MIN_SIZE_FOR_BARS) == MIN_SIZE_FOR_BARS;
+        if has_bars {
+            let bar = |panel: Panel, height, margin| panel.exact_size(height).frame(theme::docked(margin));
+            bar(Panel::top("tools"), 42.0, Margin::same(6)).show(ui, |ui| bars::top(ui, app));
+            bar(Panel::bottom("status"), 26.0, Margin::symmetric(12, 3))
+                .show(ui, |ui| bars::status(ui, app, target, readings.tracer));
+        }
+        if has_bars && room.x >= MIN_WIDTH_FOR_SETTINGS {
+            let side = Panel::right("settings").exact_size(SIDE_WIDTH).resizable(false);
+            side.frame(theme::docked(Margin::symmetric(14, 8))).show(ui, |ui| self.show_settings(ui, app, readings));
+        }
+
+        // On whole pixels the picture reaches the window unchanged.
+        let rect = ui.available_rect_before_wrap().round_to_pixels(ui.pixels_per_point());
+        let pixels = (Vec2::new(rect.width(), rect.height()) * ui.pixels_per_point()).round().as_uvec2();
+        if pixels.min_element() > 0 {
+            app.set_viewport(Viewport { rect, pixels });
+        }
+        let painter = ui.painter_at(rect);
+        if let Some(picture) = readings.picture {
+            painter.image(picture, rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
+        }
+        if app.shows_chunk_borders {
+            painter.add(egui_wgpu::Callback::new_paint_callback(rect, DrawBorders));
+        }
+        overlay::show(&painter, app, target);
+
+        if has_bars {
+            cards::tools(ui, app);
+            cards::timeline(ui, app);
+        }
+        cards::messages(ui, app, readings.tracer.is_compiling);
+        help::show(ui, app);
+        self.dialogs.show(ui, app);
+    }
+
+    fn show_settings(&mut self, ui: &mut Ui, app: &mut App, readings: &Readings) {
+        let tabs = [(Tab::View, "View"), (Tab::Light, "Light"), (Tab::Brush, "Brush"), (Tab::Statistics, "Stats")];
+        widgets::tabs(ui, &mut self.tab, &tabs);
+        ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| match self.tab {
+            Tab::View => settings::view(ui, app),
+            Tab::Light => settings::light(ui, app),
+            Tab::Brush => self.brush.show(ui, &mut app.editor, app.session.document.scene.palette()),
+            Tab::Statistics => self.statistics.show(ui, &app.session.document, readings),
+        });
+    }
+}

@@ -1,0 +1,118 @@
+//! The tabs for the view and the light.
+
+use egui::Ui;
+use voxcast::Mode;
+use voxcast::glam::DVec3;
+use voxcast::render::{Traversal, ViewPreset};
+use voxcast::stream::Settings;
+
+use super::widgets::{Scale, buttons, choice, choose, explain, heading, note, slider, switch};
+use crate::viewer::app::{Action, App, MODES, SPEEDS};
+
+const PLAIN_BACKGROUND: [u8; 3] = [32, 36, 44];
+
+pub fn view(ui: &mut Ui, app: &mut App) {
+    heading(ui, "Picture");
+    choose(ui, &mut app.look.mode, &MODES[..2]);
+    choose(ui, &mut app.look.mode, &MODES[2..]);
+    if app.look.mode == Mode::Path {
+        let mut doublings = app.look.path_samples.ilog2();
+        if slider(ui, "Samples", &mut doublings, Scale::even(4..=14, 1.0), |it| (1 << it).to_string()) {
+            app.look.path_samples = 1 << doublings;
+        }
+        slider(ui, "Bounces", &mut app.look.bounces, Scale::even(1..=16, 1.0), |it| it.to_string());
+    }
+
+    heading(ui, "Camera");
+    let mut actions = vec![
+        choice(ui, app.rig.is_flying, &[(false, "Orbit"), (true, "Fly")]).map(|_| Action::ToggleFlight),
+        choice(ui, app.rig.is_orthographic, &[(false, "Perspective"), (true, "Orthographic")])
+            .map(|_| Action::ToggleOrthographic),
+    ];
+    if !app.rig.is_orthographic {
+        slider(ui, "Field of view", &mut app.rig.fov_degrees, Scale::even(10..=120, 1.0), |it| format!("{it}°"));
+    }
+    if app.rig.is_flying {
+        slider(ui, "Speed", &mut app.rig.speed, Scale::curved(SPEEDS, 1.0), |it| format!("{it:.0} voxels/s"));
+    }
+    let endless = app.session.document.endless.as_ref().map(|endless| endless.streamer.status());
+    if let Some((status, distance)) = endless.zip(app.view_distance.as_mut()) {
+        slider(ui, "View distance", distance, Scale::curved(128..=Settings::MAX_VIEW_DISTANCE, 64.0), |it| {
+            it.to_string()
+        });
+        if let Some(limit) = status.limited_by {
+            note(ui, format!("Held to {} by {limit}", status.view_distance));
+        }
+    }
+
+    heading(ui, "Standard views");
+    let presets = [
+        [
+            (ViewPreset::Front, "Front"),
+            (ViewPreset::Back, "Back"),
+            (ViewPreset::Left, "Left"),
+            (ViewPreset::Right, "Right"),
+        ],
+        [
+            (ViewPreset::Top, "Top"),
+            (ViewPreset::Bottom, "Bottom"),
+            (ViewPreset::Isometric, "Iso"),
+            (ViewPreset::ThreeQuarter, "3/4"),
+        ],
+    ];
+    actions.extend(presets.map(|row| buttons(ui, &row.map(|(preset, name)| (Action::Preset(preset), name)))));
+    actions
+        .push(buttons(ui, &[(Action::Frame, if endless.is_some() { "Back to the start" } else { "Frame the scene" })]));
+
+    heading(ui, "Traversal");
+    choose(ui, &mut app.look.traversal, &[(Traversal::Leap, "Leap"), (Traversal::Plain, "Plain")]);
+    explain(switch(ui, "Chunk borders", &mut app.shows_chunk_borders), Action::ToggleChunkBorders);
+    actions.into_iter().flatten().for_each(|action| app.perform(action));
+}
+
+pub fn light(ui: &mut Ui, app: &mut App) {
+    let (default, can_have_ground) = (app.default_light(), app.session.document.ground().is_some());
+    let light = &mut app.look.light;
+    let (degrees, percent) = (|it: f64| format!("{it:.0}°"), |it: f32| format!("{:.0}%", it * 100.0));
+
+    heading(ui, "Sun");
+    let (mut bearing, mut height) =
+        (light.sun.x.atan2(light.sun.z).to_degrees(), light.sun.normalize().y.asin().to_degrees());
+    if slider(ui, "Direction", &mut bearing, Scale::even(-179..=180, 1.0), degrees)
+        | slider(ui, "Height", &mut height, Scale::even(1..=89, 1.0), degrees)
+    {
+        let ((x, z), (y, level)) = (bearing.to_radians().sin_cos(), height.to_radians().sin_cos());
+        light.sun = DVec3::new(x * level, y, z * level);
+    }
+    slider(ui, "Strength", &mut light.sun_strength, Scale::even(0..=3, 0.05), percent);
+    ui.add_enabled_ui(app.look.mode == Mode::Path, |ui| {
+        slider(ui, "Softness", &mut light.sun_radius, Scale::curved(0..=30, 0.1), |it| format!("{it:.1}°"))
+    })
+    .response
+    .on_disabled_hover_text("Only path tracing has soft shadows");
+
+    heading(ui, "Sky");
+    slider(ui, "Strength", &mut light.sky_strength, Scale::even(0..=3, 0.05), percent);
+    slider(ui, "Haze", &mut light.haze, Scale::curved(0.0..=0.02, 0.0001), |it| format!("{it:.4}"));
+    if can_have_ground {
+        switch(ui, "Shadow on the ground", &mut light.has_ground);
+    }
+    let mut is_plain = light.background.is_some();
+    switch(ui, "Plain background", &mut is_plain);
+    light.background = is_plain.then(|| light.background.unwrap_or(PLAIN_BACKGROUND));
+    if let Some(color) = &mut light.background {
+        ui.spacing_mut().interact_size = egui::vec2(ui.available_width(), 22.0);
+        ui.color_edit_button_srgb(color);
+        ui.reset_style();
+    }
+
+    heading(ui, "Film");
+    slider(ui, "Exposure", &mut light.exposure, Scale::even(-4..=4, 0.1), |it| format!("{it:+.1} stops"));
+    switch(ui, "Roll off highlights", &mut light.tone_mapping);
+
+    ui.add_space(8.0);
+    let reset = egui::Button::new("Reset the light");
+    if ui.add_enabled_ui(*light != default, |ui| ui.add_sized([ui.available_width(), 26.0], reset)).inner.clicked() {
+        *light = default;
+    }
+}

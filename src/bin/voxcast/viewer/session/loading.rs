@@ -1,0 +1,175 @@
+//! Opening and reloading, in the background. A failure leaves the document as it was.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use voxcast::blocks::BlockPack;
+use voxcast::gpu::GridUpload;
+use voxcast::{Palette, Scene};
+
+use super::job::Progress;
+use super::{Document, Job, Session, Stamps, Topic, file_name};
+
+/// Puts a scene on the device, or says why it does not fit.
+pub type Admit<'a> = &'a mut dyn FnMut(&Scene, GridUpload) -> anyhow::Result<()>;
+
+pub(super) struct Loading {
+    pub job: Job<Arrival>,
+    purpose: Purpose,
+}
+
+enum Purpose {
+    Open { model_files: Stamps, catalog_files: Stamps },
+    ReloadModel,
+    ReloadCatalogs,
+}
+
+pub(super) struct Arrival {
+    content: Content,
+    warnings: Vec<String>,
+}
+
+enum Content {
+    Document(Box<(Document, GridUpload)>),
+    Palette(Box<Palette>),
+}
+
+impl Arrival {
+    fn of(
+        file: Option<PathBuf>,
+        palette: Palette,
+        mut warnings: Vec<String>,
+        progress: Progress,
+    ) -> anyhow::Result<Self> {
+        let document = match &file {
+            Some(path) => {
+                let (document, oddities) = Document::read(path, palette, progress)?;
+                warnings.extend(oddities.iter().map(|warning| format!("{}: {warning}", path.display())));
+                document
+            }
+            None => Document::builtin(palette),
+        };
+        let upload = GridUpload::new(&document.scene).with_context(|| document.name())?;
+        Ok(Self { content: Content::Document(Box::new((document, upload))), warnings })
+    }
+}
+
+impl Session {
+    /// Whether the document is about to be replaced, which would lose any edit made now.
+    pub fn is_opening(&self) -> bool {
+        matches!(self.loading, Some(Loading { purpose: Purpose::Open { .. }, .. }))
+    }
+
+    /// Gives up a file that is being opened, if there is a document to go back to.
+    pub fn stop_opening(&mut self) {
+        if self.is_opening() && self.has_document {
+            self.loading = None;
+        }
+    }
+
+    pub(super) fn start_opening(&mut self, file: Option<PathBuf>) {
+        let label = file.as_deref().map_or("Growing the world".into(), |path| format!("Opening {}", file_name(path)));
+        let purpose = Purpose::Open { model_files: Stamps::of(file.clone()), catalog_files: self.stamp_catalogs() };
+        let catalogs = self.catalogs.clone();
+        // While a catalog is broken, its last good blocks serve.
+        let last_good = self.has_document.then(|| self.document.scene.palette().clone());
+        let job = Job::start(label, &self.waker, move |progress| {
+            let (palette, warnings) = Palette::from_catalogs(&catalogs)
+                .or_else(|error| last_good.map(|palette| (palette, vec![error.to_string()])).ok_or(error))?;
+            Arrival::of(file, palette, warnings, progress)
+        });
+        self.loading = Some(Loading { job, purpose });
+    }
+
+    fn stamp_catalogs(&self) -> Stamps {
+        Stamps::of(self.catalogs.iter().flat_map(BlockPack::files_to_watch))
+    }
+
+    /// Both reloads start from the document's palette, so that the block ids in its edits stay right.
+    pub(super) fn reload_what_changed(&mut self) {
+        let mut palette = self.document.scene.palette().clone();
+        if self.catalog_files.are_stale() {
+            self.catalog_files = self.stamp_catalogs();
+            let catalogs = self.catalogs.clone();
+            let job = Job::start("Reloading the blocks".into(), &self.waker, move |_| {
+                let warnings = palette.reload_catalogs(&catalogs)?;
+                Ok(Arrival { content: Content::Palette(Box::new(palette)), warnings })
+            });
+            self.loading = Some(Loading { job, purpose: Purpose::ReloadCatalogs });
+        } else if self.model_files.are_stale() {
+            let file = self.document.path.clone();
+            (self.model_files, self.may_overwrite) = (Stamps::of(file.clone()), false);
+            let label = format!("Reloading {}", self.document.name());
+            let job = Job::start(label, &self.waker, move |progress| Arrival::of(file, palette, Vec::new(), progress));
+            self.loading = Some(Loading { job, purpose: Purpose::ReloadModel });
+        }
+    }
+
+    /// Tells whether another document has opened.
+    pub(super) fn finish_loading(&mut self, admit: Admit) -> bool {
+        let Some(arrival) = self.loading.as_ref().and_then(|loading| loading.job.poll()) else { return false };
+        let Some(Loading { purpose, .. }) = self.loading.take() else { return false };
+        let topic = if matches!(purpose, Purpose::ReloadCatalogs) { Topic::Catalog } else { Topic::Model };
+        let result = arrival.and_then(|arrival| self.adopt(arrival, purpose, admit));
+        let has_opened = matches!(result, Ok(true));
+        match result {
+            Ok(_) => self.notices.resolve(topic),
+            Err(error) if self.has_document => self.notices.fail(topic, &error),
+            Err(error) => self.outcome = Some(Err(error)),
+        }
+        self.watch_files();
+        has_opened
+    }
+
+    fn adopt(
+        &mut self,
+        Arrival { content, warnings }: Arrival,
+        purpose: Purpose,
+        admit: Admit,
+    ) -> anyhow::Result<bool> {
+        let is_opening = matches!(purpose, Purpose::Open { .. });
+        match content {
+            Content::Palette(palette) => {
+                *self.document.scene.palette_mut() = *palette;
+                self.notices.inform("Reloaded the blocks");
+            }
+            Content::Document(loaded) => {
+                let (document, upload) = *loaded;
+                if let Purpose::Open { model_files, catalog_files } = purpose {
+                    admit(&document.scene, upload).with_context(|| document.name())?;
+                    (self.document, self.model_files, self.catalog_files) = (document, model_files, catalog_files);
+                    (self.has_document, self.may_overwrite) = (true, false);
+                } else {
+                    self.adopt_reload(document, upload, admit)?;
+                }
+            }
+        }
+        warnings.iter().for_each(|warning| self.notices.warn(warning));
+        Ok(is_opening)
+    }
+
+    fn adopt_reload(&mut self, mut new: Document, upload: GridUpload, admit: Admit) -> anyhow::Result<()> {
+        let old = &mut self.document;
+        let (name, has_edits) = (old.name(), old.history.has_unsaved_edits());
+        // Edits cannot be laid over chunks that are not loaded.
+        let is_endless = old.endless.is_some() || new.endless.is_some();
+        anyhow::ensure!(
+            old.history.fits(&new.scene) && !(is_endless && has_edits),
+            "{name} has changed on disk, and your edits do not carry over to it; save them, or open it again"
+        );
+        admit(&new.scene, upload).with_context(|| name.clone())?;
+        if let Some((was, is)) = old.playback.as_ref().zip(new.playback.as_mut()) {
+            (is.frames_per_second, is.next_frame_at) = (was.frames_per_second, was.next_frame_at);
+            new.show_frame(was.frame.into()).unwrap_or_else(|error| self.notices.warn(error));
+        }
+        if has_edits {
+            new.set_playing(false);
+            new.history = std::mem::take(&mut old.history);
+            new.history.carry_over(&mut new.scene);
+            new.extent = new.scene.bounds();
+        }
+        *old = new;
+        self.notices.inform(format_args!("Reloaded {name}{}", if has_edits { ", and kept your edits" } else { "" }));
+        Ok(())
+    }
+}
