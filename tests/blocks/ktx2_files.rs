@@ -102,3 +102,19 @@ fn a_damaged_atlas_never_panics_and_damaged_texels_are_noticed() {
         }
     }
 }
+
+#[test]
+fn an_extreme_value_in_any_byte_before_the_index_never_panics() {
+    let sections = ktx2::Reader::new(BUILTIN).unwrap().header().index;
+    let with_byte = |place: u32, value| {
+        let mut bytes = BUILTIN.to_vec();
+        bytes[place as usize] = value;
+        Atlas::from_ktx2(&bytes)
+    };
+    for place in 0..sections.kvd_byte_offset + 64 {
+        for atlas in [0, 1, 255].into_iter().flat_map(|value| with_byte(place, value)) {
+            assert_eq!(atlas.tile_size(), 32, "byte {place}");
+        }
+    }
+    assert_mentions(with_byte(sections.dfd_byte_offset + 16, 255).unwrap_err(), &["descriptor"]);
+}

@@ -24,6 +24,9 @@ impl Atlas {
             let is_ktx1 = bytes.starts_with(b"\xabKTX 11");
             return Err(AtlasError::new(if is_ktx1 { "this is KTX 1, not KTX2" } else { "this is not a KTX2 file" }));
         }
+        if has_oversized_texel_block(bytes) == Some(true) {
+            return Err(AtlasError::new("the KTX2 file is damaged: its descriptor has blocks of 256 texels a side"));
+        }
         let damaged = |error| AtlasError::new(format_args!("the KTX2 file is cut short or damaged ({error})"));
         let reader = Reader::new(bytes).map_err(damaged)?;
         let header = reader.header();
@@ -57,6 +60,20 @@ pub fn ktx2_value<'a>(head: &'a [u8], key: &str) -> Option<&'a [u8]> {
     let pairs = head.get(index.kvd_byte_offset as usize..)?.get(..index.kvd_byte_length as usize)?;
     let (_, value) = ktx2::KeyValueDataIterator::new(pairs).find(|(name, _)| *name == key)?;
     Some(value.strip_suffix(&[0]).unwrap_or(value))
+}
+
+/// The `ktx2` crate panics on such a descriptor. `None` means other damage, which it reports.
+fn has_oversized_texel_block(file: &[u8]) -> Option<bool> {
+    let index = Header::from_bytes(file.first_chunk()?).ok()?.index;
+    let mut blocks = file.get(index.dfd_byte_offset as usize..)?.get(4..index.dfd_byte_length as usize)?;
+    while let Some(block) = blocks.first_chunk::<16>() {
+        let (is_basic, sides_less_one) = (block[..4] == [0; 4], &block[12..]);
+        if is_basic && sides_less_one.contains(&u8::MAX) {
+            return Some(true);
+        }
+        blocks = blocks.get(usize::from(u16::from_le_bytes([block[6], block[7]])).max(1)..)?;
+    }
+    Some(false)
 }
 
 fn codec_of(reader: &Reader<&[u8]>) -> Result<Codec, String> {
