@@ -1,3 +1,164 @@
-//! The streaming benchmark.
+//! A scripted flight through the endless world: the frame thread's time, the memory, and the picture at the end.
+//!
+//! Options, each followed by a number: `--distance`, `--far-distance`, `--view`, `--speed`, `--kib`, `--frame-ms`.
 
-fn main() {}
+use std::error::Error;
+use std::time::{Duration, Instant};
+
+use voxcast::glam::{DQuat, DVec3};
+use voxcast::render::{Camera, Frame, Gpu, Headless, Mode};
+use voxcast::stream::{Settings, Status, Streamer};
+use voxcast::terrain::{self, BUILTIN_SEED, Terrain};
+use voxcast::world::GridId;
+use voxcast::{Grid, Palette, Scene};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+struct Options {
+    /// Cells flown from the origin, and from a million cells out.
+    distances: [f64; 2],
+    /// Cells a frame.
+    speed: f64,
+    /// The least time from one frame to the next.
+    frame: Duration,
+    settings: Settings,
+}
+
+impl Options {
+    fn parse() -> Result<Self> {
+        // The workers together get as much time in each frame as a single one would at 60 frames a second.
+        let workers = (std::thread::available_parallelism()?.get() - 1).max(1);
+        let frame = Duration::from_secs(1) / (60 * workers as u32);
+        let settings = Settings::new().view_distance(2048).threads(workers);
+        let mut options = Self { distances: [100_000.0, 6_000.0], speed: 3.0, frame, settings };
+        let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
+        while let Some(name) = arguments.next() {
+            let value =
+                arguments.next().and_then(|value| value.parse().ok()).filter(|value| (0.0..1e9).contains(value));
+            let value: f64 = value.ok_or_else(|| format!("{name} takes a number"))?;
+            match name.as_str() {
+                "--distance" => options.distances[0] = value,
+                "--far-distance" => options.distances[1] = value,
+                "--view" => options.settings = options.settings.view_distance(value as u32),
+                "--speed" => options.speed = value.max(0.01),
+                "--kib" => options.settings = options.settings.bytes_per_update(value as u64 * 1024),
+                "--frame-ms" => options.frame = Duration::from_secs_f64(value / 1e3),
+                _ => return Err(format!("there is no option {name}").into()),
+            }
+        }
+        Ok(options)
+    }
+}
+
+struct Flight {
+    scene: Scene,
+    grid: GridId,
+    streamer: Streamer,
+    headless: Headless,
+}
+
+impl Flight {
+    fn start(gpu: &Gpu, settings: Settings, eye: DVec3) -> Result<Self> {
+        let mut scene = Scene::from_grid(Grid::new(), Palette::builtin());
+        let grid = scene.first_grid().expect("the scene has a grid");
+        let settings = settings.device_limit(gpu.device.limits().max_storage_buffer_binding_size);
+        let streamer = Streamer::new(Terrain::new(BUILTIN_SEED, scene.palette_mut()), settings);
+        let mut flight = Self { scene, grid, streamer, headless: Headless::new(gpu) };
+        flight.streamer.load(&mut flight.scene[grid], eye);
+        flight.headless.update(&flight.scene)?;
+        Ok(flight)
+    }
+
+    /// Returns the milliseconds spent in the streamer, in packing and recording the upload, and in submitting it.
+    fn frame(&mut self, eye: DVec3) -> Result<(Status, [f64; 3])> {
+        let gpu = self.headless.gpu().clone();
+        let mut encoder = gpu.encoder();
+        let mut last = Instant::now();
+        let mut lap = || std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64() * 1e3;
+        let status = self.streamer.update(&mut self.scene[self.grid], eye);
+        let streaming = lap();
+        self.headless.resident_mut().update(&gpu.queue, &mut encoder, &self.scene)?;
+        let uploading = lap();
+        gpu.queue.submit([encoder.finish()]);
+        let submitting = lap();
+        gpu.device.poll(voxcast::wgpu::PollType::wait_indefinitely())?;
+        gpu.check()?;
+        Ok((status, [streaming, uploading, submitting]))
+    }
+
+    /// The pixels, of four views that face all round, whose colour or depth differs from a fresh upload's.
+    fn wrong_pixels(&self, eye: DVec3) -> Result<usize> {
+        let mut fresh = Headless::new(self.headless.gpu());
+        fresh.update(&self.scene)?;
+        let mut wrong = 0;
+        for quarter in 0..4 {
+            let toward =
+                DQuat::from_rotation_y(f64::from(quarter) * std::f64::consts::FRAC_PI_2) * DVec3::new(1.0, -0.5, 0.2);
+            let frame = Frame::new(Camera::looking_at(eye, eye + toward)).with_mode(Mode::Albedo);
+            let (a, b) = (self.headless.render(&frame, [1280, 720])?, fresh.render(&frame, [1280, 720])?);
+            assert!(b.depth.iter().any(|depth| depth.is_finite()), "the view is empty");
+            wrong += (0..a.color.len()).filter(|&at| (a.color[at], a.depth[at]) != (b.color[at], b.depth[at])).count();
+        }
+        Ok(wrong)
+    }
+}
+
+/// The process's resident memory in kilobytes, where the system tells it.
+fn resident_kilobytes() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.split_whitespace().next()?.parse().ok()
+}
+
+fn print_percentiles(name: &str, times: impl Iterator<Item = f64>) {
+    let mut times: Vec<_> = times.collect();
+    times.sort_by(f64::total_cmp);
+    let [median, high, most] = [0.5, 0.99, 1.0].map(|share| times[((times.len() - 1) as f64 * share).ceil() as usize]);
+    println!("| {name} | {median:.2} | {high:.2} | {most:.2} |");
+}
+
+fn fly(gpu: &Gpu, options: &Options, mut eye: DVec3, distance: f64) -> Result<()> {
+    let (frames, started) = ((distance / options.speed).ceil() as usize, Instant::now());
+    let mut flight = Flight::start(gpu, options.settings, eye)?;
+    let view = flight.streamer.status().view_distance;
+    println!("\n{distance} cells from {eye} at {} a frame, with a view distance of {view}", options.speed);
+    println!("The first view loaded in {:.1} s\n", started.elapsed().as_secs_f64());
+    println!("| Flown | Grid, MB | GPU in use, MB | GPU allocated, MB | Process, MB |\n|--:|--:|--:|--:|--:|");
+
+    let (mut times, mut least_loaded) = (Vec::with_capacity(frames), 100);
+    for frame in 0..=frames {
+        if frame % frames.div_ceil(10) == 0 {
+            let resident = flight.headless.resident();
+            let [grid, live, allocated] =
+                [flight.scene[flight.grid].cpu_bytes(), resident.live_bytes(), resident.gpu_bytes()]
+                    .map(|all| all / 1_000_000);
+            let process = resident_kilobytes().map_or("unknown".to_owned(), |all| (all * 1024 / 1_000_000).to_string());
+            println!("| {:.0} | {grid} | {live} | {allocated} | {process} |", frame as f64 * options.speed);
+        }
+        let began = Instant::now();
+        // The course swings from side to side, so that the window moves along both axes and both ways.
+        eye +=
+            DQuat::from_rotation_y(1.4 * (frame as f64 * options.speed / 1500.0).sin()) * DVec3::NEG_X * options.speed;
+        let (status, spent) = flight.frame(eye)?;
+        times.push(spent);
+        least_loaded = least_loaded.min(status.percent_loaded);
+        std::thread::sleep(options.frame.saturating_sub(began.elapsed()));
+    }
+    while !flight.frame(eye)?.0.is_settled {}
+
+    println!("\n| Frame thread, ms | Median | 99th percentile | Most |\n|---|--:|--:|--:|");
+    print_percentiles("`Streamer::update`", times.iter().map(|spent| spent[0]));
+    print_percentiles("`GpuGridResident::update`", times.iter().map(|spent| spent[1]));
+    print_percentiles("Submitting", times.iter().map(|spent| spent[2]));
+    print_percentiles("All three", times.iter().map(|spent| spent.iter().sum()));
+    let wrong = flight.wrong_pixels(eye.with_y(520.0))?;
+    println!("\nAt least {least_loaded}% of the view was loaded. {wrong} pixels differ from a fresh upload.");
+    if wrong == 0 { Ok(()) } else { Err("the streamed picture is wrong".into()) }
+}
+
+fn main() -> Result<()> {
+    let (options, gpu) = (Options::parse()?, Gpu::open(None)?);
+    println!("{}, {:?}", gpu.adapter.get_info().name, options.settings);
+    let starts = [terrain::builtin_viewpoint().eye, DVec3::new(1e6, 200.0, -1e6)];
+    let mut flights = starts.into_iter().zip(options.distances).filter(|&(_, distance)| distance > 0.0);
+    flights.try_for_each(|(start, distance)| fly(&gpu, &options, start, distance))
+}

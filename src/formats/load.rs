@@ -85,11 +85,13 @@ pub struct Loaded {
     pub format: Format,
     /// The other frames, if there is more than one.
     pub animation: Option<Animation>,
+    /// What made the world, if it is a save of a generated one.
+    pub generator: Option<vxc::Generator>,
 }
 
 impl Loaded {
     pub(super) fn still(format: Format, grid: Grid, palette: Palette, warnings: Vec<String>) -> Self {
-        Self { scene: Scene::from_grid(grid, palette), warnings, format, animation: None }
+        Self { scene: Scene::from_grid(grid, palette), warnings, format, animation: None, generator: None }
     }
 }
 

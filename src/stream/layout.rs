@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{DVec3, IVec3, ivec3};
+use glam::{DVec3, IVec3, Vec3Swizzles, ivec3};
 
 use super::Settings;
 use crate::world::{CellBox, Chunk, ChunkWindow, Grid};
@@ -88,13 +88,17 @@ impl Layout {
         self.remoteness(tile - view.center) <= i64::from(2 * view.radius).pow(2)
     }
 
-    /// The offsets from the centre of the tiles in view, nearest first.
+    /// The offsets from the centre of the tiles in view, ring by ring from the nearest.
+    ///
+    /// Each ring is in order of bearing, since the GPU repairs its leaps once for all the neighbours that arrive together.
     pub fn offsets(&self, radius: i32) -> Vec<IVec3> {
         let (low, high) = (IVec3::splat(-radius), IVec3::splat(radius - 1));
         let square = if self.is_flat { CellBox::new(low.with_y(0), high.with_y(0)) } else { CellBox::new(low, high) };
         let view = View { center: IVec3::ZERO, radius };
         let mut offsets: Vec<_> = square.cells().filter(|&offset| self.sees(view, offset)).collect();
-        offsets.sort_by_cached_key(|&offset| self.remoteness(offset));
+        let ring = |offset| (self.remoteness(offset) - 1).isqrt() / 2;
+        let bearing = |offset: IVec3| ((offset.xz().as_vec2() + 0.5).to_angle() * 4096.0) as i32;
+        offsets.sort_by_cached_key(|&offset| (ring(offset), offset.y, bearing(offset)));
         offsets
     }
 

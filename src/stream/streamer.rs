@@ -42,6 +42,8 @@ pub struct Streamer {
     underway: FxHashSet<IVec3>,
     arrived: VecDeque<(IVec3, Tile)>,
     leaving: Vec<IVec3>,
+    /// Whether the last update loaded and evicted nothing, because it moved the window.
+    rested: bool,
 }
 
 impl Streamer {
@@ -65,6 +67,7 @@ impl Streamer {
             underway: FxHashSet::default(),
             arrived: VecDeque::new(),
             leaving: Vec::new(),
+            rested: false,
         };
         streamer.set_settings(settings);
         streamer
@@ -146,13 +149,18 @@ impl Streamer {
         self.tiles.absorb_edits(grid, &*self.source);
         let view =
             View { center: self.layout.follow(self.view.map(|view| view.center), self.eye), radius: self.radius };
-        if self.view != Some(view) {
+        let moves = self.view != Some(view);
+        // Moving the window is a frame's work in itself. A camera that moves it every frame still loads every other.
+        self.rested = moves && self.view.is_some() && !self.rested;
+        if moves {
             self.aim(view);
         }
         grid.set_window(Some(self.layout.window(view)));
-        // Evicting faster than loading keeps memory flat at any speed.
-        self.evict(grid, allowance.saturating_add(allowance / 2));
-        self.admit(grid, view, allowance);
+        if !self.rested {
+            // Evicting faster than loading keeps memory flat at any speed.
+            self.evict(grid, allowance.saturating_add(allowance / 8));
+            self.admit(grid, view, allowance);
+        }
         self.request(view);
         self.tiles.caught_up(grid);
 

@@ -27,9 +27,9 @@ pub(super) struct Cover {
 impl Ground {
     /// Above zero snow lies; trees thin out on the way there.
     pub fn chill(&self) -> f32 {
-        (self.height - SEA) / 440.0 - 0.8 * self.land.warmth.max(-0.15) - 0.5
+        (self.height - SEA) / 440.0 - 0.8 * self.land.warmth.max(-0.15) - 0.47
             + 0.05 * self.land.patches
-            + 1.8 * (-0.33 - self.land.warmth).max(0.0)
+            + 1.8 * (-0.35 - self.land.warmth).max(0.0)
     }
 
     pub fn is_desert(&self, grain: f32) -> bool {
@@ -53,14 +53,15 @@ impl Cover {
         } else if desert {
             if steepness > 0.9 { bare } else { loose(blocks.sand) }
         } else if chill > 0.0 && rise > 0.0 {
-            if steepness > 1.0 + 2.2 * chill.min(0.3) { bare } else { layer(blocks.snow, blocks.snow, 3.0) }
+            if steepness > 1.05 + 4.0 * chill.min(0.3) { bare } else { layer(blocks.snow, blocks.snow, 3.0) }
         } else if steepness > 1.15 {
             bare
         } else if rise < 1.6 + 1.5 * patches {
             loose(if chill > -0.1 || steepness > 0.7 { blocks.gravel } else { blocks.sand })
         } else if chill > -0.07 && rise > 110.0 + 40.0 * patches {
             if patches > 0.1 { loose(blocks.gravel) } else { bare }
-        } else if steepness > 0.85 || chill > -0.12 {
+        } else if steepness > 0.5 || chill > -0.12 {
+            // Grass shows its dirt from the side, which would turn every hillside brown.
             layer(blocks.moss, blocks.stone, 0.0)
         } else {
             layer(blocks.grass, blocks.dirt, SOIL_DEPTH - 2.5 * ground.slope)

@@ -102,7 +102,8 @@ impl Terrain {
             land: noise.fork(0),
             grain: noise.fork(1),
             rock: Rock::new(noise.fork(2)),
-            scatter: Arc::new(Scatter::new(noise.fork(3), &blocks)),
+            // Of all salts, this one puts a lighthouse and a cottage in the built-in view.
+            scatter: Arc::new(Scatter::new(noise.fork(203), &blocks)),
         }
     }
 

@@ -129,7 +129,7 @@ fn plant_on(ground: &Ground, dice: &mut Dice, blocks: &Blocks) -> Option<Kind> {
     if is_fertile && luck < (0.012 + 0.8 * woods) * below_tree_line {
         Some(match species {
             _ if top == blocks.snow => Kind::SnowyPine,
-            _ if species < ramp(-0.48, -0.28, chill) => Kind::Pine,
+            _ if species < ramp(-0.43, -0.23, chill) => Kind::Pine,
             _ if species > 0.94 => Kind::GreatOak,
             _ if species + ground.land.patches > 0.85 => Kind::Birch,
             _ => Kind::Oak,

@@ -63,6 +63,7 @@ impl BlockCodes {
     }
 }
 
+/// `bare` is the palette without its catalogs.
 fn record(palette: &Palette, bare: &Palette, id: BlockId) -> Vec<u8> {
     let mut out = Vec::new();
     let Some(stable_id) = palette.stable_id(id) else {

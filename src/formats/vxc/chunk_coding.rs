@@ -62,7 +62,7 @@ pub(super) fn write(chunk: &Chunk, code_of: impl Fn(Voxel) -> u32, out: &mut Vec
     }
     let bits = index_bits(codes.len());
     // Packed indices compress better than runs do, so runs win only with room to spare.
-    let runs_win = RUNS_HANDICAP * runs.as_flattened().len() < bits * Chunk::VOLUME / 8;
+    let runs_win = 2 * runs.as_flattened().len() < bits * Chunk::VOLUME / 8;
     out.extend([if runs_win { RUNS } else { PACKED }, (codes.len() - 1) as u8]);
     out.extend(codes.iter().flat_map(|code| code.to_le_bytes()));
     if runs_win {
@@ -74,8 +74,6 @@ pub(super) fn write(chunk: &Chunk, code_of: impl Fn(Voxel) -> u32, out: &mut Vec
     }
     packed_weight(codes.len())
 }
-
-const RUNS_HANDICAP: usize = 2;
 
 /// Reads a chunk and its weight.
 pub(super) fn read(cursor: &mut Cursor, voxel_of: impl Fn(u32) -> Result<Voxel>) -> Result<(Chunk, usize)> {

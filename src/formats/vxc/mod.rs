@@ -141,5 +141,5 @@ pub(super) fn read_scene(bytes: &[u8], options: &LoadOptions) -> Result<Loaded, 
             Err(error) => format!("this world is endless, and the scene holds only its edits: {error}"),
         });
     }
-    Ok(Loaded { scene: world.scene, warnings, format: Format::Vxc, animation: None })
+    Ok(Loaded { scene: world.scene, warnings, format: Format::Vxc, animation: None, generator: world.generator })
 }
