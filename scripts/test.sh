@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 install_packages() {
     # A C++ compiler for the texture encoders, a software GPU, and a display with a mouse for the viewer's test.
     local -a wanted=(build-essential pkg-config libvulkan1 mesa-vulkan-drivers xvfb xdotool xclip imagemagick
-        libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2)
+        libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1)
     local -a missing=() as_root=()
     local package
     for package in "${wanted[@]}"; do

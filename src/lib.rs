@@ -1,4 +1,32 @@
 //! voxcast ray casts large, editable voxel worlds in a WGSL compute shader.
+//!
+//! A [`Scene`] holds [`Grid`]s of voxels and places them. A [`GpuGridResident`] keeps its copy on the device, and
+//! uploads only what changes. A [`Renderer`] records a [`Frame`] of it into a [`View`], on any wgpu device.
+//!
+//! ```
+//! use voxcast::{Frame, Gpu, GpuGridResident, Grid, Scene, Shape, View, Voxel};
+//!
+//! let mut grid = Grid::new();
+//! grid.fill(Shape::sphere([0.0; 3], 20.0), Voxel::color([220, 90, 60]))?;
+//! let scene = Scene::from(grid);
+//!
+//! let gpu = Gpu::open(None)?;
+//! let mut resident = GpuGridResident::new(&gpu.device);
+//! let mut view = View::new(&gpu.device, [160, 90])?;
+//! let frame = Frame::showing(&scene, 16.0 / 9.0);
+//!
+//! // Once a frame:
+//! let mut encoder = gpu.encoder();
+//! resident.update(&gpu.queue, &mut encoder, &scene)?;
+//! gpu.renderer.render(&mut encoder, &resident, &mut view, &frame)?;
+//! gpu.queue.submit([encoder.finish()]);
+//!
+//! assert!(gpu.read_picture(&view)?.depth_at(80, 45).is_finite());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Headless`] does all of that for a still picture, and [`formats::load`] opens a file as a scene. Axes are
+//! right-handed with Y up, and a voxel is one unit.
 
 pub mod bench;
 #[cfg(feature = "bevy")]

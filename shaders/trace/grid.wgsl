@@ -57,8 +57,9 @@ fn brick_in_chunk(packed_cell: u32) -> u32 {
     return ((packed_cell & 0x0c0c0cu) * 0x01041000u) >> 26u;
 }
 
+// In a brick, y runs slowest, so that each half of its mask is two level layers.
 fn voxel_in_brick(packed_cell: u32) -> u32 {
-    return ((packed_cell & 0x030303u) * 0x04104000u) >> 26u;
+    return ((packed_cell & 0x030303u) * 0x04401000u) >> 26u;
 }
 
 // The directory word of a brick that is not solid holds the empty box round it.

@@ -48,14 +48,15 @@ fn trace(ray: Ray, t_max: f32) -> Hit {
     var hit: Hit;
     hit.object = NO_OBJECT;
     hit.t = t_max;
-    if frame.main_grid.is_present != 0u {
-        trace_object(MAIN_OBJECT, ray, &hit);
-    }
     if HAS_OBJECTS {
         var search = begin_search(ray);
         for (var object = next_object(&search, hit.t); object != NO_OBJECT; object = next_object(&search, hit.t)) {
             trace_object(object, ray, &hit);
         }
+    }
+    // Objects mostly stand before the main grid, so their hits spare its longer walk.
+    if frame.main_grid.is_present != 0u {
+        trace_object(MAIN_OBJECT, ray, &hit);
     }
     return hit;
 }

@@ -162,13 +162,22 @@ fn walk_plainly(walk: ptr<function, Walk>, grid: Grid) -> bool {
     return found;
 }
 
+// The largest empty, aligned box round an empty voxel, as masks for its level and upright coordinates: one or two
+// layers of the brick, a group of 2³, or the voxel alone.
+fn empty_box_in_brick(half: u32, bit: u32) -> vec2u {
+    let group = (half >> (bit & 10u)) & 0x00330033u;
+    let layer = (half >> (bit & 16u)) & 0xffffu;
+    return select(vec2(select(~0u, ~1u, group == 0u)), vec2(~3u, select(~0u, ~1u, half == 0u)), layer == 0u);
+}
+
 // The same two levels in one loop. Each turn leaves the largest box known to be empty: an empty chunk's leap, an
-// empty brick's box, a group of 2³ voxels, or one voxel.
+// empty brick's box, or a part of a solid brick.
 fn walk_in_leaps(walk: ptr<function, Walk>, grid: Grid) -> bool {
     let mirror = (*walk).mirror;
     let packed_mirror = pack_cell(mirror);
-    // Leaps and brick boxes both keep six 5-bit sides. These are the three that face the ray.
-    let side_shifts = vec3(0u, 5u, 10u) + (mirror & vec3(15u));
+    // Leaps and brick boxes both keep six 5-bit sides. These factors lift the three that face the ray to the top
+    // of the word, since a multiplication is cheaper here than a mask.
+    let side_lifts = select(vec3(1u << 27u, 1u << 22u, 1u << 17u), vec3(1u << 12u, 1u << 7u, 1u << 2u), mirror != vec3(0u));
     // Signed strides undo the mirroring, and the base undoes the bias.
     let strides = vec3(1u, grid.row_stride, grid.slice_stride) * (mirror | vec3(1u));
     let base = grid.table_base + dot(strides, (mirror & vec3(1u)) - u32(CELL_BIAS_BITS >> 4));
@@ -182,7 +191,8 @@ fn walk_in_leaps(walk: ptr<function, Walk>, grid: Grid) -> bool {
         }
         var sides = chunk_table[index];
         var side_unit = -16;
-        var corner_mask = ~15u;
+        // For the level axes, and for the upright one.
+        var corner_mask = vec2(~15u);
         if chunk_is_occupied(index) {
             let record = sides;
             let packed_cell = pack_cell(bits) ^ packed_mirror;
@@ -196,13 +206,12 @@ fn walk_in_leaps(walk: ptr<function, Walk>, grid: Grid) -> bool {
                     found = true;
                     break;
                 }
-                let group = (half >> (place.bit & 10u)) & 0x00330033u;
-                corner_mask = select(~0u, ~1u, group == 0u);
+                corner_mask = empty_box_in_brick(half, place.bit);
                 side_unit = 0;
             }
         }
-        let reach = vec3i((vec3(sides) >> side_shifts) & vec3(31u)) * side_unit;
-        leave_box(walk, bitcast<vec3f>(vec3i(bits & vec3(corner_mask)) + reach));
+        let reach = vec3i((sides * side_lifts) >> vec3(27u)) * side_unit;
+        leave_box(walk, bitcast<vec3f>(vec3i(bits & corner_mask.xyx) + reach));
         if walk_is_over(walk) {
             break;
         }

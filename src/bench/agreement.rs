@@ -40,6 +40,10 @@ pub fn mismatch_fraction(
 }
 
 fn agrees(found: &PixelHit, truth: &SceneHit) -> bool {
+    // An eye inside two overlapping objects sees either.
+    if found.object != truth.object && found.distance == 0.0 && truth.distance == 0.0 {
+        return true;
+    }
     (found.object, found.cell, found.face) == (truth.object, truth.cell, truth.face)
         && truth.voxel.as_color().is_none_or(|color| color == found.color)
         && (f64::from(found.distance) - truth.distance).abs() <= DEPTH_TOLERANCE.0 + DEPTH_TOLERANCE.1 * truth.distance

@@ -109,17 +109,17 @@ impl IndexedCells {
             .then(|| CellBox::new(used.map(|bits| bits.trailing_zeros() as i32), used.map(|bits| bits.ilog2() as i32)))
     }
 
-    /// Bricks, and the cells within each, both run x fastest and z slowest.
+    /// Bricks run x fastest and z slowest. The cells within one run x fastest and y slowest.
     fn brick_masks(&self) -> [u64; 64] {
         let mut masks = [0; 64];
-        for (z, slice) in self.rows.iter().enumerate() {
-            for (brick_y, rows) in slice.as_chunks::<4>().0.iter().enumerate() {
-                let rows = (0..4).fold(0, |all, y| all | u64::from(rows[y]) << (16 * y));
+        for (brick_z, slices) in self.rows.as_chunks::<4>().0.iter().enumerate() {
+            for y in 0..16 {
+                let rows = (0..4).fold(0, |all, z| all | u64::from(slices[z][y]) << (16 * z));
                 for brick_x in 0..4 {
                     let nibbles = (rows >> (4 * brick_x)) & 0x000F_000F_000F_000F;
                     // The product gathers the four nibbles in its top 16 bits.
                     let layer = nibbles.wrapping_mul(0x0001_0010_0100_1000) >> 48;
-                    masks[brick_x + 4 * brick_y + 16 * (z / 4)] |= layer << (16 * (z % 4));
+                    masks[brick_x + 4 * (y / 4) + 16 * brick_z] |= layer << (16 * (y % 4));
                 }
             }
         }
@@ -162,8 +162,8 @@ impl IndexedCells {
     }
 
     fn append_indices(&self, brick: usize, mut mask: u64, run: &mut Vec<u16>) {
-        let spread = |packed: usize| (packed & 3) | (packed & 12) << 2 | (packed & 48) << 4;
-        let cells = &self.indices[4 * spread(brick)..];
+        let spread = |bit: usize| (bit & 3) | (bit & 12) << 6 | (bit & 48);
+        let cells = &self.indices[(brick & 3) << 2 | (brick & 12) << 4 | (brick & 48) << 6..];
         if mask == u64::MAX {
             (0..16).for_each(|row| run.extend_from_slice(&cells[spread(4 * row)..][..4]));
             return;

@@ -34,8 +34,8 @@ pub struct UploadStats {
     pub pending_chunks: usize,
 }
 
-/// The state of a scene's voxels, for recognising one that has already been refused.
-type SceneState = (PaletteRevision, Vec<(GridId, Revision, Option<ChunkWindow>)>);
+/// What decides whether a scene fits, for recognising one that has already been refused.
+type SceneState = (PaletteRevision, usize, Vec<(GridId, Revision, Option<ChunkWindow>)>);
 
 /// A scene's buffers on the device. Call [`update`](Self::update) once a frame, before rendering.
 pub struct GpuGridResident {
@@ -307,5 +307,9 @@ enum Change {
 }
 
 fn state_of(scene: &Scene) -> SceneState {
-    (scene.palette().revision(), scene.grids().map(|(id, grid)| (id, grid.revision(), grid.window())).collect())
+    (
+        scene.palette().revision(),
+        scene.objects().len(),
+        scene.grids().map(|(id, grid)| (id, grid.revision(), grid.window())).collect(),
+    )
 }

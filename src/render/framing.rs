@@ -46,7 +46,7 @@ impl ViewPreset {
     /// A camera that looks the preset's way, to be placed by [`Camera::framing`].
     pub fn camera(self) -> Camera {
         let eye = match self {
-            Self::ThreeQuarter => return Camera::looking_at([0.66, 0.8, 1.0], DVec3::ZERO),
+            Self::ThreeQuarter => return Camera::looking_at([0.66, 0.6, 1.0], DVec3::ZERO),
             Self::Isometric => DVec3::ONE,
             Self::Front => DVec3::Z,
             Self::Back => DVec3::NEG_Z,

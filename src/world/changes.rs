@@ -1,13 +1,13 @@
 //! Which chunks changed since when, for any number of readers.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::IVec3;
 use rustc_hash::FxHashSet;
 
 use crate::stamp::Stamp;
 
-/// The log remembers at least this many distinct chunks.
+/// The log remembers at least this many changes, and for the latest reader as many distinct chunks.
 const REMEMBERED_CHUNKS: usize = 1 << 16;
 
 /// A moment in the life of one [`Grid`](super::Grid). Keep it, and later ask the grid what has changed since.
@@ -22,7 +22,7 @@ pub struct Revision {
 pub enum Changes {
     /// These chunk positions, each listed once, were written, inserted or removed.
     Chunks(Vec<IVec3>),
-    /// Any chunk may differ: the revision is of another grid, or more than 65,536 chunks old.
+    /// Any chunk may differ: the revision is of another grid, or more than 65,536 changes old.
     Everything,
 }
 
@@ -33,19 +33,19 @@ pub(super) struct ChangeLog {
     /// Oldest first, each with the edit count that it raised the grid to.
     entries: Vec<(u64, IVec3)>,
     forgotten_through: u64,
-    /// Until someone holds a revision nobody can ask for changes, so building a grid logs nothing.
-    observed: AtomicBool,
+    /// One more than the newest revision handed out. Until there is one, building a grid logs nothing.
+    observed_below: AtomicU64,
 }
 
 impl ChangeLog {
     pub fn revision(&self) -> Revision {
-        self.observed.store(true, Ordering::Relaxed);
+        self.observed_below.store(self.edits + 1, Ordering::Relaxed);
         Revision { grid: self.grid, edits: self.edits }
     }
 
     pub fn note(&mut self, position: IVec3) {
         self.edits += 1;
-        if !*self.observed.get_mut() {
+        if *self.observed_below.get_mut() == 0 {
             return;
         }
         self.entries.pop_if(|(_, last)| *last == position);
@@ -56,6 +56,13 @@ impl ChangeLog {
     }
 
     fn shorten(&mut self) {
+        // A stream is read every frame, so it has no use for the older half and no time to sift it.
+        let (halfway, _) = self.entries[REMEMBERED_CHUNKS - 1];
+        if halfway < *self.observed_below.get_mut() {
+            self.forgotten_through = halfway;
+            self.entries.drain(..REMEMBERED_CHUNKS);
+            return;
+        }
         let mut seen = FxHashSet::default();
         self.entries.reverse();
         self.entries.retain(|(_, position)| seen.insert(*position));

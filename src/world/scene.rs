@@ -1,5 +1,7 @@
 //! Grids, their placements and their palette.
 
+use std::sync::OnceLock;
+
 use glam::DVec3;
 use slotmap::{SecondaryMap, SlotMap};
 
@@ -33,7 +35,8 @@ slotmap::new_key_type! {
 pub struct Scene {
     grids: SlotMap<GridId, Grid>,
     objects: SlotMap<ObjectId, Object>,
-    objects_stamp: Stamp,
+    /// Made when it is asked for, so that moving ten thousand objects takes one stamp.
+    objects_stamp: OnceLock<Stamp>,
     palette: Palette,
 }
 
@@ -73,7 +76,7 @@ impl Scene {
 
     /// Removes a grid and every object that shows it.
     pub fn remove_grid(&mut self, id: GridId) -> Option<Grid> {
-        self.objects_stamp = Stamp::default();
+        self.objects_stamp.take();
         self.objects.retain(|_, object| object.grid != id);
         self.grids.remove(id)
     }
@@ -105,13 +108,13 @@ impl Scene {
 
     /// Adds an object.
     pub fn add_object(&mut self, object: Object) -> ObjectId {
-        self.objects_stamp = Stamp::default();
+        self.objects_stamp.take();
         self.objects.insert(object)
     }
 
     /// Removes an object. Its grid stays.
     pub fn remove_object(&mut self, id: ObjectId) -> Option<Object> {
-        self.objects_stamp = Stamp::default();
+        self.objects_stamp.take();
         self.objects.remove(id)
     }
 
@@ -122,7 +125,7 @@ impl Scene {
 
     /// An object for moving or hiding, unless it has been removed.
     pub fn object_mut(&mut self, id: ObjectId) -> Option<&mut Object> {
-        self.objects_stamp = Stamp::default();
+        self.objects_stamp.take();
         self.objects.get_mut(id)
     }
 
@@ -133,13 +136,13 @@ impl Scene {
 
     /// All objects, for moving or hiding.
     pub fn objects_mut(&mut self) -> impl ExactSizeIterator<Item = (ObjectId, &mut Object)> {
-        self.objects_stamp = Stamp::default();
+        self.objects_stamp.take();
         self.objects.iter_mut()
     }
 
     /// Changes whenever an object may have.
     pub(crate) fn objects_stamp(&self) -> Stamp {
-        self.objects_stamp
+        *self.objects_stamp.get_or_init(Stamp::default)
     }
 
     /// The objects that are drawn, each with its grid.
@@ -212,7 +215,7 @@ impl std::ops::Index<ObjectId> for Scene {
 
 impl std::ops::IndexMut<ObjectId> for Scene {
     fn index_mut(&mut self, id: ObjectId) -> &mut Object {
-        self.objects_stamp = Stamp::default();
+        self.objects_stamp.take();
         &mut self.objects[id]
     }
 }

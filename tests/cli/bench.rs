@@ -5,7 +5,7 @@ use crate::Folder;
 #[test]
 fn it_reports_every_view_traversal_and_edit() {
     let folder = Folder::new();
-    let views = "\u{feff}# scene, view, eye, target\r\nmodel\tnear one\t9.3\t8.1\t11.2\t0\t2\t0\r\n\r\nother\tfar\t1\t1\t1\t0\t0\t0";
+    let views = "\u{feff}# scene, view, eye, target\r\nmodel\tnear one\t19.3\t18.1\t21.2\t0\t2\t0\r\n\r\nother\tfar\t1\t1\t1\t0\t0\t0";
     std::fs::write(folder.path("views.tsv"), views.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>())
         .unwrap();
     let report = folder.json("bench model.vxc --views views.tsv --size 32x24 --edits --objects=20 --json");

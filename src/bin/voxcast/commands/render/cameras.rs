@@ -17,9 +17,12 @@ pub struct CameraArgs {
     /// The point that it looks at
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true, requires = "eye")]
     target: Option<DVec3>,
-    /// The side from which the whole scene is seen
+    /// How the whole scene is seen [default: three-quarter, from its best side]
     #[arg(long, conflicts_with = "eye")]
     view: Option<ViewPreset>,
+    /// Swing that view round the scene, and the default sun with it
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, conflicts_with = "eye")]
+    turn: Option<f64>,
     /// The vertical field of view [default: 60]
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
     fov: Option<f64>,
@@ -38,6 +41,8 @@ pub struct CameraArgs {
 pub struct Shot {
     pub camera: Camera,
     pub is_framed: bool,
+    /// How far the camera has been swung from its preset.
+    pub turn: DQuat,
     pivot: DVec3,
 }
 
@@ -56,6 +61,8 @@ impl CameraArgs {
 
     /// Finds faults before any file is loaded.
     pub fn check(&self) -> anyhow::Result<()> {
+        let turn = self.turn.unwrap_or_default();
+        anyhow::ensure!(turn.is_finite(), "--turn is {turn}, and must be finite");
         if let Some((frames, count)) = self.frames.as_ref().zip(self.turntable) {
             anyhow::ensure!(
                 *frames.end() < count,
@@ -76,14 +83,24 @@ impl CameraArgs {
     }
 
     pub fn shot(&self, scene: &Scene, is_builtin: bool, aspect: f64) -> Shot {
-        let builtin =
-            (is_builtin && self.view.is_none()).then(terrain::builtin_viewpoint).map(|view| (view.eye, view.target));
+        let builtin = (is_builtin && self.view.is_none() && self.turn.is_none())
+            .then(terrain::builtin_viewpoint)
+            .map(|view| (view.eye, view.target));
         if let Some((eye, target)) = self.eye.zip(self.target).or(builtin) {
-            return Shot { camera: self.project(Camera::looking_at(eye, target)), is_framed: false, pivot: target };
+            return Shot {
+                camera: self.project(Camera::looking_at(eye, target)),
+                is_framed: false,
+                turn: DQuat::IDENTITY,
+                pivot: target,
+            };
         }
         let pivot = scene.bounds().map_or(DVec3::ZERO, |(low, high)| low.midpoint(high));
         let outline = Camera::outline_of(scene).into_iter();
-        let camera = self.project(self.view.unwrap_or_default().camera());
+        let turn = match (self.view, self.turn) {
+            (None, None) => Camera::best_side(scene),
+            (_, degrees) => DQuat::from_rotation_y(degrees.unwrap_or_default().to_radians()),
+        };
+        let camera = self.project(self.view.unwrap_or_default().camera().turned(turn));
         let camera = if self.is_turntable() {
             // Each point sweeps a circle, and one framing has to hold them all.
             let circle = |point: DVec3| {
@@ -96,7 +113,7 @@ impl CameraArgs {
         } else {
             camera.framing_points(outline, aspect)
         };
-        Shot { camera: self.project(camera), is_framed: true, pivot }
+        Shot { camera: self.project(camera), is_framed: true, turn, pivot }
     }
 
     /// The camera of each frame that is wanted.

@@ -23,7 +23,7 @@ pub struct LookArgs {
     seed: u32,
     /// The direction toward the sun
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
-    sun: Option<DVec3>,
+    pub sun: Option<DVec3>,
     /// Multiplies the sun's light
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
     sun_strength: f32,

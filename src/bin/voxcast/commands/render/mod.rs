@@ -23,7 +23,7 @@ use crate::input::{self, CatalogArgs};
 use crate::{terminal, values};
 
 /// Haze gives the built-in world's hills their distance.
-pub const BUILTIN_FOG: f32 = 0.0006;
+pub const BUILTIN_FOG: f32 = 0.00022;
 
 /// Render voxel files to PNG, with no window
 #[derive(clap::Parser)]
@@ -111,6 +111,9 @@ impl Job<'_> {
 
         let shot = camera.shot(&scene, file.is_none(), f64::from(size.x) / f64::from(size.y));
         let mut frame = look.frame(shot.camera);
+        if look.sun.is_none() {
+            frame.lighting.sun.direction = shot.turn * frame.lighting.sun.direction;
+        }
         if file.is_none() && !shot.is_framed && look.fog.is_none() {
             frame.lighting.fog.density = BUILTIN_FOG;
         }
