@@ -42,7 +42,9 @@ fn ambient_light(surface: Surface) -> vec3f {
     var light = surface.diffuse * sky_light(surface.normal);
     if is_glossy(surface) {
         let mirrored = reflect(-surface.view, surface.normal);
-        light += surface.specular * mix(sky_radiance(mirrored), sky_light(mirrored), sqrt(surface.alpha));
+        // No ray is cast, so a share of the sun stands for the sunlit things that a low reflection would meet.
+        let surroundings = frame.sun_color * (0.3 * saturate(frame.sun_direction.y) * smoothstep(-0.7, 0.3, -mirrored.y));
+        light += surface.specular * (mix(sky_radiance(mirrored), sky_light(mirrored), sqrt(surface.alpha)) + surroundings);
     }
     return light;
 }

@@ -18,8 +18,7 @@ fn face_point(walk: ptr<function, Walk>, passage: Passage) -> FacePoint {
     var offset = vec3f(ray.cell - walk_cell(walk)) + fma(vec3((*walk).t), ray.direction, ray.offset);
     offset = select(offset, vec3f(normal), normal != vec3(0));
     if all(normal == vec3(0)) {
-        let size = abs(ray.direction);
-        normal = select(vec3(0), vec3i((*walk).mirror) | vec3(1), axis_with(size, greatest(size)));
+        normal = select(vec3(0), vec3i((*walk).mirror) | vec3(1), least_axis((*walk).heading));
     }
     // A slanted face stretches the pixel one way only. The mean of both ways neither blurs nor shimmers much.
     let facing = abs(dot(vec3f(normal), ray.direction)) * inverseSqrt(dot(ray.direction, ray.direction));

@@ -53,10 +53,10 @@ fn cell_at(walk: ptr<function, Walk>, t: f32) -> vec3f {
     return (*walk).origin + fma(vec3(t), (*walk).heading, (*walk).start);
 }
 
-// The one axis whose time is `t`.
-fn axis_with(times: vec3f, t: f32) -> vec3<bool> {
-    let x = times.x == t;
-    let y = !x && times.y == t;
+// The axis of the least value, and only one if several tie.
+fn least_axis(values: vec3f) -> vec3<bool> {
+    let x = values.x <= min(values.y, values.z);
+    let y = !x && values.y <= values.z;
     return vec3(x, y, !(x || y));
 }
 
@@ -83,7 +83,7 @@ fn begin_walk(walk: ptr<function, Walk>, grid: Grid, ray: GridRay, t_max: f32) -
     }
     let times = select(vec3(-FAR), times_to(walk, high + 1.0), (*walk).origin > high);
     let t = greatest(times);
-    let crossed = axis_with(times, t);
+    let crossed = least_axis(-times);
     (*walk).t = max(t, 0.0);
     (*walk).cell = select(clamp(min(cell_at(walk, t), (*walk).origin), low, high), high, crossed);
     (*walk).walls = select(low, high + 1.0, crossed);
@@ -95,7 +95,7 @@ fn leave_box(walk: ptr<function, Walk>, walls: vec3f) {
     let times = times_to(walk, walls);
     let t = least(times);
     let inside = max(min(cell_at(walk, t), (*walk).cell), walls);
-    (*walk).cell = select(inside, walls - 1.0, axis_with(times, t));
+    (*walk).cell = select(inside, walls - 1.0, least_axis(times));
     (*walk).walls = walls;
     (*walk).t = t;
     if COUNT_STEPS {
@@ -162,12 +162,12 @@ fn walk_plainly(walk: ptr<function, Walk>, grid: Grid) -> bool {
     return found;
 }
 
-// The largest empty, aligned box round an empty voxel, as masks for its level and upright coordinates: one or two
-// layers of the brick, a group of 2³, or the voxel alone.
-fn empty_box_in_brick(half: u32, bit: u32) -> vec2u {
+// The largest empty, aligned box round an empty voxel, as a mask for its coordinates: one or two layers of the
+// brick, a group of 2³, or the voxel alone.
+fn empty_box_in_brick(half: u32, bit: u32) -> vec3u {
     let group = (half >> (bit & 10u)) & 0x00330033u;
     let layer = (half >> (bit & 16u)) & 0xffffu;
-    return select(vec2(select(~0u, ~1u, group == 0u)), vec2(~3u, select(~0u, ~1u, half == 0u)), layer == 0u);
+    return select(vec3(select(~0u, ~1u, group == 0u)), vec3(~3u, select(~0u, ~1u, half == 0u), ~3u), layer == 0u);
 }
 
 // The same two levels in one loop. Each turn leaves the largest box known to be empty: an empty chunk's leap, an
@@ -189,29 +189,27 @@ fn walk_in_leaps(walk: ptr<function, Walk>, grid: Grid) -> bool {
         if HAS_WINDOW {
             index = chunk_index(grid, vec3i(bits ^ mirror));
         }
-        var sides = chunk_table[index];
-        var side_unit = -16;
-        // For the level axes, and for the upright one.
-        var corner_mask = vec2(~15u);
+        let word = chunk_table[index];
+        var walls: vec3u;
         if chunk_is_occupied(index) {
-            let record = sides;
             let packed_cell = pack_cell(bits) ^ packed_mirror;
-            sides = occupancy[record + brick_in_chunk(packed_cell)];
-            side_unit = 1;
-            if brick_is_solid(sides) {
-                let place = Place(record, sides, voxel_in_brick(packed_cell));
+            let entry = occupancy[word + brick_in_chunk(packed_cell)];
+            if brick_is_solid(entry) {
+                let place = Place(word, entry, voxel_in_brick(packed_cell));
                 let half = mask_half(place);
                 if ((half >> (place.bit & 31u)) & 1u) != 0u {
                     (*walk).place = place;
                     found = true;
                     break;
                 }
-                corner_mask = empty_box_in_brick(half, place.bit);
-                side_unit = 0;
+                walls = bits & empty_box_in_brick(half, place.bit);
+            } else {
+                walls = (bits & vec3(~15u)) + ((entry * side_lifts) >> vec3(27u));
             }
+        } else {
+            walls = ((bits >> vec3(4u)) - ((word * side_lifts) >> vec3(27u))) << vec3(4u);
         }
-        let reach = vec3i((sides * side_lifts) >> vec3(27u)) * side_unit;
-        leave_box(walk, bitcast<vec3f>(vec3i(bits & corner_mask.xyx) + reach));
+        leave_box(walk, bitcast<vec3f>(walls));
         if walk_is_over(walk) {
             break;
         }
