@@ -32,8 +32,10 @@ fn meaning(voxel: Voxel, palette: &Palette) -> Meaning {
 
 type Cells = BTreeMap<[i32; 3], Meaning>;
 
-/// Each grid's cells, and each object with the index of its grid.
-fn contents(scene: &Scene) -> (Vec<Cells>, Vec<(usize, Transform, bool, u32)>) {
+/// An object, with the index of its grid.
+type Placement = (usize, Transform, bool, u32);
+
+fn contents(scene: &Scene) -> (Vec<Cells>, Vec<Placement>) {
     let cells =
         |grid: &Grid| grid.solid_cells().map(|(at, voxel)| (at.into(), meaning(voxel, scene.palette()))).collect();
     let index_of = |grid| scene.grids().position(|(id, _)| id == grid).unwrap();
@@ -153,6 +155,7 @@ fn a_block_defined_without_a_catalog_keeps_its_look() {
 
     let covered = vxc::read(&bytes, catalog(&[r#"id: "game:wool", color: (1, 2, 3)"#])).unwrap();
     assert_eq!(color_at(&covered, 0), [1, 2, 3], "a catalog wins");
+    assert!(bytes_of(&covered) == bytes, "the covered definition is saved again");
 }
 
 #[test]

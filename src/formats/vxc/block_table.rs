@@ -37,9 +37,7 @@ impl BlockCodes {
             set.insert(id);
             set
         });
-        let mut bare = scene.palette().clone();
-        bare.apply_packs(&[]).expect("no packs always fit");
-        let used: FxHashMap<_, _> = sets.flatten_iter().map(|id| (id, record(scene.palette(), &bare, id))).collect();
+        let used: FxHashMap<_, _> = sets.flatten_iter().map(|id| (id, record(scene.palette(), id))).collect();
         let mut records: Vec<_> = used.values().cloned().collect();
         records.sort_unstable();
         // After a rename two ids stand for one block.
@@ -63,15 +61,14 @@ impl BlockCodes {
     }
 }
 
-/// `bare` is the palette without its catalogs.
-fn record(palette: &Palette, bare: &Palette, id: BlockId) -> Vec<u8> {
+fn record(palette: &Palette, id: BlockId) -> Vec<u8> {
     let mut out = Vec::new();
     let Some(stable_id) = palette.stable_id(id) else {
         out.push(NAMELESS);
         write_material(palette.block(id).map_or(Palette::PLACEHOLDER, |block| block.material), &mut out);
         return out;
     };
-    let definition = bare.block(id).filter(|_| bare.is_defined(id));
+    let definition = palette.own_definition(id);
     out.push(if definition.is_some() { DEFINED } else { NAMED });
     write_bytes(stable_id.as_str().as_bytes(), &mut out);
     if let Some(block) = definition {
@@ -115,8 +112,7 @@ impl BlockIds {
             [NAMED] => Ok(palette.reserve(&stable_id(cursor)?)),
             [DEFINED] => {
                 let (stable_id, name) = (stable_id(cursor)?, read_text(cursor)?);
-                let (id, block) = (palette.reserve(&stable_id), Block::new(name, read_material(cursor)?));
-                Ok(if palette.is_defined(id) { id } else { palette.define(&stable_id, block) })
+                Ok(palette.define_fallback(&stable_id, Block::new(name, read_material(cursor)?)))
             }
             [NAMELESS] => Ok(palette.intern(read_material(cursor)?)),
             [kind] => Err(damaged(format_args!("a block is of the unknown kind {kind}"))),
