@@ -55,11 +55,15 @@ const SHAPES: &[&str] = &[
     "_bush",
 ];
 
-/// Other names for the same look: the end of a name, and what to put in its place.
-pub(super) const SYNONYMS: &[(&str, &str)] = &[
+/// Other names for the same look. A pair that starts with `_` stands for the ends of names, and any other for whole ones.
+const SYNONYMS: &[(&str, &str)] = &[
     ("_wood", "_log"),
-    ("_hyphae", "_stem"),
+    ("crimson_hyphae", "crimson_stem"),
+    ("warped_hyphae", "warped_stem"),
+    ("_crimson_hyphae", "_crimson_stem"),
+    ("_warped_hyphae", "_warped_stem"),
     ("wall_torch", "torch"),
+    ("_wall_torch", "_torch"),
     ("_wall_fan", "_fan"),
     ("_wall_head", "_head"),
     ("_wall_skull", "_skull"),
@@ -81,11 +85,20 @@ pub(super) const SYNONYMS: &[(&str, &str)] = &[
     ("heavy_weighted_pressure_plate", "iron_block"),
 ];
 
+fn renamed(name: &str, from: &str, to: &str) -> Option<String> {
+    name.strip_suffix(from).filter(|stem| stem.is_empty() != from.starts_with('_')).map(|stem| format!("{stem}{to}"))
+}
+
+/// The blocks that look like `name` under another name.
+pub(super) fn synonyms_of(name: &str) -> impl Iterator<Item = String> {
+    SYNONYMS.iter().filter_map(|(to, from)| renamed(name, from, to))
+}
+
 /// `name` itself, then the blocks that could stand in for it, best first: `oak_planks` for `oak_stairs`.
 pub(super) fn stand_ins(name: &str) -> impl Iterator<Item = String> {
     let plainer = std::iter::successors(Some(name), |name| PREFIXES.iter().find_map(|word| name.strip_prefix(word)));
     plainer.take(4).flat_map(|name| {
-        let synonym = SYNONYMS.iter().find_map(|(end, other)| Some(format!("{}{other}", name.strip_suffix(end)?)));
+        let synonym = SYNONYMS.iter().find_map(|(from, to)| renamed(name, from, to));
         let stems = std::iter::successors(Some(name), |name| SHAPES.iter().find_map(|shape| name.strip_suffix(shape)));
         let wholes =
             stems.take(3).flat_map(|stem| ["_planks", "", "s", "_block", "_wool"].map(|end| format!("{stem}{end}")));

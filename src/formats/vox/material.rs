@@ -11,9 +11,9 @@ const DEFAULT_IOR: f64 = 1.3;
 const DEFAULT_DENSITY: f64 = 0.05;
 
 /// Absorption for each unit of `_d`. It is a power of two, so that a material survives writing and reading exactly.
-const ABSORPTION_PER_DENSITY: f64 = 8.0;
+const ABSORPTION_PER_DENSITY: f64 = 2.0;
 /// A cloud scatters all through its volume. Here its surface stops as much light as this many voxels of it would.
-const CLOUD_DEPTH: f64 = 16.0;
+const CLOUD_DEPTH: f64 = 8.0;
 
 /// The emission at `_emit` = 1, for a setting of the power slider, `_flux`.
 fn full_emission(flux: f64) -> f64 {

@@ -116,16 +116,12 @@ impl Pack {
             derive("_wool", &["carpet", "bed", "banner", "wall_banner"]);
             derive("_glass", &["glass_pane"]);
             derive("_copper", if block.contains("cut_") { &["copper_slab", "copper_stairs"] } else { &[] });
-            let synonyms = names::SYNONYMS.iter();
-            blocks.extend(synonyms.filter_map(|(end, other)| Some(format!("{}{end}", block.strip_suffix(other)?))));
+            blocks.extend(names::synonyms_of(&block));
         }
+        // Not every stone comes in every shape, but a block that no schematic names does no harm.
         for block in looks::masonry() {
             let stem = block.strip_suffix("_block").or(block.strip_suffix('s')).unwrap_or(block);
-            blocks.extend(
-                [block.to_owned(), format!("infested_{block}")]
-                    .into_iter()
-                    .take(1 + usize::from(stem.contains("stone"))),
-            );
+            blocks.insert(block.to_owned());
             blocks.extend(["slab", "stairs", "wall"].map(|shape| format!("{stem}_{shape}")));
         }
         let waxed: Vec<_> =

@@ -145,22 +145,32 @@ fn group_by_finish(grid: &Grid, palette: &Palette) -> Groups {
     groups
 }
 
+/// A finish that has no swatch of its own yet.
+struct Candidate {
+    finish: Finish,
+    group: (Material, Vec<Sample>),
+    /// The most similar finish that has one, and the distance to it.
+    nearest: Finish,
+    gap: f32,
+}
+
 /// Keeps the most used finish, then always the one that is least like any kept so far. The rest join their nearest.
 fn merge_similar_finishes(groups: &mut Groups) {
-    let mut rest =
-        Vec::from_iter(std::mem::take(groups).into_iter().map(|(finish, group)| (finish, group, finish, f32::MAX)));
-    rest.sort_by_cached_key(|(_, (_, samples), ..)| samples.iter().map(|sample| sample.weight as u64).sum::<u64>());
+    let candidate = |(finish, group)| Candidate { finish, group, nearest: finish, gap: f32::MAX };
+    let mut rest = Vec::from_iter(std::mem::take(groups).into_iter().map(candidate));
+    rest.sort_by_cached_key(|candidate| candidate.group.1.iter().map(|sample| sample.weight as u64).sum::<u64>());
     while groups.len() < FINISHES {
-        let Some(farthest) = (0..rest.len()).max_by(|&a, &b| rest[a].3.total_cmp(&rest[b].3)) else { break };
-        let (kept, group, ..) = rest.swap_remove(farthest);
-        groups.insert(kept, group);
-        for (finish, _, nearest, gap) in &mut rest {
-            if distance(finish, &kept) < *gap {
-                (*nearest, *gap) = (kept, distance(finish, &kept));
+        let Some(farthest) = (0..rest.len()).max_by(|&a, &b| rest[a].gap.total_cmp(&rest[b].gap)) else { break };
+        let kept = rest.swap_remove(farthest);
+        groups.insert(kept.finish, kept.group);
+        for candidate in &mut rest {
+            let gap = distance(&candidate.finish, &kept.finish);
+            if gap < candidate.gap {
+                (candidate.nearest, candidate.gap) = (kept.finish, gap);
             }
         }
     }
-    for (_, (_, samples), nearest, _) in rest {
+    for Candidate { group: (_, samples), nearest, .. } in rest {
         groups.entry(nearest).and_modify(|(_, others)| others.extend(samples));
     }
 }
