@@ -115,11 +115,7 @@ fn dispatch(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
     let (format, grid) = match bytes {
         _ if bytes.starts_with(vox::MAGIC) => return vox::read(bytes, options),
         // The rest of the signature is there to show a transfer as text, which the reader reports.
-        _ if bytes.starts_with(&vxc::MAGIC[..4]) => {
-            let mut loaded = vxc::read_scene(bytes, options)?;
-            minecraft::define_missing(loaded.scene.palette_mut());
-            return Ok(loaded);
-        }
+        _ if bytes.starts_with(&vxc::MAGIC[..4]) => return vxc::read_scene(bytes, options),
         _ if bytes.starts_with(kv6::MAGIC) => (Format::Kv6, kv6::read(bytes, &mut warnings)?),
         _ if kvx::is_kvx(bytes) => (Format::Kvx, kvx::read(bytes, &mut warnings)?),
         _ if minecraft::is_nbt(bytes) => return minecraft::read(bytes, options),

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::looks::{self, Look};
+use super::names;
 use crate::blocks::{Block, Palette, StableBlockId};
 use crate::formats::error::{Result, damaged, quoted};
 use crate::formats::limits;
@@ -43,14 +44,13 @@ impl Blocks {
         if namespace == "minecraft" && matches!(name, "air" | "cave_air" | "void_air") {
             return Voxel::EMPTY;
         }
-        if !self.palette.id_of(id.as_str()).is_some_and(|block| self.palette.is_defined(block)) {
-            // Mods name their blocks as the game does, so its rules fit any namespace.
-            let look = looks::of(name).unwrap_or_else(|| {
-                self.unknown.insert(id.clone());
-                Look::UNKNOWN
-            });
-            self.palette.define(&id, Block::new(super::names::label(name), look.material()));
+        // Mods name their blocks as the game does, so its rules fit any namespace.
+        let look = looks::of(name);
+        if look.is_none() && !self.palette.id_of(id.as_str()).is_some_and(|block| self.palette.is_defined(block)) {
+            self.unknown.insert(id.clone());
         }
+        // Under a catalog's definition too, so that a save looks right where that catalog is missing.
+        self.palette.define_fallback(&id, Block::new(names::label(name), look.unwrap_or(Look::UNKNOWN).material()));
         Voxel::named(&self.palette, id.as_str()).unwrap_or_default()
     }
 
@@ -60,18 +60,6 @@ impl Blocks {
         names.extend((self.unknown.len() > LISTED).then(|| format!("and {} more", self.unknown.len() - LISTED)));
         let warning = format!("unknown blocks are drawn grey, unless a catalog defines them: {}", names.join(", "));
         (self.palette, if names.is_empty() { Vec::new() } else { vec![warning] })
-    }
-}
-
-/// Gives the game's blocks their plain looks where a save names them and the catalog it was made with is absent.
-pub(in crate::formats) fn define_missing(palette: &mut Palette) {
-    let undefined = palette.blocks().filter(|&(block, _)| !palette.is_defined(block));
-    for id in Vec::from_iter(undefined.filter_map(|(block, _)| palette.stable_id(block).cloned())) {
-        if let Some(name) = id.as_str().strip_prefix("minecraft:")
-            && let Some(look) = looks::of(name)
-        {
-            palette.define(&id, Block::new(super::names::label(name), look.material()));
-        }
     }
 }
 

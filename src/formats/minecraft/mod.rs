@@ -15,7 +15,6 @@ use serde::de::IgnoredAny;
 use super::error::{Result, unsupported};
 use super::{Format, LoadOptions, Loaded};
 use blocks::Blocks;
-pub(super) use blocks::define_missing;
 pub(super) use nbt::is_nbt;
 pub use pack::{PackCatalog, catalog_from_pack};
 
