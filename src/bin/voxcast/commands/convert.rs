@@ -27,7 +27,7 @@ pub struct Args {
 pub fn run(Args { input, output, catalogs, frame }: Args) -> anyhow::Result<()> {
     let (palette, warnings) = Palette::from_catalogs(&catalogs)?;
     warnings.iter().for_each(terminal::warn);
-    // From one save to another, the generator's settings are kept and an endless world stays endless.
+    // From one save to another, an endless world stays endless.
     let to_vxc = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vxc"));
     if to_vxc
         && input.is_file()
@@ -41,8 +41,14 @@ pub fn run(Args { input, output, catalogs, frame }: Args) -> anyhow::Result<()> 
     for warning in &loaded.warnings {
         terminal::warn(format_args!("{}: {warning}", input.display()));
     }
-    for warning in formats::save(&output, &loaded.scene)? {
-        terminal::warn(format_args!("{}: {warning}", output.display()));
+    if to_vxc {
+        let mut world = vxc::World::new(loaded.scene);
+        world.generator = loaded.generator;
+        world.save(&output)?;
+    } else {
+        for warning in formats::save(&output, &loaded.scene)? {
+            terminal::warn(format_args!("{}: {warning}", output.display()));
+        }
     }
     if let (Some(animation), None) = (&loaded.animation, frame) {
         let (input, frames) = (input.display(), animation.frame_count());
