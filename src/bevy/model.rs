@@ -1,0 +1,72 @@
+//! The voxel asset, and the component that shows it.
+
+use bevy::prelude::*;
+
+use crate::{Grid, Palette, Scene};
+
+/// An asset of voxels: a [`Grid`] whose blocks are those of the [`VoxelPalette`](super::VoxelPalette).
+///
+/// Edit it through `Assets<VoxelModel>` or [`Voxels`](super::Voxels). Only the chunks that change go to the GPU.
+#[derive(Asset, TypePath, Clone, Debug, Default, Deref, DerefMut)]
+pub struct VoxelModel {
+    #[deref]
+    pub(super) grid: Grid,
+    /// The further objects of a saved scene.
+    pub(super) parts: Vec<(Handle<VoxelModel>, crate::Transform)>,
+    /// The palette of the file, from loading until the start of the first frame that has the model.
+    pub(super) file_palette: Option<Palette>,
+}
+
+impl From<Grid> for VoxelModel {
+    fn from(grid: Grid) -> Self {
+        Self { grid, ..default() }
+    }
+}
+
+impl VoxelModel {
+    /// Runs `work` on a scene that has the grid for the while. A clone would not do, as it forgets what has changed.
+    pub(super) fn in_scene<T>(&mut self, palette: Palette, work: impl FnOnce(&Scene, crate::world::GridId) -> T) -> T {
+        let mut scene = Scene::from_grid(std::mem::take(&mut self.grid), palette);
+        let id = scene.first_grid().expect("the scene was made from a grid");
+        let result = work(&scene, id);
+        self.grid = std::mem::take(&mut scene[id]);
+        result
+    }
+}
+
+/// Shows a [`VoxelModel`] at the entity's `GlobalTransform`, with one unit to a voxel. Entities share a model's memory.
+///
+/// It obeys `Visibility` and `RenderLayers`. The scale must be positive, and the same on each axis.
+#[derive(Component, Reflect, Clone, Debug, Default, PartialEq, Eq, Deref, DerefMut)]
+#[reflect(Component, Default)]
+#[require(Transform, Visibility)]
+pub struct VoxelObject(pub Handle<VoxelModel>);
+
+impl VoxelObject {
+    /// Each model that is shown and its place in the world. There are none until the asset has loaded.
+    pub(super) fn placements<'a>(
+        &self,
+        models: &'a Assets<VoxelModel>,
+        transform: &GlobalTransform,
+    ) -> impl Iterator<Item = (AssetId<VoxelModel>, crate::Transform)> + use<'a> {
+        let (id, whole) = (self.id(), placement(transform));
+        models.get(id).into_iter().flat_map(move |model| {
+            let parts = model.parts.iter().map(move |(part, within)| (part.id(), whole.then_inner(within)));
+            std::iter::once((id, whole)).chain(parts)
+        })
+    }
+}
+
+/// The nearest that voxels can come to a transform. A scale of zero gives one that is not valid, and so not drawn.
+pub(super) fn placement(transform: &GlobalTransform) -> crate::Transform {
+    let (scale, rotation, translation) = transform.to_scale_rotation_translation();
+    let largest = scale.abs().max_element();
+    if scale.min_element() < 0.999 * largest && scale.abs().min_element() > 0.0 {
+        warn_once!("voxels cannot be stretched or mirrored, so a scale of {scale} is drawn as {largest} on each axis");
+    }
+    crate::Transform {
+        translation: translation.as_dvec3(),
+        rotation: rotation.as_dquat().normalize(),
+        scale: largest.into(),
+    }
+}

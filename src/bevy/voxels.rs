@@ -1,0 +1,117 @@
+//! Ray casts and edits from ordinary systems.
+
+use bevy::camera::visibility::RenderLayers;
+use bevy::camera::{NormalizedRenderTarget, RenderTarget};
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
+
+use super::{VoxelModel, VoxelObject, VoxelPalette};
+use crate::world::GridHit;
+use crate::{Face, Grid, Ray, Voxel};
+
+/// Where a ray met a voxel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct VoxelHit {
+    /// The entity with the [`VoxelObject`].
+    pub entity: Entity,
+    /// The model that holds the cell: the entity's own, or a part of it if it is a saved scene.
+    pub model: AssetId<VoxelModel>,
+    /// The cell, in the model.
+    pub cell: IVec3,
+    /// The face, in the model. A block placed against it goes in `cell + face.normal()`.
+    pub face: Face,
+    /// What the cell holds.
+    pub voxel: Voxel,
+    /// The point, in the world.
+    pub point: Vec3,
+    /// The face's normal, in the world.
+    pub normal: Vec3,
+    /// The distance along the ray, in the world.
+    pub distance: f32,
+}
+
+/// A system parameter that casts rays at the visible voxels, and edits them. It works on the CPU, and answers at once.
+///
+/// It borrows `Assets<VoxelModel>` mutably, so a system that has it reaches those through [`models`](Self::models).
+///
+/// ```
+/// # use voxcast::{Voxel, bevy::Voxels};
+/// fn dig(mut voxels: Voxels) {
+///     if let Some(hit) = voxels.under_cursor() {
+///         voxels.edit(hit.model, |grid| grid.set(hit.cell, Voxel::EMPTY));
+///     }
+/// }
+/// # bevy::ecs::system::assert_is_system(dig);
+/// ```
+#[derive(SystemParam)]
+pub struct Voxels<'w, 's> {
+    /// All models.
+    pub models: ResMut<'w, Assets<VoxelModel>>,
+    palette: Res<'w, VoxelPalette>,
+    objects: Query<'w, 's, (Entity, &'static VoxelObject, &'static GlobalTransform, &'static InheritedVisibility)>,
+    layers: Query<'w, 's, &'static RenderLayers>,
+    cameras: Query<'w, 's, (Entity, &'static Camera, &'static RenderTarget, &'static GlobalTransform), With<Camera3d>>,
+    windows: Query<'w, 's, &'static Window>,
+    primary_window: Query<'w, 's, Entity, With<PrimaryWindow>>,
+}
+
+impl Voxels<'_, '_> {
+    /// The nearest voxel along a ray. Glass, water and leaves count; meshes do not.
+    pub fn cast_ray(&self, ray: Ray3d) -> Option<VoxelHit> {
+        self.cast_ray_where(ray, f32::INFINITY, |_| true)
+    }
+
+    /// The nearest voxel within `reach` that `stops` accepts: for ignoring water, say, or the player's own entity.
+    pub fn cast_ray_where(&self, ray: Ray3d, reach: f32, mut stops: impl FnMut(&VoxelHit) -> bool) -> Option<VoxelHit> {
+        let mut nearest: Option<VoxelHit> = None;
+        for (entity, object, transform, _) in self.objects.iter().filter(|(.., visibility)| visibility.get()) {
+            for (model, place) in object.placements(&self.models, transform).filter(|(_, place)| place.is_valid()) {
+                let in_world = |hit: &GridHit| {
+                    let distance = (hit.distance * place.scale) as f32;
+                    let normal = (place.rotation * hit.face.normal().as_dvec3()).as_vec3();
+                    let GridHit { cell, face, voxel, .. } = *hit;
+                    VoxelHit { entity, model, cell, face, voxel, point: ray.get_point(distance), normal, distance }
+                };
+                let direction = place.rotation.conjugate() * ray.direction.as_dvec3();
+                let reach = f64::from(nearest.map_or(reach, |hit| hit.distance)) / place.scale;
+                let in_model = Ray::new(place.to_grid(ray.origin.as_dvec3()), direction).up_to(reach);
+                let accepts = |hit: &GridHit| hit.voxel.is_visible(&self.palette) && stops(&in_world(hit));
+                let hit = self.models.get(model).and_then(|model| model.cast_ray_where(in_model, accepts));
+                nearest = hit.as_ref().map(in_world).or(nearest);
+            }
+        }
+        nearest
+    }
+
+    /// The voxel that a camera shows at a position of its target, in logical pixels.
+    pub fn at_position(&self, camera: Entity, position: Vec2) -> Option<VoxelHit> {
+        let (_, lens, _, transform) = self.cameras.get(camera).ok()?;
+        let layers_of = |entity| self.layers.get(entity).ok().unwrap_or_default();
+        let ray = lens.viewport_to_world(transform, position).ok()?;
+        self.cast_ray_where(ray, f32::INFINITY, |hit| layers_of(hit.entity).intersects(layers_of(camera)))
+    }
+
+    /// The voxel under the mouse cursor, as the topmost 3D camera there shows it.
+    pub fn under_cursor(&self) -> Option<VoxelHit> {
+        let pointed_at = self.cameras.iter().filter_map(|(entity, camera, target, _)| {
+            let NormalizedRenderTarget::Window(window) = target.normalize(self.primary_window.single().ok())? else {
+                return None;
+            };
+            let cursor = self.windows.get(window.entity()).ok()?.cursor_position()?;
+            (camera.is_active && camera.logical_viewport_rect()?.contains(cursor)).then_some((
+                camera.order,
+                entity,
+                cursor,
+            ))
+        });
+        let (_, camera, cursor) = pointed_at.max_by_key(|&(order, ..)| order)?;
+        self.at_position(camera, cursor)
+    }
+
+    /// Changes a model, for every entity that shows it. Gives `None` if it has not loaded.
+    pub fn edit<T>(&mut self, model: impl Into<AssetId<VoxelModel>>, change: impl FnOnce(&mut Grid) -> T) -> Option<T> {
+        self.models.get_mut(model).map(|mut model| change(&mut model.grid))
+    }
+}

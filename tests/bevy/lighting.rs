@@ -1,0 +1,186 @@
+//! Lights, shadows, fog and tone mapping, and the order of what is see-through.
+
+use bevy::camera::visibility::RenderLayers;
+use bevy::camera::{Exposure, Hdr};
+use bevy::core_pipeline::Skybox;
+use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::prelude::*;
+use bevy::render::render_resource::{
+    Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension,
+};
+use voxcast::bevy::{VoxelPalette, VoxelSettings};
+use voxcast::{Material, Voxel};
+
+use crate::picture::is_mostly;
+use crate::stage::{BLUE, GREY, RED, Stage, block, matte, play};
+
+type Step = (&'static str, fn(&mut Stage));
+
+/// Each step must change the picture, and leave the cube within a few levels of its twin.
+fn assert_follows(stage: &mut Stage, steps: &[Step]) {
+    let twins =
+        stage.spawn_twins(IVec3::splat(2), [200, 150, 90], Transform::from_rotation(Quat::from_rotation_y(-0.3)));
+    let mut before = stage.picture();
+    for (what, step) in steps {
+        step(stage);
+        let [voxels, truth] = stage.compare(&[twins], Stage::picture);
+        assert!(voxels.differences(&before, 6.0) > 200, "{what} changed nothing");
+        // Only the sun's light is corrected to Bevy's diffuse model.
+        voxels.assert_matches(&truth, if *what == "two directional lights" { 6.0 } else { 3.0 }, what);
+        before = voxels;
+    }
+}
+
+#[test]
+fn a_voxel_cube_is_lit_as_a_matte_mesh_is() {
+    play(|stage| {
+        assert_follows(
+            stage,
+            &[
+                ("a low sun", |stage| {
+                    stage.set(stage.sun, Transform::default().looking_to(vec3(-1.0, -0.3, -0.3), Vec3::Y))
+                }),
+                ("a sun on another layer", |stage| stage.set(stage.sun, RenderLayers::layer(3))),
+                ("the camera's ambient light", |stage| {
+                    stage.set(
+                        stage.camera,
+                        AmbientLight { color: Color::srgb(0.4, 0.6, 1.0), brightness: 900.0, ..default() },
+                    );
+                }),
+                ("a point light", |stage| {
+                    let light =
+                        PointLight { color: Color::srgb(1.0, 0.7, 0.5), intensity: 6e5, range: 12.0, ..default() };
+                    stage.spawn((light, Transform::from_xyz(-1.0, 0.5, 7.0)));
+                }),
+                ("exposure", |stage| stage.set(stage.camera, Exposure { ev100: 10.7 })),
+                ("two directional lights", |stage| {
+                    stage.set(stage.sun, RenderLayers::default());
+                    let light = DirectionalLight { illuminance: 1500.0, ..default() };
+                    stage.spawn((light, Transform::default().looking_to(Vec3::NEG_Y, Vec3::X)));
+                }),
+            ],
+        );
+    });
+}
+
+#[test]
+fn fog_and_tone_mapping_are_bevys() {
+    play(|stage| {
+        assert_follows(
+            stage,
+            &[
+                ("a curve and dither", |stage| stage.set(stage.camera, (Tonemapping::Reinhard, DebandDither::Enabled))),
+                #[cfg(feature = "bevy-examples")]
+                ("a curve from a table", |stage| stage.set(stage.camera, Tonemapping::AgX)),
+                ("fog", |stage| {
+                    let falloff = FogFalloff::Exponential { density: 0.08 };
+                    stage.set(stage.camera, DistanceFog { color: Color::srgb(0.2, 0.5, 0.9), falloff, ..default() });
+                }),
+                ("fog in HDR", |stage| stage.set(stage.camera, (Hdr, Exposure { ev100: 8.0 }))),
+            ],
+        );
+    });
+}
+
+#[test]
+fn shadows_fall_both_ways_and_can_be_switched_off() {
+    play(|stage| {
+        stage.set(stage.sun, DirectionalLight { illuminance: 2500.0, shadow_maps_enabled: true, ..default() });
+        let sunward = stage.world().get::<Transform>(stage.sun).unwrap().back();
+        let floor = stage.spawn_twins(ivec3(8, 1, 8), GREY, Transform::from_xyz(0.0, -1.0, 0.0));
+        // One shadow lies in each cascade, and the third comes from far outside both.
+        let spots = [vec3(-1.0, 0.0, 4.0), vec3(-4.0, 0.0, -4.0), vec3(4.0, 0.0, -2.0)];
+        let casters = [0, 1, 2].map(|index| {
+            let place = spots[index] + sunward * [9.0, 4.0, 300.0][index];
+            stage.spawn_twins(IVec3::ONE, RED, Transform::from_translation(place))
+        });
+        let in_shadow = |stage: &mut Stage| {
+            let picture = stage.picture();
+            let open = picture.at(stage.pixel_of(vec3(3.0, 0.0, 3.5))).y;
+            let floor = spots.map(|spot| picture.at(stage.pixel_of(spot)));
+            assert!(floor.iter().all(|pixel| pixel.x == pixel.y), "a caster is in the way: {floor:?}");
+            floor.map(|pixel| pixel.y < 0.6 * open)
+        };
+        let switch = |stage: &mut Stage, on_meshes, from_meshes| {
+            let mut settings = stage.world_mut().resource_mut::<VoxelSettings>();
+            (settings.shadows_on_meshes, settings.shadows_from_meshes) = (on_meshes, from_meshes);
+        };
+
+        assert_eq!(stage.compare(&casters, in_shadow), [[true; 3]; 2], "voxels, then meshes, on voxels");
+        switch(stage, true, false);
+        assert_eq!(stage.compare(&casters, in_shadow), [[true; 3], [false; 3]]);
+        switch(stage, true, true);
+
+        stage.set(floor.voxels, Visibility::Hidden);
+        stage.set(floor.mesh, Visibility::Inherited);
+        assert_eq!(in_shadow(stage), [true; 3], "voxels on a mesh");
+        let [voxels, truth] = stage.compare(&casters, Stage::picture);
+        voxels.assert_matches(&truth, 6.0, "the shape of shadows on a mesh");
+        switch(stage, false, true);
+        assert_eq!(stage.compare(&casters, in_shadow), [[false; 3], [true; 3]]);
+    });
+}
+
+#[test]
+fn meshes_show_through_glass() {
+    play(|stage| {
+        stage.set(stage.camera, Transform::from_xyz(0.0, 0.0, 14.0));
+        let [behind, before] = [vec3(-1.5, 0.0, -3.0), vec3(1.5, 0.0, 3.0)];
+        for place in [behind, before] {
+            stage.spawn_mesh(Vec3::splat(2.0), matte(GREY), Transform::from_translation(place));
+        }
+        let bare = stage.picture();
+        let glass = Voxel::with_material(
+            &mut stage.world_mut().resource_mut::<VoxelPalette>(),
+            Material::glass([150, 170, 255]),
+        );
+        stage.spawn_grid(block(ivec3(4, 3, 1), glass), default());
+        for msaa in [Msaa::Off, Msaa::Sample4] {
+            stage.set(stage.camera, msaa);
+            let glazed = stage.picture();
+            let [behind, before, beside] = [behind, before, behind + Vec3::Y * 2.5].map(|point| stage.pixel_of(point));
+            assert!(glazed.at(behind).z > glazed.at(behind).x + 10.0, "no tint: {}", glazed.at(behind));
+            assert!(glazed.at(behind).z > glazed.at(beside).z + 20.0, "the mesh does not show: {}", glazed.at(behind));
+            assert_eq!(glazed.at(before), bare.at(before));
+        }
+    });
+}
+
+#[test]
+fn blended_meshes_and_the_skybox_keep_their_order() {
+    play(|stage| {
+        let twins = stage.spawn_twins(IVec3::splat(2), RED, default());
+        let veil = StandardMaterial { alpha_mode: AlphaMode::Blend, ..Color::srgba(0.0, 1.0, 0.0, 0.5).into() };
+        stage.spawn_mesh(vec3(1.2, 1.2, 10.0), veil, default());
+        let faces = Extent3d { width: 1, height: 1, depth_or_array_layers: 6 };
+        let color = [BLUE[0], BLUE[1], BLUE[2], 255];
+        let mut sky = Image::new_fill(faces, TextureDimension::D2, &color, TextureFormat::Rgba8UnormSrgb, default());
+        sky.texture_view_descriptor =
+            Some(TextureViewDescriptor { dimension: Some(TextureViewDimension::Cube), ..default() });
+        let image = Some(stage.world_mut().add_asset(sky));
+        stage.set(stage.camera, Skybox { image, brightness: 1000.0, ..default() });
+
+        let [voxels, truth] = stage.compare(&[twins], Stage::picture);
+        assert!([0, 1, 2].iter().all(|&channel| truth.count(is_mostly(channel)) > 50));
+        voxels.assert_matches(&truth, 2.0, "blended mesh and skybox");
+    });
+}
+
+#[cfg(feature = "bevy-examples")]
+#[test]
+fn gizmos_are_hidden_by_voxels_and_the_ui_is_not() {
+    play(|stage| {
+        let twins = stage.spawn_twins(IVec3::splat(2), RED, default());
+        let mut lines = GizmoAsset::new();
+        lines.line(vec3(-6.0, 0.0, 0.0), vec3(6.0, 0.0, 0.0), Color::srgb(0.0, 1.0, 0.0));
+        let handle = stage.world_mut().add_asset(lines);
+        stage.spawn(Gizmo { handle, ..default() });
+        let panel = Node { left: px(60), top: px(30), width: px(10), height: px(10), ..default() };
+        stage.spawn((panel, BackgroundColor(Color::srgb(0.0, 0.0, 1.0)), UiTargetCamera(stage.camera)));
+
+        let [voxels, truth] = stage.compare(&[twins], Stage::picture);
+        assert!(voxels.count(is_mostly(1)) > 50 && is_mostly(0)(voxels.center()));
+        assert_eq!(voxels.count(is_mostly(2)), 100);
+        voxels.assert_matches(&truth, 2.0, "gizmos and ui");
+    });
+}
