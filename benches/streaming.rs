@@ -9,6 +9,7 @@ use voxcast::glam::{DQuat, DVec3};
 use voxcast::render::{Camera, Frame, Gpu, Headless, Mode};
 use voxcast::stream::{Settings, Status, Streamer};
 use voxcast::terrain::{self, BUILTIN_SEED, Terrain};
+use voxcast::wgpu::{PollType, SubmissionIndex};
 use voxcast::world::GridId;
 use voxcast::{Grid, Palette, Scene};
 
@@ -55,6 +56,7 @@ struct Flight {
     grid: GridId,
     streamer: Streamer,
     headless: Headless,
+    submitted: Option<SubmissionIndex>,
 }
 
 impl Flight {
@@ -63,7 +65,7 @@ impl Flight {
         let grid = scene.first_grid().expect("the scene has a grid");
         let settings = settings.device_limit(gpu.device.limits().max_storage_buffer_binding_size);
         let streamer = Streamer::new(Terrain::new(BUILTIN_SEED, scene.palette_mut()), settings);
-        let mut flight = Self { scene, grid, streamer, headless: Headless::new(gpu) };
+        let mut flight = Self { scene, grid, streamer, headless: Headless::new(gpu), submitted: None };
         flight.streamer.load(&mut flight.scene[grid], eye);
         flight.headless.update(&flight.scene)?;
         Ok(flight)
@@ -79,9 +81,12 @@ impl Flight {
         let streaming = lap();
         self.headless.resident_mut().update(&gpu.queue, &mut encoder, &self.scene)?;
         let uploading = lap();
-        gpu.queue.submit([encoder.finish()]);
+        let submitted = gpu.queue.submit([encoder.finish()]);
         let submitting = lap();
-        gpu.device.poll(voxcast::wgpu::PollType::wait_indefinitely())?;
+        // As in a game, the GPU works on one frame while the next is made.
+        if let Some(previous) = self.submitted.replace(submitted) {
+            gpu.device.poll(PollType::Wait { submission_index: Some(previous), timeout: None })?;
+        }
         gpu.check()?;
         Ok((status, [streaming, uploading, submitting]))
     }

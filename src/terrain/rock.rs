@@ -25,7 +25,7 @@ impl Rock {
         Self { crags: [0, 1].map(|salt| noise.fork(salt)), tunnels: [2, 3].map(|salt| noise.fork(salt)), veins: noise }
     }
 
-    /// In `-1..=1`. It changes slowly with height, which makes buttresses and leaves no rock afloat.
+    /// In `-1..=1`. It changes slowly with height, which makes buttresses and seldom leaves rock afloat.
     pub fn crag(&self, at: DVec3) -> f32 {
         0.7 * self.crags[0].volume(at / dvec3(17.0, 34.0, 17.0))
             + 0.3 * self.crags[1].volume(at / dvec3(6.0, 12.0, 6.0))

@@ -33,22 +33,28 @@ fn packed_weight(entries: usize) -> usize {
     2 + 4 * entries + index_bits(entries) * Chunk::VOLUME / 8
 }
 
-/// Appends a chunk and returns its weight: the bytes that it takes without run-length coding.
-pub(super) fn write(chunk: &Chunk, code_of: impl Fn(Voxel) -> u32, out: &mut Vec<u8>) -> usize {
+/// Appends a chunk to two drafts of its page, of which only the second uses runs. Returns its weight: the bytes that
+/// it takes in the first.
+pub(super) fn write(chunk: &Chunk, code_of: impl Fn(Voxel) -> u32, drafts: &mut [Vec<u8>; 2]) -> usize {
     // Sorting makes the bytes independent of how the chunk came to be.
     let mut codes: Vec<_> = chunk.counts().into_iter().map(|(voxel, _)| code_of(voxel)).collect();
     codes.sort_unstable();
     codes.dedup();
     if let [code] = codes[..] {
-        out.push(UNIFORM);
-        out.extend(code.to_le_bytes());
+        for out in drafts {
+            out.push(UNIFORM);
+            out.extend(code.to_le_bytes());
+        }
         return UNIFORM_WEIGHT;
     }
     let mut voxels = chunk.to_voxels();
     swap_slices(&mut voxels);
     if codes.len() > 256 {
-        out.push(DIRECT);
-        out.extend(voxels.into_iter().flat_map(|voxel| code_of(voxel).to_le_bytes()));
+        let cells = voxels.map(|voxel| code_of(voxel).to_le_bytes());
+        for out in drafts {
+            out.push(DIRECT);
+            out.extend(cells.as_flattened());
+        }
         return DIRECT_WEIGHT;
     }
 
@@ -61,16 +67,13 @@ pub(super) fn write(chunk: &Chunk, code_of: impl Fn(Voxel) -> u32, out: &mut Vec
         runs.push([run[0], (run.len() - 1) as u8]);
     }
     let bits = index_bits(codes.len());
-    // Packed indices compress better than runs do, so runs win only with room to spare.
-    let runs_win = 2 * runs.as_flattened().len() < bits * Chunk::VOLUME / 8;
-    out.extend([if runs_win { RUNS } else { PACKED }, (codes.len() - 1) as u8]);
-    out.extend(codes.iter().flat_map(|code| code.to_le_bytes()));
-    if runs_win {
-        out.extend(runs.as_flattened());
-    } else {
-        out.extend(
-            indices.chunks(8 / bits).map(|group| group.iter().rfold(0, |byte, &index| byte << (bits % 8) | index)),
-        );
+    let byte = |group: &[u8]| group.iter().rfold(0, |byte, &index| byte << (bits % 8) | index);
+    let packed = (PACKED, &indices.chunks(8 / bits).map(byte).collect::<Vec<_>>()[..]);
+    let shortest = if 2 * runs.len() < packed.1.len() { (RUNS, runs.as_flattened()) } else { packed };
+    for (out, (coding, indices)) in drafts.iter_mut().zip([packed, shortest]) {
+        out.extend([coding, (codes.len() - 1) as u8]);
+        out.extend(codes.iter().flat_map(|code| code.to_le_bytes()));
+        out.extend(indices);
     }
     packed_weight(codes.len())
 }

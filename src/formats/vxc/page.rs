@@ -40,12 +40,17 @@ impl Page {
 
     /// Compresses the sorted chunks of one page. Its offset is left at zero.
     pub fn compress(chunks: &[(IVec3, &Chunk)], codes: &BlockCodes) -> Result<(Self, Vec<u8>)> {
-        let (mut contents, mut present, mut weight) = (Vec::new(), 0, 0);
+        let (mut drafts, mut present, mut weight) = ([Vec::new(), Vec::new()], 0, 0);
         for &(position, chunk) in chunks {
             present |= 1 << bit_of(position);
-            weight += chunk_coding::write(chunk, |voxel| codes.code_of(voxel), &mut contents);
+            weight += chunk_coding::write(chunk, |voxel| codes.code_of(voxel), &mut drafts);
         }
-        let (frame, stored) = Frame::compress(&contents, weight)?;
+        // Runs that are shorter often compress worse, so only trying tells which wins.
+        let mut best = Frame::compress(&drafts[0], weight)?;
+        if drafts[1].len() < drafts[0].len() {
+            best = std::cmp::min_by_key(best, Frame::compress(&drafts[1], weight)?, |(frame, _)| frame.length);
+        }
+        let (frame, stored) = best;
         Ok((Self { key: key_of(chunks[0].0), present, frame, offset: 0 }, stored))
     }
 
