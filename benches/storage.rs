@@ -15,7 +15,9 @@ use voxcast::{Chunk, Grid, Scene, Voxel, terrain};
 /// A chunk's voxels with x running fastest and y slowest, which suits runs best.
 type Cells = [Voxel; Chunk::VOLUME];
 
-const READS: usize = 4_000_000;
+/// Of a larger scene, whole pages are taken at even intervals.
+const SAMPLED_CHUNKS: usize = 2048;
+const READS: usize = 1_000_000;
 const WRITES_PER_CHUNK: usize = 16;
 
 trait Storage: Sized {
@@ -103,11 +105,13 @@ fn measure<S: Storage>(scene: &str, originals: &[(IVec3, Chunk)]) -> u32 {
 fn compare(name: &str, scene: &Scene) {
     let mut chunks: Vec<_> = scene.grids().take(1).flat_map(|(_, grid)| grid.chunks()).collect();
     chunks.sort_by_key(|(at, _)| ((at >> 2i32).to_array(), at.yzx().to_array()));
+    let stride = (chunks.len() / SAMPLED_CHUNKS) | 1;
+    let chunks = chunks.chunk_by(|a, b| a.0 >> 2 == b.0 >> 2).step_by(stride).flatten().copied();
     // With no palette to name them in, blocks go as colours. They take the same room.
     let plain = |voxel: Voxel| {
         voxel.as_block().map_or(voxel, |id| Voxel::color([id.index() as u8, (id.index() >> 8) as u8, 1]))
     };
-    let chunks: Vec<_> = chunks.into_iter().map(|(at, chunk)| (at, chunk.map(plain))).collect();
+    let chunks: Vec<_> = chunks.map(|(at, chunk)| (at, chunk.map(plain))).collect();
     if chunks.is_empty() {
         return;
     }
