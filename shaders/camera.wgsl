@@ -32,3 +32,8 @@ fn unit_camera_ray(pixel: vec2u) -> Ray {
 fn depth_of_miss() -> f32 {
     return bitcast<f32>(0x7f800000u | (frame.size.x >> 31u));
 }
+
+// The depth of a unit camera ray's first hit. An eye inside glass sees that glass at no distance.
+fn depth_of(hit: Hit) -> f32 {
+    return select(select(depth_of_miss(), hit.t, is_hit(hit)), 0.0, HAS_GLASS && hit.medium != EMPTY);
+}

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Runs `write` on a temporary file beside `path`, and moves that into place only once it is on the disk.
 ///
@@ -21,7 +21,9 @@ pub fn write_atomically<E: From<io::Error>>(
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         return write_through(&File::options().write(true).open(path)?);
     }
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    // The limit ends a loop of links.
+    let path = std::iter::successors(Some(path.to_owned()), follow).take(40).last().unwrap_or_default();
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Creating the file ourselves gives it the usual permissions, and errors that do not name the temporary path.
     let temporary = tempfile::Builder::new().prefix(".voxcast-").make_in(folder, |path| File::create_new(path))?;

@@ -24,6 +24,7 @@ struct CaughtShadow {
     light_before: vec3f,
     clarity: vec3f,
     direction: vec3f,
+    distance: f32,
     light_in_the_open: vec3f,
 }
 
@@ -109,13 +110,14 @@ fn path(@builtin(global_invocation_id) id: vec3u) {
     for (var segment = 0u; segment <= frame.bounces + select(1u, MAX_CROSSINGS, HAS_GLASS); segment++) {
         let hit = trace(state.ray, time_to_ground(state.ray));
         if segment == 0u && frame.sample == 0u {
-            write_geometry(id.xy, select(depth_of_miss(), hit.t, is_hit(hit)), select(vec3(0.0), normal_of(hit), is_hit(hit)));
+            write_geometry(id.xy, depth_of(hit), select(vec3(0.0), normal_of(hit), is_hit(hit)));
         }
         if !is_hit(hit) && hit.t >= FAR {
             if state.sees_background {
                 background = see_background(state.throughput, state.ray.direction);
             } else {
-                state.light += state.throughput * sky_radiance(state.ray.direction);
+                let direction = state.ray.direction;
+                state.light += state.throughput * select(sky_radiance(direction), mirrored_sky(direction), state.least_alpha == 0.0);
             }
             break;
         }
@@ -140,7 +142,7 @@ fn path(@builtin(global_invocation_id) id: vec3u) {
             surface = matte_surface(vec3(0.0, 1.0, 0.0), -state.ray.direction, select(color, vec3(1.0), catches));
             start = ray_from_ground(state.ray, hit.t);
             if catches {
-                shadow = CaughtShadow(true, state.light, state.throughput, state.ray.direction, vec3(0.0));
+                shadow = CaughtShadow(true, state.light, state.throughput, state.ray.direction, hit.t, vec3(0.0));
                 state.light = vec3(0.0);
                 state.throughput = vec3(1.0);
             }
@@ -172,10 +174,7 @@ fn path(@builtin(global_invocation_id) id: vec3u) {
     }
 
     if shadow.is_caught {
-        var share = 1.0 + (state.light - shadow.light_in_the_open) / open_ground_light();
-        if frame.background == BACKGROUND_TRANSPARENT {
-            share = vec3(mean(share));
-        }
+        let share = ground_share(state.light - shadow.light_in_the_open, shadow.distance);
         background = see_background(shadow.clarity * share, shadow.direction);
         state.light = shadow.light_before;
     }

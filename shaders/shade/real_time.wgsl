@@ -43,8 +43,8 @@ fn ambient_light(surface: Surface) -> vec3f {
     if is_glossy(surface) {
         let mirrored = reflect(-surface.view, surface.normal);
         // No ray is cast, so a share of the sun stands for the sunlit things that a low reflection would meet.
-        let surroundings = frame.sun_color * (0.3 * saturate(frame.sun_direction.y) * smoothstep(-0.7, 0.3, -mirrored.y));
-        light += surface.specular * (mix(sky_radiance(mirrored), sky_light(mirrored), sqrt(surface.alpha)) + surroundings);
+        let surroundings = frame.sun_color * (0.8 * saturate(frame.sun_direction.y) * smoothstep(-0.7, 0.3, -mirrored.y));
+        light += surface.specular * mix(mirrored_sky(mirrored), sky_light(mirrored) + surroundings, sqrt(surface.alpha));
     }
     return light;
 }
@@ -80,9 +80,9 @@ fn shade(camera: Ray) -> Shading {
             shading.clarity *= clear;
         }
         travelled += hit.t;
-        if crossed == 0u && !on_ground {
-            shading.first_depth = select(travelled, 0.0, hit.medium != EMPTY);
-            shading.first_normal = normal_of(hit);
+        if crossed == 0u {
+            shading.first_depth = depth_of(hit);
+            shading.first_normal = select(normal_of(hit), vec3(0.0), on_ground);
         }
         if on_ground || hit.voxel != EMPTY {
             var surface = matte_surface(vec3(0.0, 1.0, 0.0), -ray.direction, vec3(1.0));
@@ -102,7 +102,8 @@ fn shade(camera: Ray) -> Shading {
             let ambient = ambient_light(surface) * open + surface.emission;
             let direct = direct_light(surface, start);
             if on_ground {
-                shading.clarity *= (ambient + direct.sun + direct.others) / open_ground_light();
+                let in_the_open = sky_light(surface.normal) + frame.sun_color * max(frame.sun_direction.y, 0.0);
+                shading.clarity *= ground_share(ambient + direct.sun + direct.others - in_the_open, travelled);
                 break;
             }
             if !is_translucent(hit.voxel) {

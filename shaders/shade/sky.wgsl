@@ -17,6 +17,11 @@ fn sky_radiance(direction: vec3f) -> vec3f {
     return frame.sky_tint * sky_color(direction);
 }
 
+// A sharp reflection shows the sky in the colour that the camera sees.
+fn mirrored_sky(direction: vec3f) -> vec3f {
+    return mean(frame.sky_tint) * sky_color(direction);
+}
+
 fn has_fog() -> bool {
     return frame.fog_density > 0.0 || frame.fog_end < FAR;
 }
@@ -56,7 +61,17 @@ fn ray_from_ground(arriving: Ray, t: f32) -> Ray {
     return ray;
 }
 
-// The light on the ground where nothing shades it. The ground shows the background times its share of this.
+// The light on the ground where nothing shades it.
 fn open_ground_light() -> vec3f {
     return max(sky_light(vec3(0.0, 1.0, 0.0)) + frame.sun_color * max(frame.sun_direction.y, 0.0), vec3(1e-6));
+}
+
+// What the ground multiplies the background by, where it gets `gain` more light than in the open.
+fn ground_share(gain: vec3f, distance: f32) -> vec3f {
+    // At night the open ground has next to no light, and a lamp's measured against it would be blinding.
+    var change = gain / max(open_ground_light(), select(vec3(0.0), vec3(1.0), gain > vec3(0.0)));
+    if frame.background == BACKGROUND_TRANSPARENT {
+        change = vec3(mean(change));
+    }
+    return 1.0 + change * fog_clarity(distance);
 }

@@ -41,12 +41,11 @@ impl BenchView {
     }
 
     fn parse(line: &str) -> Result<Self, String> {
-        // An editor may have turned the tabs into spaces.
-        let fields: Vec<_> = if line.contains('\t') {
-            line.split('\t').map(str::trim).collect()
-        } else {
-            line.split_whitespace().collect()
-        };
+        // Names may hold spaces, unless an editor has turned the tabs into spaces too.
+        let mut fields: Vec<_> =
+            if line.contains('\t') { line.splitn(3, '\t').map(str::trim).collect() } else { vec![line] };
+        let rest = fields.pop().unwrap_or_default();
+        fields.extend(rest.split_whitespace());
         let [scene, name, ref numbers @ ..] = <[&str; 8]>::try_from(fields.as_slice())
             .map_err(|_| format!("{} fields, and a view has 8: scene, view, eye x y z, target x y z", fields.len()))?;
         let numbers = numbers.iter().map(|field| field.parse().map_err(|_| format!("{field:?} is not a number")));

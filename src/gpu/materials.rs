@@ -16,6 +16,8 @@ impl BlockTraits {
     pub const TRANSLUCENT: Self = Self(8);
     pub const EMISSIVE: Self = Self(16);
     pub const INVISIBLE: Self = Self(32);
+    /// A block that the palette does not have, or not yet.
+    pub const UNKNOWN: Self = Self(64);
 
     pub fn has(self, traits: Self) -> bool {
         self.0 & traits.0 != 0
@@ -86,7 +88,8 @@ impl Materials {
                 tiles: valid_tiles(block, palette).unwrap_or_default(),
             }
         };
-        Self(palette.blocks().map(|(_, block)| block).chain([&placeholder]).map(row).collect())
+        let unknown = MaterialRow { traits: (BlockTraits::BLOCK | BlockTraits::UNKNOWN).0, ..row(&placeholder) };
+        Self(palette.blocks().map(|(_, block)| row(block)).chain([unknown]).collect())
     }
 
     pub fn bytes(&self) -> &[u8] {

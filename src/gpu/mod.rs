@@ -15,6 +15,7 @@ mod materials;
 mod objects;
 mod packed_grid;
 mod packed_scene;
+mod plan;
 mod pools;
 mod record;
 mod record_store;

@@ -113,7 +113,10 @@ pub(super) struct ObjectTable {
 }
 
 impl ObjectTable {
-    pub const BLOCK_BYTES: u64 = 64;
+    /// The most that a scene's blocks can take: a placement and a node for each object, and each grid.
+    pub fn buffer_bytes(scene: &Scene) -> u64 {
+        (size_of::<[Vec4; 4]>() * (2 * scene.objects().len() + scene.grids().len() + 1)) as u64
+    }
 
     fn entries(packed: &PackedScene) -> impl Iterator<Item = (GridId, GridEntry)> {
         packed.grids.iter().filter_map(|(&id, grid)| {

@@ -17,6 +17,26 @@ use crate::world::{CellBox, Changes, Chunk, Grid, Revision};
 /// The most cells on one axis of a resident grid. The shader counts cells in the mantissa of an `f32`.
 const MAX_EXTENT: u32 = 1 << 20;
 
+/// A new table has this many spare chunks on every side, so that building on a surface does not outgrow it.
+const MARGIN: u32 = 2;
+
+/// How large a table may be.
+#[derive(Clone, Copy)]
+pub(super) struct TableLimits {
+    bytes: u64,
+    extent: u32,
+}
+
+impl TableLimits {
+    /// For sizing a scene without holding it.
+    pub const NONE: Self = Self { bytes: u64::MAX, extent: u32::MAX };
+
+    /// For a device that allows one buffer this many bytes.
+    pub fn of_device(bytes: u64) -> Self {
+        Self { bytes, extent: MAX_EXTENT }
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct PackedGrid {
     pub table: Option<ChunkTable>,
@@ -83,15 +103,15 @@ impl PackedGrid {
         (self.seen, self.window) = (Some(grid.revision()), window);
     }
 
-    /// The table that the grid needs, if it needs any. `allowed` is the most bytes that one buffer may take.
-    pub fn wanted_shape(&self, grid: &Grid, allowed: u64) -> Result<Option<TableShape>, UploadError> {
+    /// The table that the grid needs, if it needs any.
+    pub fn wanted_shape(&self, grid: &Grid, limits: TableLimits) -> Result<Option<TableShape>, UploadError> {
         let current = self.table.as_ref().map(ChunkTable::shape).filter(|_| !self.replaced);
         let fits = |shape: TableShape| {
             let size = shape.positions.chunks_to_cells().size();
-            if size.max_element() > MAX_EXTENT {
-                return Err(UploadError::TooWide { size, limit: MAX_EXTENT });
+            if size.max_element() > limits.extent {
+                return Err(UploadError::TooWide { size, limit: limits.extent });
             }
-            UploadError::check(Pool::ChunkTable.name(), 128 * shape.bit_words(), allowed).map(|()| shape)
+            UploadError::check(Pool::ChunkTable.name(), 128 * shape.bit_words(), limits.bytes).map(|()| shape)
         };
         if let Some(positions) = self.window {
             return fits(TableShape { positions, wraps: true }).map(Some);
@@ -100,17 +120,19 @@ impl PackedGrid {
             return Ok(current);
         }
         let Some(tight) = grid.chunk_bounds() else { return Ok(None) };
-        let fixed = |positions| fits(TableShape { positions, wraps: false });
-        let Some(before) = current.map(|shape| shape.positions) else { return fixed(tight).map(Some) };
-        if before.encloses(tight) {
+        let before = current.map(|shape| shape.positions);
+        if before.is_some_and(|before| before.encloses(tight)) {
             return Ok(current);
         }
-        // A margin on the sides that grew keeps a run of edits outward from regrowing the table each time.
-        let roomy = tight.grown((tight.size() / 4).max(UVec3::splat(2)));
-        let low = IVec3::select(tight.min().cmplt(before.min()), roomy.min(), before.min().max(roomy.min()));
-        let high = IVec3::select(tight.max().cmpgt(before.max()), roomy.max(), before.max().min(roomy.max()));
-        let in_range = |corner: IVec3| corner.clamp(IVec3::MIN >> 4, IVec3::MAX >> 4);
-        fixed(CellBox::new(in_range(low), in_range(high))).or_else(|_| fixed(tight)).map(Some)
+        // A wide margin on the sides that grew keeps a run of edits outward from regrowing the table each time.
+        let wide = tight.grown((tight.size() / 4).max(UVec3::splat(MARGIN)));
+        let roomy = before.map_or(tight.grown(UVec3::splat(MARGIN)), |before| {
+            let low = IVec3::select(tight.min().cmplt(before.min()), wide.min(), before.min().max(wide.min()));
+            CellBox::new(low, IVec3::select(tight.max().cmpgt(before.max()), wide.max(), before.max().min(wide.max())))
+        });
+        let roomy = roomy.intersection(CellBox::new(IVec3::MIN, IVec3::MAX).cells_to_chunks()).unwrap_or(tight);
+        let fixed = |positions| fits(TableShape { positions, wraps: false });
+        fixed(roomy).or_else(|_| fixed(tight)).map(Some)
     }
 
     /// Whether `shape` takes a new table, rather than the present one as it is or moved.

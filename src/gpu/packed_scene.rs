@@ -5,22 +5,20 @@
 
 use glam::IVec3;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::UploadError;
 use super::allocator::Allocator;
 use super::ball::Ball;
 use super::leaps::{Leaps, Obstacles};
 use super::materials::{BlockTraits, Materials};
-use super::packed_grid::PackedGrid;
+use super::packed_grid::{PackedGrid, TableLimits};
+use super::plan::{GridPlan, Plan};
 use super::record::PackedChunk;
 use super::record_store::RecordStore;
 use super::table::TableShape;
 use super::writes::{Pool, Writes};
 use crate::world::{GridId, Scene};
-
-/// What one chunk's bit, table word and ranges upload beside its record and colours.
-const CHUNK_OVERHEAD_BYTES: u64 = 20 + 4 * Writes::RANGE_BYTES;
 
 /// The CPU's account of what the pools hold.
 #[derive(Clone)]
@@ -32,42 +30,6 @@ pub(super) struct PackedScene {
     /// Counts in words of `chunk_occupancy`. The chunk table has 32 words for each.
     tables: Allocator,
     store: RecordStore,
-}
-
-/// The changes that one update will make.
-#[derive(Default)]
-pub(super) struct Plan {
-    /// Grids that are gone have no shape.
-    grids: Vec<GridPlan>,
-    /// The most words that each pool needs afterwards.
-    pub most_words: [u64; 4],
-    /// About how many words of all pools are in use afterwards.
-    pub live_words: u64,
-    is_capped: bool,
-    /// What the budget leaves for growing leaps back.
-    spare_bytes: u64,
-}
-
-struct GridPlan {
-    id: GridId,
-    shape: Option<TableShape>,
-    /// The front of the grid's queue.
-    chunks: Vec<(IVec3, Option<PackedChunk>)>,
-}
-
-impl Plan {
-    pub fn chunk_count(&self) -> usize {
-        self.grids.iter().map(|grid| grid.chunks.len()).sum()
-    }
-
-    pub fn traits(&self) -> BlockTraits {
-        let chunks = self.grids.iter().flat_map(|grid| &grid.chunks).flat_map(|(_, chunk)| chunk);
-        chunks.fold(BlockTraits::default(), |all, chunk| all | chunk.traits)
-    }
-
-    pub fn changes_picture(&self) -> bool {
-        !self.grids.is_empty()
-    }
 }
 
 impl PackedScene {
@@ -95,6 +57,11 @@ impl PackedScene {
         self.grids.values().map(|grid| grid.pending.len()).sum()
     }
 
+    /// Whether what has been packed would be the same under other materials.
+    pub fn holds_under(&self, materials: &Materials) -> bool {
+        !self.traits.has(BlockTraits::UNKNOWN) && materials.packs_like(&self.materials)
+    }
+
     pub fn has_window(&self) -> bool {
         self.grids.values().flat_map(|grid| &grid.table).any(|table| table.shape().wraps)
     }
@@ -105,7 +72,7 @@ impl PackedScene {
         scene: &Scene,
         new_materials: Option<&Materials>,
         budget: Option<u64>,
-        allowed: u64,
+        limits: TableLimits,
     ) -> Result<Plan, UploadError> {
         let mut plan = Plan {
             most_words: self.pool_words(),
@@ -113,61 +80,52 @@ impl PackedScene {
             spare_bytes: budget.unwrap_or(u64::MAX),
             ..Plan::default()
         };
-        let materials = new_materials.unwrap_or(&self.materials);
         for (&id, _) in self.grids.iter().filter(|(id, _)| scene.grid(**id).is_none()) {
             plan.grids.push(GridPlan { id, shape: None, chunks: Vec::new() });
         }
+        let mut changed = Vec::new();
         for (id, grid) in scene.grids() {
             let packed = self.grids.entry(id).or_default();
             packed.catch_up(grid);
-            let shape = packed.wanted_shape(grid, allowed)?;
-            if packed.pending.is_empty() && shape == packed.table.as_ref().map(|table| table.shape()) {
-                continue;
+            let shape = packed.wanted_shape(grid, limits)?;
+            if !packed.pending.is_empty() || shape != packed.table.as_ref().map(|table| table.shape()) {
+                changed.push((packed.pending.len(), id, shape));
             }
+        }
+        // Short queues go first, so that a small edit does not wait behind a stream.
+        changed.sort_by_key(|&(pending, ..)| pending);
+        for (_, id, shape) in changed {
+            let packed = &self.grids[&id];
             let new_table = shape.filter(|&shape| packed.needs_new_table(shape));
-            plan.most_words[Pool::ChunkOccupancy as usize] += new_table.map_or(0, TableShape::bit_words);
-            plan.most_words[Pool::ChunkTable as usize] += new_table.map_or(0, |shape| 32 * shape.bit_words());
-
-            let (mut chunks, mut filled) = (Vec::new(), Obstacles::default());
-            let mut shared = FxHashSet::default();
-            let batch_len = if budget.is_none() { 4096 } else { 32 };
-            packed.pending.make_contiguous();
-            'batches: for batch in packed.pending.as_slices().0.chunks(batch_len) {
-                let pack = |&position: &IVec3| {
-                    let chunk =
-                        grid.chunk(position).filter(|_| shape.is_some_and(|shape| shape.positions.contains(position)));
-                    (position, chunk.and_then(|chunk| PackedChunk::new(chunk, materials)))
-                };
-                // Under a budget the work is small, and waiting for a busy thread pool would stall the frame.
-                let batch: Vec<_> = if budget.is_none() {
-                    batch.par_iter().with_min_len(2).map(pack).collect()
-                } else {
-                    batch.iter().map(pack).collect()
-                };
-                for (position, chunk) in batch {
-                    let words =
-                        chunk.as_ref().map_or([0, 0], |chunk| RecordStore::words_for(&chunk.contents, &mut shared));
-                    let cuts_leaps = chunk.is_some() && new_table.is_none() && packed.record(position).is_none();
-                    let repair = if cuts_leaps { filled.add(position) } else { 0 };
-                    let bytes = 4 * (words[0] + words[1]) + CHUNK_OVERHEAD_BYTES + repair;
-                    if bytes > plan.spare_bytes && (!chunks.is_empty() || plan.chunk_count() > 0) {
-                        plan.spare_bytes = 0;
-                        break 'batches;
-                    }
-                    plan.spare_bytes = plan.spare_bytes.saturating_sub(bytes);
-                    plan.most_words[Pool::Occupancy as usize] += words[0];
-                    plan.most_words[Pool::Colors as usize] += words[1];
-                    chunks.push((position, chunk));
-                }
+            if let Some(words) = new_table.map(TableShape::bit_words) {
+                // A lone table is replaced where it lies.
+                let words =
+                    words + if self.grids.len() == 1 { 0 } else { plan.most_words[Pool::ChunkOccupancy as usize] };
+                plan.most_words[Pool::ChunkOccupancy as usize] = words;
+                plan.most_words[Pool::ChunkTable as usize] = 32 * words;
             }
+            let pack = |position: IVec3| {
+                let chunk =
+                    scene[id].chunk(position).filter(|_| shape.is_some_and(|shape| shape.positions.contains(position)));
+                (position, chunk.and_then(|chunk| PackedChunk::new(chunk, new_materials.unwrap_or(&self.materials))))
+            };
+            let is_vacant = |position| new_table.is_none() && packed.record(position).is_none();
+            // Under a budget the work is small, and waiting for a busy thread pool would stall the frame.
+            let chunks = if plan.is_capped {
+                plan.take(packed.pending.iter().copied().map(pack), is_vacant)
+            } else {
+                let all: Vec<_> = packed.pending.par_iter().with_min_len(2).copied().map(pack).collect();
+                plan.take(all.into_iter(), |_| false)
+            };
             plan.grids.push(GridPlan { id, shape, chunks });
         }
-        let added = plan.most_words.iter().sum::<u64>() - self.pool_words().iter().sum::<u64>();
         let replaced = plan.grids.iter().flat_map(|grid| {
             let records = grid.chunks.iter().filter_map(|&(position, _)| self.grids[&grid.id].record(position));
             records.map(|record| self.store.own_words(record))
         });
-        plan.live_words = self.live_words().iter().sum::<u64>() + added - replaced.sum::<u64>();
+        let unused =
+            self.pool_words().iter().sum::<u64>() - self.live_words().iter().sum::<u64>() + replaced.sum::<u64>();
+        plan.live_words = plan.most_words.iter().sum::<u64>().saturating_sub(unused);
         Ok(plan)
     }
 

@@ -29,7 +29,7 @@ pub(super) fn storage_buffer(device: &Device, label: &str, contents: &[u8]) -> B
     device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
         label: Some(label),
         contents,
-        usage: BufferUsages::STORAGE | BufferUsages::COPY_DST,
+        usage: BufferUsages::STORAGE,
     })
 }
 
@@ -43,20 +43,17 @@ pub(super) struct Pools {
     scatter: OnceLock<wgpu::ComputePipeline>,
 }
 
-fn create_pool(device: &Device, pool: Pool, words: u64) -> Buffer {
-    device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some(pool.name()),
-        size: 4 * words,
-        usage: BufferUsages::STORAGE | BufferUsages::COPY_DST | BufferUsages::COPY_SRC,
-        mapped_at_creation: false,
-    })
+/// A storage buffer to copy into.
+pub(super) fn blank_buffer(device: &Device, label: &str, size: u64) -> Buffer {
+    let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST | BufferUsages::COPY_SRC;
+    device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
 }
 
 impl Pools {
     pub fn new(device: &Device) -> Self {
         Self {
             device: device.clone(),
-            buffers: Pool::ALL.map(|pool| create_pool(device, pool, 1)),
+            buffers: Pool::ALL.map(|pool| blank_buffer(device, pool.name(), 4)),
             staging: Staging::new(device),
             scatter: OnceLock::new(),
         }
@@ -78,7 +75,7 @@ impl Pools {
         let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let buffers = Pool::ALL.map(|pool| match (&self.buffers[pool as usize], words[pool as usize]) {
             (buffer, words) if buffer.size() == 4 * words => buffer.clone(),
-            (_, words) => create_pool(&self.device, pool, words),
+            (_, words) => blank_buffer(&self.device, pool.name(), 4 * words),
         });
         match pollster::block_on(scope.pop()) {
             None => Ok(Room(buffers)),

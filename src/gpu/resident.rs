@@ -9,7 +9,9 @@ use super::atlas_texture::AtlasTexture;
 use super::emitters::Emitters;
 use super::materials::{BlockTraits, Materials};
 use super::objects::{MainObject, ObjectTable};
-use super::packed_scene::{PackedScene, Plan};
+use super::packed_grid::TableLimits;
+use super::packed_scene::PackedScene;
+use super::plan::Plan;
 use super::pools::{self, Pools, storage_buffer};
 use super::upload::{MAX_BUFFER_BYTES, check_pools};
 use super::{GridUpload, UploadError};
@@ -89,7 +91,7 @@ impl GpuGridResident {
             atlas: AtlasTexture::none(device),
             atlas_source: None,
             objects: ObjectTable::default(),
-            objects_buffer: storage_buffer(device, "objects", &[0; ObjectTable::BLOCK_BYTES as usize]),
+            objects_buffer: pools::blank_buffer(device, "objects", ObjectTable::buffer_bytes(&Scene::new())),
             objects_stamp: None,
             emitters: OnceLock::new(),
             stamp: Stamp::default(),
@@ -120,7 +122,11 @@ impl GpuGridResident {
             return Err(error.clone());
         }
         let result = self.try_update(queue, encoder, scene, None);
-        self.refused = result.clone().err().map(|error| (state_of(scene), error));
+        self.refused = result
+            .clone()
+            .err()
+            .filter(|error| !matches!(error, UploadError::OutOfMemory { .. }))
+            .map(|error| (state_of(scene), error));
         result
     }
 
@@ -147,11 +153,13 @@ impl GpuGridResident {
             .then(|| Materials::new(scene.palette()));
         let materials_bytes = new_materials.as_ref().map_or(0, |materials| materials.bytes().len() as u64);
         UploadError::check("materials", materials_bytes, self.allowed)?;
-        let blocks = 2 * scene.objects().len() + scene.grids().len() + 1;
-        UploadError::check("objects", blocks as u64 * ObjectTable::BLOCK_BYTES, self.allowed)?;
+        UploadError::check("objects", ObjectTable::buffer_bytes(scene), self.allowed)?;
 
         let change = match upload {
-            Some(upload) => Change::Replace(Box::new(upload)),
+            Some(upload) if new_materials.as_ref().is_some_and(|new| upload.packed.holds_under(new)) => {
+                Change::Replace(Box::new(upload))
+            }
+            Some(_) => Change::Replace(Box::new(GridUpload::within(scene, self.allowed)?)),
             None => self.plan_change(scene, new_materials.as_ref())?,
         };
         let (traits, capacities) = match &change {
@@ -159,7 +167,7 @@ impl GpuGridResident {
                 check_pools(upload.packed.pool_words(), self.allowed)?;
                 (upload.packed.traits, pools::first_capacities(upload.packed.pool_words()))
             }
-            Change::Patch(plan) => (self.packed.traits | plan.traits(), self.capacities_for(plan)),
+            Change::Patch(plan) => (self.packed.traits | plan.traits, self.capacities_for(plan)),
         };
         let room = self.pools.make_room(capacities.map(|words| words.min(self.allowed / 4)))?;
         let atlas = scene.palette().atlas().filter(|_| traits.has(BlockTraits::TEXTURED));
@@ -176,7 +184,7 @@ impl GpuGridResident {
             }
             Change::Patch(plan) => {
                 self.pools.move_into(encoder, room, self.packed.pool_words());
-                (stats.chunks, changed) = (plan.chunk_count(), changed || plan.changes_picture());
+                (stats.chunks, changed) = (plan.chunk_count, changed || plan.changes_picture());
                 self.adopt_materials(scene, new_materials);
                 self.packed.commit(scene, plan)
             }
@@ -185,10 +193,8 @@ impl GpuGridResident {
         self.pools.write(encoder, writes);
 
         if self.objects_stamp != Some(scene.objects_stamp()) || (changed && !self.objects.follow(&self.packed)) {
-            self.objects.rebuild(scene, &self.packed);
-            self.upload_objects(encoder);
+            stats.bytes += self.upload_objects(encoder, scene);
             (self.objects_stamp, changed) = (Some(scene.objects_stamp()), true);
-            stats.bytes += self.objects_buffer.size();
         }
         if changed {
             (self.stamp, self.emitters) = Default::default();
@@ -203,13 +209,13 @@ impl GpuGridResident {
     /// Patches the pools if that is possible and they are not mostly gaps. Otherwise packs the scene afresh.
     fn plan_change(&mut self, scene: &Scene, new_materials: Option<&Materials>) -> Result<Change, UploadError> {
         let is_empty = self.packed.live_words() == [0; 4];
-        let repack = new_materials.is_some_and(|new| !is_empty && !new.packs_like(&self.packed.materials))
+        let repack = new_materials.is_some_and(|new| !is_empty && !self.packed.holds_under(new))
             || (self.budget.is_none()
                 && is_empty
                 && scene.grids().any(|(_, grid)| !grid.is_empty())
                 && self.palette.is_none());
         if !repack {
-            let plan = self.packed.plan(scene, new_materials, self.budget, self.allowed)?;
+            let plan = self.packed.plan(scene, new_materials, self.budget, TableLimits::of_device(self.allowed))?;
             let capacity: u64 = self.capacities_for(&plan).iter().sum();
             // A stream is left alone: it refills its pools soon, and cannot afford the pause.
             let is_stream = self.budget.is_some() || self.packed.has_window();
@@ -229,15 +235,16 @@ impl GpuGridResident {
         )
     }
 
-    /// The buffer keeps its size while objects only move.
-    fn upload_objects(&mut self, encoder: &mut CommandEncoder) {
-        let bytes = self.objects.bytes();
-        if self.objects_buffer.size() == bytes.len() as u64 {
-            let staging = self.pools.staging.stage(encoder, bytes);
-            encoder.copy_buffer_to_buffer(&staging, 0, &self.objects_buffer, 0, self.objects_buffer.size());
-        } else {
-            self.objects_buffer = storage_buffer(&self.device, "objects", bytes);
+    /// Returns the bytes that were uploaded. The buffer keeps its size while objects only move.
+    fn upload_objects(&mut self, encoder: &mut CommandEncoder, scene: &Scene) -> u64 {
+        self.objects.rebuild(scene, &self.packed);
+        if self.objects_buffer.size() != ObjectTable::buffer_bytes(scene) {
+            self.objects_buffer = pools::blank_buffer(&self.device, "objects", ObjectTable::buffer_bytes(scene));
         }
+        let bytes = self.objects.bytes();
+        let staging = self.pools.staging.stage(encoder, bytes);
+        encoder.copy_buffer_to_buffer(&staging, 0, &self.objects_buffer, 0, bytes.len() as u64);
+        bytes.len() as u64
     }
 
     fn adopt_materials(&mut self, scene: &Scene, materials: Option<Materials>) {

@@ -20,7 +20,8 @@ pub(super) struct TableShape {
 impl TableShape {
     /// The table's length in words of `chunk_occupancy`, each of which stands for 32 positions.
     pub fn bit_words(self) -> u64 {
-        self.positions.volume().div_ceil(32)
+        // No device holds a table near this size. Stopping here keeps sums of sizes from overflowing.
+        self.positions.volume().min(1 << 48).div_ceil(32)
     }
 
     /// The chunk position that has index zero.

@@ -3,7 +3,9 @@
 use super::atlas_texture::AtlasLayout;
 use super::materials::{BlockTraits, Materials};
 use super::objects::ObjectTable;
+use super::packed_grid::TableLimits;
 use super::packed_scene::PackedScene;
+use super::plan::Plan;
 use super::writes::{Pool, Writes};
 use super::{UploadError, pools};
 use crate::world::Scene;
@@ -30,7 +32,7 @@ pub struct GridUpload {
     pub(super) packed: PackedScene,
     pub(super) writes: Writes,
     pub(super) chunks: usize,
-    other_bytes: u64,
+    gpu_bytes: u64,
 }
 
 impl GridUpload {
@@ -42,24 +44,31 @@ impl GridUpload {
     /// Packs a scene for a device that allows one buffer `allowed` bytes.
     pub(super) fn within(scene: &Scene, allowed: u64) -> Result<Self, UploadError> {
         let mut packed = PackedScene::new(Materials::new(scene.palette()));
-        let plan = packed.plan(scene, None, None, allowed)?;
+        let plan = packed.plan(scene, None, None, TableLimits::of_device(allowed))?;
         check_pools(plan.most_words, allowed)?;
-        let chunks = plan.chunk_count();
+        let (chunks, gpu_bytes) = (plan.chunk_count, planned_bytes(scene, &packed, &plan));
         let writes = packed.commit(scene, plan);
-
-        let mut objects = ObjectTable::default();
-        objects.rebuild(scene, &packed);
-        let atlas = scene.palette().atlas().filter(|_| packed.traits.has(BlockTraits::TEXTURED));
-        let other_bytes = packed.materials.bytes().len() as u64
-            + objects.bytes().len() as u64
-            + atlas.map_or(0, |atlas| AtlasLayout::new(atlas).bytes(atlas));
-        Ok(Self { packed, writes, chunks, other_bytes })
+        Ok(Self { packed, writes, chunks, gpu_bytes })
     }
 
     /// All that a [`GpuGridResident`](super::GpuGridResident) allocates for the scene, room for edits included.
     pub fn gpu_bytes(&self) -> u64 {
-        4 * pools::first_capacities(self.packed.pool_words()).iter().sum::<u64>() + self.other_bytes
+        self.gpu_bytes
     }
+
+    /// What [`gpu_bytes`](Self::gpu_bytes) would be, even for a scene that no device could hold. It builds no table.
+    pub fn gpu_bytes_of(scene: &Scene) -> u64 {
+        let mut packed = PackedScene::new(Materials::new(scene.palette()));
+        packed.plan(scene, None, None, TableLimits::NONE).map_or(u64::MAX, |plan| planned_bytes(scene, &packed, &plan))
+    }
+}
+
+fn planned_bytes(scene: &Scene, packed: &PackedScene, plan: &Plan) -> u64 {
+    let atlas = scene.palette().atlas().filter(|_| plan.traits.has(BlockTraits::TEXTURED));
+    4 * pools::first_capacities(plan.most_words).iter().sum::<u64>()
+        + packed.materials.bytes().len() as u64
+        + ObjectTable::buffer_bytes(scene)
+        + atlas.map_or(0, |atlas| AtlasLayout::new(atlas).bytes(atlas))
 }
 
 pub(super) fn check_pools(words: [u64; 4], allowed: u64) -> Result<(), UploadError> {

@@ -56,6 +56,11 @@ impl ChunkMap {
         self.regions.get(&(position >> 2))
     }
 
+    /// The cells of each region that holds a chunk.
+    pub fn regions(&self) -> impl ExactSizeIterator<Item = CellBox> {
+        self.regions.keys().map(|key| CellBox::new(key * REGION_SIDE, (key + 1) * REGION_SIDE - 1).chunks_to_cells())
+    }
+
     pub fn get(&self, position: IVec3) -> Option<&Chunk> {
         self.region_of(position)?.get(position)
     }

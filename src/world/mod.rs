@@ -7,6 +7,7 @@ mod chunk_map;
 mod edit;
 mod grid;
 mod object;
+mod object_index;
 mod overlap;
 mod paletted;
 mod ray_cast;

@@ -22,9 +22,10 @@ impl Scene {
     pub fn overlapping(&self, low: DVec3, high: DVec3) -> impl Iterator<Item = (ObjectId, IVec3, Voxel)> {
         let (center, half) = ((low + high) / 2.0, (high - low) / 2.0);
         let has_volume = center.is_finite() && half.cmpgt(DVec3::ZERO).all();
-        let objects = self.shown_objects().filter(move |_| has_volume);
-        let near = objects.filter_map(move |(id, object, grid)| {
-            let transform = object.transform;
+        let objects = self
+            .objects_meeting(|span| (has_volume && span.0.cmple(high).all() && span.1.cmpge(low).all()).then_some(()));
+        let near = objects.into_iter().filter_map(move |(id, ())| {
+            let (transform, grid) = (self[id].transform, &self[self[id].grid]);
             let query = OrientedBox {
                 center: transform.to_grid(center),
                 edges: DMat3::from_quat(transform.rotation.conjugate()) * DMat3::from_diagonal(half / transform.scale),

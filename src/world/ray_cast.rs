@@ -3,6 +3,7 @@
 use glam::{DVec3, IVec3};
 
 use super::chunk_map::REGION_SIDE;
+use super::object_index::Span;
 use super::{CellBox, Chunk, Grid, ObjectId, Scene, Voxel};
 use crate::blocks::Face;
 
@@ -32,6 +33,13 @@ impl Ray {
     /// The point at a distance along the ray.
     pub fn at(&self, distance: f64) -> DVec3 {
         self.origin + self.direction * distance
+    }
+
+    /// The distance to a box that is widened a little, so that rounding rules out nothing inside it.
+    fn distance_to(&self, (low, high): Span) -> Option<f64> {
+        let margin = 1e-12 * (low.abs().max(high.abs()) + self.origin.abs()).max_element();
+        let (a, b) = ((low - margin - self.origin) / self.direction, (high + margin - self.origin) / self.direction);
+        Some(a.min(b).max_element().max(0.0)).filter(|&enter| enter <= a.max(b).min_element().min(self.max_distance))
     }
 }
 
@@ -77,10 +85,18 @@ impl Grid {
     pub fn cast_ray_where(&self, ray: Ray, mut stops: impl FnMut(&GridHit) -> bool) -> Option<GridHit> {
         let chunks = self.window().map_or(self.reach, |window| window.chunks().intersection(self.reach?))?;
         let mut walk = Walk::enter(ray, chunks.chunks_to_cells())?;
+        let mut empty_regions = 0;
         loop {
             let position = Chunk::position_of(walk.cell);
             match self.chunks.region_of(position).map(|region| region.get(position)) {
-                None => walk.leave_cube(REGION_SIDE * Chunk::SIDE)?,
+                // Across a vast emptiness it is quicker to try every region than to step.
+                None if empty_regions > self.chunks.regions().len() + 64 => {
+                    (walk, empty_regions) = (walk.skip_to(self.chunks.regions())?, 0)
+                }
+                None => {
+                    walk.leave_cube(REGION_SIDE * Chunk::SIDE)?;
+                    empty_regions += 1;
+                }
                 Some(None) => walk.leave_cube(Chunk::SIDE)?,
                 Some(Some(chunk)) => {
                     while Chunk::position_of(walk.cell) == position {
@@ -106,15 +122,13 @@ impl Scene {
     /// The nearest voxel along the ray that `stops` accepts: for ignoring water, say, or the player's own object.
     pub fn cast_ray_where(&self, mut ray: Ray, mut stops: impl FnMut(&SceneHit) -> bool) -> Option<SceneHit> {
         let mut nearest = None;
-        for (id, object, grid) in self.shown_objects() {
-            let Some(reach) = grid.reach else { continue };
-            let transform = object.transform;
-            let (low, high) = reach.chunks_to_cells().span();
-            let to_center = transform.to_scene((low + high) / 2.0) - ray.origin;
-            let radius = low.distance(high) * transform.scale / 2.0;
-            if to_center.cross(ray.direction).length_squared() > radius * radius {
-                continue;
+        let mut candidates = self.objects_meeting(|span| ray.distance_to(span));
+        candidates.sort_by(|(_, a), (_, b)| a.total_cmp(b));
+        for (id, distance) in candidates {
+            if distance > ray.max_distance {
+                break;
             }
+            let (transform, grid) = (self[id].transform, &self[self[id].grid]);
             let in_grid = Ray {
                 origin: transform.to_grid(ray.origin),
                 direction: transform.rotation.conjugate() * ray.direction,
@@ -174,6 +188,15 @@ impl Walk {
         let cell = ray.at(enter).floor().as_ivec3().clamp(bounds.min(), bounds.max());
         let face = Face::on_axis(entry_axis, ray.direction[entry_axis] < 0.0);
         (enter <= exit).then_some(Self { ray, bounds, cell, face, distance: enter })
+    }
+
+    /// The walk where it next enters one of some boxes.
+    fn skip_to(self, boxes: impl Iterator<Item = CellBox>) -> Option<Self> {
+        let is_ahead =
+            |next: &Self| ((next.cell.as_dvec3() - self.cell.as_dvec3()) * self.ray.direction).min_element() >= 0.0;
+        let entries =
+            boxes.filter_map(|cells| Self::enter(self.ray, cells.intersection(self.bounds)?)).filter(is_ahead);
+        entries.min_by(|a, b| a.distance.total_cmp(&b.distance)).map(|next| Self { bounds: self.bounds, ..next })
     }
 
     /// Steps out of the aligned cube of `side` cells that holds the current one, or gives `None` at the ray's end.

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use glam::DVec3;
 use slotmap::{SecondaryMap, SlotMap};
 
+use super::object_index::ObjectIndex;
 use super::{Grid, Object, Transform, Voxel};
 use crate::blocks::Palette;
 use crate::stamp::Stamp;
@@ -37,6 +38,7 @@ pub struct Scene {
     objects: SlotMap<ObjectId, Object>,
     /// Made when it is asked for, so that moving ten thousand objects takes one stamp.
     objects_stamp: OnceLock<Stamp>,
+    pub(super) index: ObjectIndex,
     palette: Palette,
 }
 
@@ -76,7 +78,7 @@ impl Scene {
 
     /// Removes a grid and every object that shows it.
     pub fn remove_grid(&mut self, id: GridId) -> Option<Grid> {
-        self.objects_stamp.take();
+        self.note_objects_change();
         self.objects.retain(|_, object| object.grid != id);
         self.grids.remove(id)
     }
@@ -88,6 +90,7 @@ impl Scene {
 
     /// A grid for editing, unless it has been removed.
     pub fn grid_mut(&mut self, id: GridId) -> Option<&mut Grid> {
+        self.index = ObjectIndex::default();
         self.grids.get_mut(id)
     }
 
@@ -108,13 +111,13 @@ impl Scene {
 
     /// Adds an object.
     pub fn add_object(&mut self, object: Object) -> ObjectId {
-        self.objects_stamp.take();
+        self.note_objects_change();
         self.objects.insert(object)
     }
 
     /// Removes an object. Its grid stays.
     pub fn remove_object(&mut self, id: ObjectId) -> Option<Object> {
-        self.objects_stamp.take();
+        self.note_objects_change();
         self.objects.remove(id)
     }
 
@@ -125,7 +128,7 @@ impl Scene {
 
     /// An object for moving or hiding, unless it has been removed.
     pub fn object_mut(&mut self, id: ObjectId) -> Option<&mut Object> {
-        self.objects_stamp.take();
+        self.note_objects_change();
         self.objects.get_mut(id)
     }
 
@@ -136,8 +139,12 @@ impl Scene {
 
     /// All objects, for moving or hiding.
     pub fn objects_mut(&mut self) -> impl ExactSizeIterator<Item = (ObjectId, &mut Object)> {
-        self.objects_stamp.take();
+        self.note_objects_change();
         self.objects.iter_mut()
+    }
+
+    fn note_objects_change(&mut self) {
+        (self.objects_stamp, self.index) = Default::default();
     }
 
     /// Changes whenever an object may have.
@@ -201,6 +208,7 @@ impl std::ops::Index<GridId> for Scene {
 
 impl std::ops::IndexMut<GridId> for Scene {
     fn index_mut(&mut self, id: GridId) -> &mut Grid {
+        self.index = ObjectIndex::default();
         &mut self.grids[id]
     }
 }
@@ -215,7 +223,7 @@ impl std::ops::Index<ObjectId> for Scene {
 
 impl std::ops::IndexMut<ObjectId> for Scene {
     fn index_mut(&mut self, id: ObjectId) -> &mut Object {
-        self.objects_stamp.take();
+        self.note_objects_change();
         &mut self.objects[id]
     }
 }

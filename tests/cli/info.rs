@@ -37,3 +37,12 @@ fn a_files_name_stays_text() {
     assert_eq!(serde_json::from_slice::<serde_json::Value>(&printed("info --json")).unwrap()["file"], name);
     assert!(printed("info").starts_with(b"a \"b\"\\u{1b}"));
 }
+
+#[test]
+fn a_scene_too_large_for_any_device_is_still_described() {
+    let (folder, red) = (Folder::new(), voxcast::Voxel::color([255, 0, 0]));
+    let grid = voxcast::Grid::from_iter([0, 2_000_000].map(|at| (voxcast::glam::IVec3::splat(at), red)));
+    formats::save(folder.path("wide.vxc"), &grid.into()).unwrap();
+    let info = folder.json("info wide.vxc --json");
+    assert!(info["size"][1] == 2_000_001 && info["gpu_bytes"].as_u64() > Some(1 << 40));
+}

@@ -85,7 +85,7 @@ fn a_failure_says_why_and_leaves_the_old_picture() {
         ("model.vxc --samples 0", 1, "samples"),
         ("model.vxc --adapter no-such-card", 1, "no-such-card"),
         ("model.vxc --depth model.vxc", 1, ".pfm"),
-        ("model.vxc --depth a.png/d.pfm", 1, "d.pfm"),
+        ("model.vxc --depth a.png/d.pfm", 1, "error: a.png/d.pfm"),
         ("model.vxc ./model.vxc", 1, "two files"),
         ("model.vxc --turntable 4 --frames 3-4", 1, "last frame is 3"),
         ("model.vxc --size big", 2, "1920x1080"),
@@ -95,4 +95,14 @@ fn a_failure_says_why_and_leaves_the_old_picture() {
         assert_eq!(fs::read(folder.path("a.png")).unwrap(), b"precious");
     }
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 2, "no temporary file is left");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_under_the_picture_leaves_the_old_depth() {
+    let folder = Folder::new();
+    fs::write(folder.path("a.pfm"), "precious").unwrap();
+    folder.fails("render model.vxc -o /dev/full --depth a.pfm --size 8x8 --adapter cpu", 1, "error: /dev/full");
+    assert_eq!(fs::read(folder.path("a.pfm")).unwrap(), b"precious");
+    folder.fails("render model.vxc -o both --depth ./both --adapter cpu", 1, "named twice");
 }

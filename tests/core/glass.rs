@@ -40,7 +40,11 @@ fn an_eye_under_water_sees_through_what_is_left_of_it() {
     let water = glass(&mut palette, [188; 3], 0.9, 0.1);
     let scene = Scene::from_grid(boxes(&[([-20; 3], [19; 3], water)]), palette);
     let frame = measuring_frame(Camera::looking_at([0.0, 7.5, 0.0], [0.0, 30.0, 0.0]).orthographic(1.0), 0.9, 0.0);
-    assert_near(mean_light(&render(&scene, &frame, [2, 2]).color, 0), 0.9 * linear(188).powf(1.25), 0.005);
+    for mode in [Mode::Lit, Mode::Path] {
+        let picture = render(&scene, &frame.clone().with_mode(mode), [2, 2]);
+        assert_near(mean_light(&picture.color, 0), 0.9 * linear(188).powf(1.25), 0.005);
+        assert_eq!(picture.depth, [0.0; 4]);
+    }
 }
 
 #[test]

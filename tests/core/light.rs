@@ -128,6 +128,12 @@ fn the_ground_catches_a_shadow_on_a_transparent_background() {
         let covered: Vec<_> = (0..64).filter(|&x| strip.color_at(x, 0)[3] > 0).collect();
         assert_eq!(covered, [12, 13, 14, 15, 32, 33, 34, 35]);
         assert_eq!(strip.color_at(13, 0), [0, 0, 0, 255]);
+
+        frame.lighting.sky = voxcast::render::Sky::default();
+        let [red, green, blue, alpha] = headless.render(&frame, [64, 1]).unwrap().color_at(13, 0);
+        assert!([red, green, blue] == [0; 3] && alpha > 100, "a shadow under a blue sky is still only alpha");
+        frame.lighting.fog.end = 100.0;
+        assert_eq!(headless.render(&frame, [64, 1]).unwrap().color_at(13, 0)[3], 0, "fog hides it");
     }
 }
 

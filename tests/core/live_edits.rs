@@ -191,3 +191,31 @@ fn redefining_a_block_changes_the_picture_with_no_edit() {
         assert_eq!(seen(&scene), expected);
     }
 }
+
+#[test]
+fn a_small_edit_does_not_wait_behind_a_backlog() {
+    let mut scene = Scene::from(Grid::new());
+    let (large, small, mut headless) = (scene.first_grid().unwrap(), scene.add_grid(Grid::new()), upload(&scene));
+    let object = scene.place(small, voxcast::Transform::from_translation([0.0, 200.0, 0.0]));
+    headless.resident_mut().set_upload_budget(Some(4096));
+    scene[large].fill(Shape::sphere([0.0; 3], 60.0), WHITE).unwrap();
+    scene[small].set([0, 0, 0], RED);
+    assert!(headless.update(&scene).unwrap().pending_chunks > 100);
+    let frame = Frame::new(Camera::looking_at([0.5, 210.0, 0.5], [0.5; 3]));
+    assert_eq!(headless.hits(&frame, [1, 1]).unwrap()[0].map(|hit| hit.object), Some(object));
+}
+
+#[test]
+fn loading_an_upload_heeds_a_palette_that_changed_since() {
+    let (mut scene, id) = (Scene::from(Grid::new()), "test:block".parse().unwrap());
+    let (grid, block) = (scene.first_grid().unwrap(), scene.palette_mut().reserve(&id));
+    scene[grid].set([0, 0, 0], Voxel::block(block));
+    let (packed, mut air) = (GridUpload::new(&scene).unwrap(), Material::matte([0; 3]));
+    air.visibility = Visibility::Empty;
+    scene.palette_mut().define(&id, Block::new("", air));
+
+    let (mut headless, mut encoder) = (Headless::new(gpu()), gpu().encoder());
+    headless.resident_mut().load(&gpu().queue, &mut encoder, &scene, packed).unwrap();
+    gpu().run(encoder).unwrap();
+    assert_eq!(headless.hits(&Frame::new(Camera::looking_at([0.5, 0.5, 5.0], [0.5; 3])), [1, 1]).unwrap(), [None]);
+}

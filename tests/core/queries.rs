@@ -86,3 +86,35 @@ fn a_box_overlaps_the_cells_that_it_shares_volume_with() {
         assert_eq!(cells(&scene, corner, [5.0; 3]).len(), count, "{corner:?}");
     }
 }
+
+#[test]
+fn queries_among_many_objects_follow_moves_and_edits() {
+    let mut scene = Scene::new();
+    let grid = scene.add_grid(boxes(&[([0; 3], [0; 3], RED)]));
+    let row: Vec<_> =
+        (0..200).map(|at| scene.place(grid, Transform::from_translation([40.0 * f64::from(at), 0.0, 0.0]))).collect();
+    // Enough queries that the later ones use the tree.
+    let check = |scene: &Scene, z: f64, expected: &dyn Fn(usize) -> Option<usize>| {
+        for at in 0..200 {
+            let (point, object) = (DVec3::new(40.0 * at as f64 + 0.5, 0.5, z), expected(at).map(|at| row[at]));
+            assert_eq!(scene.cast_ray(Ray::new(point + DVec3::Y * 9.0, DVec3::NEG_Y)).map(|hit| hit.object), object);
+            assert_eq!(scene.overlapping(point, point + 0.1).map(|(object, ..)| object).next(), object);
+        }
+    };
+    check(&scene, 0.5, &Some);
+    scene[grid].set([0, 0, 100], RED);
+    check(&scene, 100.5, &Some);
+    scene[row[7]].transform.translation = DVec3::new(4000.0, 0.0, 500.0);
+    check(&scene, 500.5, &|at| (at == 100).then_some(7));
+}
+
+#[test]
+fn a_ray_crosses_a_billion_empty_cells_at_once() {
+    let far = IVec3::splat(1_000_000_000);
+    let grid = Grid::from_iter([-far, far / 2 + IVec3::X * 3, far].map(|cell| (cell, RED)));
+    assert_eq!(
+        grid.cast_ray(Ray::new([0.3, 0.4, 0.5], DVec3::ONE)).map(|hit| (hit.cell, hit.face)),
+        Some((far, Face::NegX))
+    );
+    assert_eq!(grid.cast_ray(Ray::new([0.3, 0.4, 0.5], [1.0, 0.9, 1.0])), None);
+}

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use anyhow::Context;
 use voxcast::Scene;
 use voxcast::formats::LoadOptions;
 use voxcast::glam::I64Vec3;
@@ -49,15 +48,14 @@ struct Info {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let loaded = input::load(&args.file, &LoadOptions::default().palette(args.catalogs.palette()?))?;
     let frames = loaded.animation.as_ref().map_or(1, |animation| animation.frame_count());
-    let file = args.file.display().to_string();
-    let info = Info::new(&loaded.scene, file.clone(), frames).context(file)?;
+    let info = Info::new(&loaded.scene, args.file.display().to_string(), frames);
     terminal::print(if args.json { serde_json::to_string_pretty(&info)? } else { info.to_text()? })
 }
 
 impl Info {
-    fn new(scene: &Scene, file: String, frames: u32) -> anyhow::Result<Self> {
+    fn new(scene: &Scene, file: String, frames: u32) -> Self {
         let stats: GridStats = scene.grids().map(|(_, grid)| grid).collect();
-        let gpu_bytes = GridUpload::new(scene)?.gpu_bytes();
+        let gpu_bytes = GridUpload::gpu_bytes_of(scene);
         let corners = scene.bounds().map(|(low, high)| (low.floor().as_i64vec3(), high.ceil().as_i64vec3()));
         let (low, high) = corners.unwrap_or((I64Vec3::ZERO, I64Vec3::ZERO));
         let per_voxel =
@@ -69,7 +67,7 @@ impl Info {
             };
             (name, count as f64 / stats.chunks as f64)
         };
-        Ok(Self {
+        Self {
             file,
             solid_voxels: stats.solid_voxels,
             min: low.to_array(),
@@ -84,7 +82,7 @@ impl Info {
             gpu_bytes_per_voxel: per_voxel(gpu_bytes),
             storage_modes: stats.storage_modes.iter().map(share).collect(),
             distinct_voxels_per_chunk: stats.distinct_voxels,
-        })
+        }
     }
 
     fn to_text(&self) -> Result<String, std::fmt::Error> {

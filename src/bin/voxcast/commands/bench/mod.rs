@@ -55,6 +55,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
+    // A mistyped name should not cost the minutes that the files before it take.
+    for file in &args.files {
+        std::fs::metadata(file).with_context(|| file.display().to_string())?;
+    }
     let listed = args.views.as_deref().map(subjects::read_views).transpose()?;
     let (palette, gpu) = (args.catalogs.palette()?, open(args.adapter.as_deref())?);
     View::new(&gpu.device, args.size)?;

@@ -16,11 +16,8 @@ pub struct Report {
     timer: Timer,
     size: UVec2,
     pub results: Vec<VisibilityRow>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shading: Vec<ShadingRow>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<EditRow>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub objects: Vec<ObjectsRow>,
 }
 

@@ -125,7 +125,9 @@ impl Job<'_> {
         for (number, camera) in camera.turns(&shot) {
             frame.camera = camera;
             let depth = self.depths.as_ref().map(|names| names.path(stem, number));
-            stage.write(&frame, *size, &self.pictures.path(stem, number), depth.as_deref())?;
+            let picture = self.pictures.path(stem, number);
+            names::check_distinct(file.into_iter().chain([picture.as_path()]).chain(depth.as_deref()))?;
+            stage.write(&frame, *size, &picture, depth.as_deref())?;
         }
         Ok(())
     }

@@ -15,7 +15,11 @@ pub struct Names {
 
 impl Names {
     pub fn new(given: &Path, extension: &str, stems: &[String], is_sequence: bool) -> anyhow::Result<Self> {
-        let is_folder = given.is_dir() || given.to_string_lossy().ends_with(std::path::is_separator);
+        let is_folder = given.is_dir()
+            || (given.extension().is_none()
+                && (stems.len() > 1 || is_sequence)
+                && !given.to_string_lossy().contains('{'))
+            || given.to_string_lossy().ends_with(std::path::is_separator);
         let pattern = if is_folder { given.join(format!("{{name}}.{extension}")) } else { given.to_owned() };
         let has_extension = pattern.extension().is_none_or(|found| found.eq_ignore_ascii_case(extension));
         ensure!(
@@ -51,4 +55,14 @@ impl Names {
         }
         path.with_file_name(name)
     }
+}
+
+/// Keeps an output from replacing the input or the other output.
+pub fn check_distinct<'a>(paths: impl Iterator<Item = &'a Path>) -> anyhow::Result<()> {
+    let mut seen = HashSet::new();
+    for path in paths {
+        let real = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        ensure!(seen.insert(real), "{}: it is named twice, and one file would replace the other", path.display());
+    }
+    Ok(())
 }

@@ -1,9 +1,8 @@
 //! Renders one picture into its files, a band at a time.
 
 use std::io::{self, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use voxcast::glam::UVec2;
 use voxcast::render::{CpuRenderer, Picture, PngWriter, RenderError};
 use voxcast::{Frame, Gpu, Headless, Scene, write_atomically};
@@ -55,13 +54,24 @@ impl Stage<'_> {
             Self::Cpu(cpu) => cpu.render_bands(frame, size, progress, take_band),
         };
         let written = write_file(picture, |file| {
-            PngWriter::write(file, size, |png| match depth {
-                None => Ok(draw(&mut |band| png.add_rows(band))?),
+            // The picture is whole on the disk before the depth replaces anything.
+            let mut write_both = |add_depth: &mut dyn FnMut(&Picture) -> io::Result<()>| {
+                let mut depth_fault = None;
+                let rows = |png: &mut PngWriter| {
+                    draw(&mut |band| {
+                        png.add_rows(band).and_then(|()| add_depth(band).inspect_err(|_| depth_fault = depth))
+                    })
+                };
+                let written = PngWriter::write(&mut *file, size, rows).and_then(|()| Ok(file.flush()?));
+                written.map_err(|error| blame(depth_fault.unwrap_or(picture), error.into()))
+            };
+            match depth {
+                None => write_both(&mut |_| Ok(())),
                 Some(path) => write_file(path, |file| {
                     let mut pfm = PfmWriter::new(file, size)?;
-                    Ok(draw(&mut |band| png.add_rows(band).and_then(|()| pfm.add_rows(band)))?)
+                    write_both(&mut |band| pfm.add_rows(band))
                 }),
-            })
+            }
         });
         bar.finish_and_clear();
         written
@@ -72,11 +82,24 @@ fn write_file(
     path: &Path,
     write: impl FnOnce(&mut io::BufWriter<&std::fs::File>) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder)
-        .map_err(anyhow::Error::from)
-        .and_then(|()| write_atomically(path, write))
-        .with_context(|| path.display().to_string())
+    let folder = path.parent().filter(|folder| !folder.exists());
+    let made = folder.map_or(Ok(()), std::fs::create_dir_all);
+    made.map_err(anyhow::Error::from).and_then(|()| write_atomically(path, write)).map_err(|error| blame(path, error))
+}
+
+/// The file that an error is about.
+#[derive(Debug)]
+struct Blamed(PathBuf);
+
+impl std::fmt::Display for Blamed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.display().fmt(f)
+    }
+}
+
+/// Names a file in an error, unless the other one is named already.
+fn blame(path: &Path, error: anyhow::Error) -> anyhow::Error {
+    if error.is::<Blamed>() { error } else { error.context(Blamed(path.to_owned())) }
 }
 
 /// A PFM's rows run from the bottom, so bands are written from the end of the file backward.
