@@ -116,8 +116,9 @@ fn path(@builtin(global_invocation_id) id: vec3u) {
             if state.sees_background {
                 background = see_background(state.throughput, state.ray.direction);
             } else {
-                let direction = state.ray.direction;
-                state.light += state.throughput * select(sky_radiance(direction), mirrored_sky(direction), state.least_alpha == 0.0);
+                let toward = state.ray.direction;
+                let is_sharp = state.least_alpha == 0.0;
+                state.light += state.throughput * select(sky_radiance(toward), mirrored_sky(toward), is_sharp);
             }
             break;
         }

@@ -43,8 +43,9 @@ fn ambient_light(surface: Surface) -> vec3f {
     if is_glossy(surface) {
         let mirrored = reflect(-surface.view, surface.normal);
         // No ray is cast, so a share of the sun stands for the sunlit things that a low reflection would meet.
-        let surroundings = frame.sun_color * (0.8 * saturate(frame.sun_direction.y) * smoothstep(-0.7, 0.3, -mirrored.y));
-        light += surface.specular * mix(mirrored_sky(mirrored), sky_light(mirrored) + surroundings, sqrt(surface.alpha));
+        let sunlit = 0.8 * saturate(frame.sun_direction.y) * smoothstep(-0.7, 0.3, -mirrored.y);
+        let blurred = sky_light(mirrored) + frame.sun_color * sunlit;
+        light += surface.specular * mix(mirrored_sky(mirrored), blurred, sqrt(surface.alpha));
     }
     return light;
 }

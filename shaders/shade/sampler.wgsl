@@ -35,7 +35,8 @@ fn pascal(index: u32) -> u32 {
 fn sample_pair() -> vec2f {
     sampler_state = hash(sampler_state + 0x9e3779b9u);
     let index = reverseBits(scramble(reverseBits(frame.sample), sampler_state));
-    let point = vec2(scramble(index, sampler_state * 0x2c1b3c6du), scramble(pascal(index), sampler_state * 0x297a2d39u));
+    let seeds = sampler_state * vec2(0x2c1b3c6du, 0x297a2d39u);
+    let point = vec2(scramble(index, seeds.x), scramble(pascal(index), seeds.y));
     return vec2f(reverseBits(point) >> vec2(8u)) / 16777216.0;
 }
 

@@ -4,7 +4,8 @@
 fn sky_color(direction: vec3f) -> vec3f {
     let from_pole = 1.0 - abs(direction.y);
     let near_horizon = from_pole * from_pole * from_pole * from_pole;
-    return select(mix(frame.nadir, frame.horizon, near_horizon * near_horizon), mix(frame.zenith, frame.horizon, near_horizon), direction.y > 0.0);
+    let below = mix(frame.nadir, frame.horizon, near_horizon * near_horizon);
+    return select(below, mix(frame.zenith, frame.horizon, near_horizon), direction.y > 0.0);
 }
 
 // The sky's light on a matte, white surface that nothing shades.

@@ -113,7 +113,8 @@ fn ray_from(hit: Hit, arriving: Ray, crosses: bool) -> Ray {
         // in the same plane is on the right side of it.
         let grid = grid_of(hit.object);
         let error = 1e-6 * (1.0 + hit.t + greatest(vec3f(grid.high - grid.low)) / cells_per_unit(hit.object));
-        ray = moved_to(arriving, arriving.offset + hit.t * arriving.direction + normal_of(hit) * select(error, -error, crosses));
+        let lift = normal_of(hit) * select(error, -error, crosses);
+        ray = moved_to(arriving, arriving.offset + hit.t * arriving.direction + lift);
         ray.object_cell = cell;
         ray.object_offset = offset;
     } else {

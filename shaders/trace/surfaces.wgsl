@@ -91,7 +91,8 @@ fn light_through_grid(grid: Grid, start: Passage) -> vec3f {
         let t_before = walk.t;
         goes_on = walk_to_surface(&walk, grid, &passage, false);
         if HAS_GLASS && passage.medium != EMPTY {
-            light *= transmittance_of(passage.medium, (min(walk.t, passage.t_max) - t_before) * length(passage.ray.direction));
+            let cells = (min(walk.t, passage.t_max) - t_before) * length(passage.ray.direction);
+            light *= transmittance_of(passage.medium, cells);
         }
         if !goes_on {
             break;
@@ -102,7 +103,8 @@ fn light_through_grid(grid: Grid, start: Passage) -> vec3f {
         }
         passage.medium = passage.voxel;
         if passage.medium != EMPTY {
-            light *= 1.0 - materials[material_of(passage.medium)].opacity * face_color(passage.medium, face_point(&walk, passage)).a;
+            let alpha = face_color(passage.medium, face_point(&walk, passage)).a;
+            light *= 1.0 - materials[material_of(passage.medium)].opacity * alpha;
         } else {
             // The cell beyond is empty or a hole, and may be outside the grid.
             leave_cube(&walk, 1u);

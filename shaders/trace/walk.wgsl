@@ -177,7 +177,7 @@ fn walk_in_leaps(walk: ptr<function, Walk>, grid: Grid) -> bool {
     let packed_mirror = pack_cell(mirror);
     // Leaps and brick boxes both keep six 5-bit sides. These factors lift the three that face the ray to the top
     // of the word, since a multiplication is cheaper here than a mask.
-    let side_lifts = select(vec3(1u << 27u, 1u << 22u, 1u << 17u), vec3(1u << 12u, 1u << 7u, 1u << 2u), mirror != vec3(0u));
+    let side_lifts = select(vec3(1u) << vec3(27u, 22u, 17u), vec3(1u) << vec3(12u, 7u, 2u), mirror != vec3(0u));
     // Signed strides undo the mirroring, and the base undoes the bias.
     let strides = vec3(1u, grid.row_stride, grid.slice_stride) * (mirror | vec3(1u));
     let base = grid.table_base + dot(strides, (mirror & vec3(1u)) - u32(CELL_BIAS_BITS >> 4));
