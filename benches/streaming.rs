@@ -3,10 +3,11 @@
 //! Options, each followed by a number: `--distance`, `--far-distance`, `--view`, `--speed`, `--kib`, `--frame-ms`.
 
 use std::error::Error;
+use std::f64::consts::TAU;
 use std::time::{Duration, Instant};
 
-use voxcast::glam::{DQuat, DVec3};
-use voxcast::render::{Camera, Frame, Gpu, Headless, Mode};
+use voxcast::glam::{DQuat, DVec2, DVec3};
+use voxcast::render::{Camera, CpuRenderer, Frame, Gpu, Headless, Mode};
 use voxcast::stream::{Settings, Status, Streamer};
 use voxcast::terrain::{self, BUILTIN_SEED, Terrain};
 use voxcast::wgpu::{PollType, SubmissionIndex};
@@ -14,6 +15,9 @@ use voxcast::world::GridId;
 use voxcast::{Grid, Palette, Scene};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// The traversal's tolerance of 5 × 10⁻⁷ radians, in pixels of the checked views.
+const EDGE_PIXELS: f64 = 3e-4;
 
 struct Options {
     /// Cells flown from the origin, and from a million cells out.
@@ -91,20 +95,27 @@ impl Flight {
         Ok((status, [streaming, uploading, submitting]))
     }
 
-    /// The pixels, of four views that face all round, whose colour or depth differs from a fresh upload's.
-    fn wrong_pixels(&self, eye: DVec3) -> Result<usize> {
+    /// The pixels, of four views that face all round, whose colour or depth differs from a fresh upload's: those
+    /// whose ray grazes a voxel's edge, where other leaps may round the other way, and the rest.
+    fn differing_pixels(&self, eye: DVec3) -> Result<(usize, usize)> {
         let mut fresh = Headless::new(self.headless.gpu());
         fresh.update(&self.scene)?;
-        let mut wrong = 0;
+        let (cpu, mut grazing, mut wrong) = (CpuRenderer::new(&self.scene), 0, 0);
         for quarter in 0..4 {
-            let toward =
-                DQuat::from_rotation_y(f64::from(quarter) * std::f64::consts::FRAC_PI_2) * DVec3::new(1.0, -0.5, 0.2);
+            let toward = DQuat::from_rotation_y(f64::from(quarter) * TAU / 4.0) * DVec3::new(1.0, -0.5, 0.2);
             let frame = Frame::new(Camera::looking_at(eye, eye + toward)).with_mode(Mode::Albedo);
             let (a, b) = (self.headless.render(&frame, [1280, 720])?, fresh.render(&frame, [1280, 720])?);
             assert!(b.depth.iter().any(|depth| depth.is_finite()), "the view is empty");
-            wrong += (0..a.color.len()).filter(|&at| (a.color[at], a.depth[at]) != (b.color[at], b.depth[at])).count();
+            let rays = frame.camera.rays(a.size);
+            for at in (0..a.color.len()).filter(|&at| (a.color[at], a.depth[at]) != (b.color[at], b.depth[at])) {
+                let center = DVec2::new((at % 1280) as f64, (at / 1280) as f64) + 0.5;
+                let seen = |position| cpu.hit(&rays, position, u32::MAX).map(|hit| (hit.cell, hit.face));
+                let mut nearby =
+                    (0..16).map(|step| center + DVec2::from_angle(f64::from(step) * TAU / 16.0) * EDGE_PIXELS);
+                *(if nearby.any(|position| seen(position) != seen(center)) { &mut grazing } else { &mut wrong }) += 1;
+            }
         }
-        Ok(wrong)
+        Ok((grazing, wrong))
     }
 }
 
@@ -155,8 +166,9 @@ fn fly(gpu: &Gpu, options: &Options, mut eye: DVec3, distance: f64) -> Result<()
     print_percentiles("`GpuGridResident::update`", times.iter().map(|spent| spent[1]));
     print_percentiles("Submitting", times.iter().map(|spent| spent[2]));
     print_percentiles("All three", times.iter().map(|spent| spent.iter().sum()));
-    let wrong = flight.wrong_pixels(eye.with_y(520.0))?;
-    println!("\nAt least {least_loaded}% of the view was loaded. {wrong} pixels differ from a fresh upload.");
+    let (grazing, wrong) = flight.differing_pixels(eye.with_y(520.0))?;
+    println!("\nAt least {least_loaded}% of the view was loaded.");
+    println!("Against a fresh upload, {grazing} pixels differ on an edge, and {wrong} elsewhere.");
     if wrong == 0 { Ok(()) } else { Err("the streamed picture is wrong".into()) }
 }
 

@@ -151,13 +151,16 @@ impl PackedScene {
             for (position, chunk) in chunks {
                 let traits = chunk.as_ref().map(|chunk| chunk.traits).unwrap_or_default();
                 self.traits = self.traits | traits;
-                match grid.chunk(position).filter(|_| traits.has(BlockTraits::EMISSIVE)) {
-                    Some(chunk) => packed.glowing.insert(position, chunk.clone()),
-                    None => packed.glowing.remove(&position),
-                };
+                if traits.has(BlockTraits::EMISSIVE) {
+                    packed.glowing.extend(grid.chunk(position).map(|chunk| (position, chunk.clone())));
+                } else {
+                    packed.glowing.remove(&position);
+                }
                 let record =
                     chunk.map(|chunk| (self.store.insert(&chunk.contents, &self.materials, &mut writes), chunk.bounds));
-                if let Some((ball, chunk)) = packed.ball.as_mut().zip(grid.chunk(position)) {
+                if let Some(ball) = &mut packed.ball
+                    && let Some(chunk) = grid.chunk(position)
+                {
                     ball.enclose(position, chunk);
                 }
                 packed.set_chunk(position, record, &mut filled);
