@@ -9,6 +9,8 @@ mod panels;
 mod screen;
 mod session;
 mod surface;
+#[cfg(test)]
+mod tests;
 mod timings;
 mod window;
 

@@ -51,6 +51,8 @@ impl Screen {
         self.input.handle_platform_output(&self.window, output);
         if app.take_request(Request::RestartGpu) {
             self.display.gpu.device.destroy();
+            self.display.gpu.device.poll(voxcast::wgpu::PollType::wait_indefinitely()).ok();
+            anyhow::ensure!(self.display.gpu.check().is_ok(), "the GPU was shut down");
         }
 
         let target = if self.is_occluded {

@@ -51,7 +51,7 @@ impl App {
             Projection::Orthographic { height } => words.option("ortho", number(height)),
             _ => words.option("fov", number(self.rig.fov_degrees)),
         }
-        describe_look(&mut words, &self.look);
+        describe_look(&mut words, &self.look, document.endless.is_some());
 
         if let Some(endless) = &document.endless {
             let distance = endless.streamer.status().view_distance;
@@ -70,7 +70,7 @@ impl App {
     }
 }
 
-fn describe_look(words: &mut Words, look: &Look) {
+fn describe_look(words: &mut Words, look: &Look, is_endless: bool) {
     let default = Look::default();
     let name = |value: &dyn std::fmt::Debug| format!("{value:?}").to_lowercase();
     words.unless_default("mode", name(&look.mode), name(&default.mode));
@@ -85,7 +85,9 @@ fn describe_look(words: &mut Words, look: &Look) {
     words.unless_default("sun-radius", light.sun_radius, default.sun_radius);
     words.unless_default("sky-strength", light.sky_strength, default.sky_strength);
     words.unless_default("exposure", light.exposure, default.exposure);
-    words.option("fog", light.haze);
+    if light.haze != 0.0 || is_endless {
+        words.option("fog", light.haze);
+    }
     if !light.tone_mapping {
         words.flag("no-tone-mapping");
     }

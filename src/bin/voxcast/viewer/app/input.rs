@@ -164,7 +164,9 @@ impl App {
     /// Where the user points: the cursor if it is over the picture, or the crosshair.
     pub fn cursor(&self) -> Option<Pos2> {
         let crosshair = self.has_mouse_look.then(|| self.viewport.rect.center());
-        crosshair.or(self.input.is_over_picture.then_some(self.input.pointer))
+        let Input { pointer, is_over_picture, .. } = self.input;
+        // The viewport can move from under a pointer that stays where it is.
+        crosshair.or((is_over_picture && self.viewport.rect.contains(pointer)).then_some(pointer))
     }
 
     /// The cell to outline. There is none while a drag is under way.

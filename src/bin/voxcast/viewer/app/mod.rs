@@ -6,17 +6,17 @@ mod editor;
 mod input;
 mod look;
 mod rig;
-#[cfg(test)]
-mod tests;
 
 use std::time::{Duration, Instant};
 
 use egui::{Pos2, Rect};
-use voxcast::glam::{DVec3, UVec2};
+use voxcast::glam::{DQuat, DVec3, UVec2};
 use voxcast::render::{Traversal, ViewPreset};
 use voxcast::stream::Settings;
 use voxcast::{Camera, Frame, Mode, Ray};
 
+#[cfg(test)]
+pub use self::actions::bindings;
 pub use self::actions::{Action, Binding, CAMERA_KEYS, EDITING_KEYS, FILE_KEYS, PICTURE_KEYS, WINDOW_KEYS};
 pub use self::editor::{BRUSH_SIZES, Brush, Editor, Target, Tool};
 pub use self::input::Claims;
@@ -76,7 +76,7 @@ impl App {
     pub fn new(session: Session, traversal: Traversal) -> Self {
         Self {
             session,
-            rig: Self::opening_rig(),
+            rig: Self::opening_rig(DQuat::IDENTITY),
             look: Look { traversal, ..Look::default() },
             editor: Editor::default(),
             input: Input::default(),
@@ -95,8 +95,8 @@ impl App {
         }
     }
 
-    fn opening_rig() -> Rig {
-        let mut camera = ViewPreset::default().camera();
+    fn opening_rig(turn: DQuat) -> Rig {
+        let mut camera = ViewPreset::default().camera().turned(turn);
         camera.eye = -camera.forward() * EMPTY_SCENE_DISTANCE;
         Rig::new(camera, EMPTY_SCENE_DISTANCE)
     }
@@ -124,8 +124,9 @@ impl App {
 
     /// The light that the document opens in.
     pub fn default_light(&self) -> Light {
-        let light = Light::default();
-        if self.session.document.endless.is_some() { Light { haze: BUILTIN_FOG, ..light } } else { light }
+        let (document, light) = (&self.session.document, Light::default());
+        let haze = if document.endless.is_some() { BUILTIN_FOG } else { light.haze };
+        Light { sun: document.best_side * light.sun, haze, ..light }
     }
 
     pub fn ray_through(&self, position: Pos2) -> Ray {
@@ -144,8 +145,9 @@ impl App {
     pub fn advance(&mut self, now: Instant, admit: Admit) {
         if self.session.poll(now, admit) {
             self.end_drag();
-            (self.rig, self.editor.block, self.look.light.haze) =
-                (Self::opening_rig(), None, self.default_light().haze);
+            let Light { sun, haze, .. } = self.default_light();
+            (self.look.light.sun, self.look.light.haze) = (sun, haze);
+            (self.rig, self.editor.block) = (Self::opening_rig(self.session.document.best_side), None);
             self.frame_scene();
         }
         let heading = self.input.take_heading();

@@ -25,7 +25,7 @@ use super::panels::{Panels, Readings};
 use super::session::{Job, Topic, unused_path};
 use crate::terminal;
 
-/// What an endless world may add in a frame. It is about a millisecond of packing on a desktop's cores.
+/// What an endless world may add in a frame.
 const STREAMED_BYTES_A_FRAME: u64 = 1 << 20;
 
 pub struct Display {
@@ -54,9 +54,9 @@ impl Display {
         let (adapter, limits) = (gpu.adapter.get_info(), gpu.device.limits());
         let (view_distance, frames_a_frame) = match adapter.device_type {
             // A slow frame lasts as long as many fast ones, and has to take in as much.
-            wgpu::DeviceType::Cpu => (768, 8),
+            wgpu::DeviceType::Cpu => (1024, 8),
             wgpu::DeviceType::DiscreteGpu => (2048, 1),
-            _ => (1024, 1),
+            _ => (1536, 1),
         };
         app.view_distance.get_or_insert(view_distance);
         app.streaming = (app.streaming.device_limit(limits.max_storage_buffer_binding_size))
@@ -172,7 +172,8 @@ impl Display {
         now: Instant,
     ) -> Result<Option<Work>, RenderError> {
         self.upload(encoder, app);
-        let activity = Activity { is_dragging: app.input.is_dragging(), last_input: self.last_input };
+        let is_playing = app.session.document.playback.as_ref().is_some_and(|playback| playback.is_playing());
+        let activity = Activity { will_move: is_playing || app.input.is_dragging(), last_input: self.last_input };
         let work = self.tracer.trace(encoder, app.frame(), app.viewport.pixels, activity, now)?;
 
         let device = &self.gpu.device;

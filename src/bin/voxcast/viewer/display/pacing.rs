@@ -17,6 +17,9 @@ const PATH_COST: f64 = 6.0;
 const REFINING_MS: f64 = 10.0;
 const MAX_SAMPLES_A_FRAME: u32 = 4;
 
+/// A pass over fewer pixels takes about as long as one over this many.
+const MIN_PIXELS: f64 = 4096.0;
+
 /// What sets the cost of a sample.
 pub type Workload = (Mode, Traversal);
 
@@ -39,10 +42,10 @@ impl Pacing {
     }
 
     pub fn note(&mut self, workload: Workload, pixel_samples: f64, ms: f64) {
-        let cost = ms / pixel_samples;
+        let cost = ms / pixel_samples.max(MIN_PIXELS);
         // One slow frame may be another program's doing, so the estimate rises slowly.
         let estimate = self.ms_per_pixel.entry(workload).or_insert(cost);
-        *estimate += (cost.min(4.0 * *estimate) - *estimate) * if cost < *estimate { 0.6 } else { 0.3 };
+        *estimate = cost.min(*estimate + 0.3 * (cost.min(4.0 * *estimate) - *estimate));
     }
 
     fn sample_ms(&self, workload @ (mode, traversal): Workload, size: UVec2) -> f64 {
@@ -115,6 +118,13 @@ mod tests {
     fn the_resolution_does_not_flicker_at_the_edge_of_the_budget() {
         let frames = simulate(&mut Pacing::new(false), |frame| if frame % 6 < 3 { 21.0 } else { 31.0 });
         assert_eq!(frames.windows(2).filter(|pair| pair[0].0 != pair[1].0).count(), 1);
+    }
+
+    #[test]
+    fn the_overhead_of_a_tiny_window_is_not_charged_to_each_pixel_of_a_large_one() {
+        let mut pacing = Pacing::new(false);
+        pacing.note(LIT, 1.0, 0.05);
+        assert_eq!(pacing.size(LIT, FULL, false), FULL);
     }
 
     #[test]

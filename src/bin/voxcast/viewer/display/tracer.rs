@@ -20,7 +20,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(4);
 /// What the user is doing.
 #[derive(Clone, Copy)]
 pub struct Activity {
-    pub is_dragging: bool,
+    /// A drag or an animation is under way, even if this frame is like the last.
+    pub will_move: bool,
     pub last_input: Instant,
 }
 
@@ -125,7 +126,7 @@ impl Tracer {
         let is_slow = self.pacing.is_slow(resting, full);
         // A slow sample would hold the pointer up, so it waits for the user to pause too.
         let rests_at = if is_slow { self.changed_at.max(activity.last_input) } else { self.changed_at } + patience;
-        let is_moving = now < rests_at || (is_slow && activity.is_dragging);
+        let is_moving = now < rests_at || (is_slow && activity.will_move);
         self.due = self.meter.is_waiting().then_some(now + POLL_INTERVAL);
 
         if is_moving && frame.mode == Mode::Path {

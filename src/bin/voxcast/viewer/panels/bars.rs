@@ -2,9 +2,10 @@
 
 use egui::{Align, Label, Layout, RichText, Ui};
 
+use super::brush;
 use super::icons::{self, Icon};
 use super::theme::{DIM, FAINT};
-use super::{brush, widgets};
+use super::widgets::{self, Scale};
 use crate::viewer::app::{Action, App, Target, Tool};
 use crate::viewer::display::Tracer;
 
@@ -42,6 +43,31 @@ pub fn top(ui: &mut Ui, app: &mut App) {
         });
     });
     clicked.into_iter().for_each(|action| app.perform(action));
+}
+
+/// The controls of an animation.
+pub fn timeline(ui: &mut Ui, app: &mut App) {
+    const RATE_WIDTH: f32 = 110.0;
+    let Some(playback) = &app.session.document.playback else { return };
+    let (mut frame, last, mut rate) = (playback.frame, playback.frame_count() - 1, playback.frames_per_second);
+    let icon = if playback.is_playing() { icons::PAUSE } else { icons::PLAY };
+    ui.horizontal_centered(|ui| {
+        if app.session.document.history.has_unsaved_edits() {
+            let text = format!(" Frame {frame} is edited. Undo the edits to play again");
+            ui.add(Label::new(RichText::new(text).color(DIM)).truncate());
+            return;
+        }
+        if widgets::explain(widgets::tool_button(ui, icon, "", false), Action::TogglePlaying).clicked() {
+            app.perform(Action::TogglePlaying);
+        }
+        ui.allocate_ui([(ui.available_width() - RATE_WIDTH).max(1.0), ui.available_height()].into(), |ui| {
+            if widgets::slider(ui, "Frame", &mut frame, Scale::even(0..=last, 1.0), |it| format!("{it} / {last}")) {
+                app.pause_at(frame.into());
+            }
+        });
+        widgets::slider(ui, "Rate", &mut rate, Scale::even(1..=30, 1.0), |rate| format!("{rate} fps"));
+    });
+    app.session.document.playback.iter_mut().for_each(|playback| playback.frames_per_second = rate);
 }
 
 pub fn status(ui: &mut Ui, app: &App, target: Option<Target>, tracer: &Tracer) {

@@ -101,14 +101,16 @@ impl BrushTab {
             let (rect, swatch) = ui.allocate_exact_size(vec2(ui.available_width() - 92.0, ROW_HEIGHT), Sense::CLICK);
             ui.painter().rect_filled(rect, ROUNDING, opaque(*color));
             mark(ui, &swatch, is_in_use);
-            let field = TextEdit::singleline(&mut self.hex).font(egui::TextStyle::Monospace).margin(vec2(9.0, 6.0));
+            let id = ui.id().with("hex");
+            if !ui.memory(|memory| memory.has_focus(id)) {
+                self.hex = hex(*color);
+            }
+            let field =
+                TextEdit::singleline(&mut self.hex).id(id).font(egui::TextStyle::Monospace).margin(vec2(9.0, 6.0));
             let field = ui.add(field.desired_width(f32::INFINITY));
             let typed = values::color(self.hex.trim()).ok().filter(|_| field.changed());
             is_chosen |= swatch.clicked() || typed.is_some();
             *color = typed.unwrap_or(*color);
-            if !field.has_focus() {
-                self.hex = hex(*color);
-            }
         });
         is_chosen
     }

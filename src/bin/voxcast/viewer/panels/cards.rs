@@ -6,7 +6,7 @@ use egui::{Align2, Area, Id, Label, Margin, Order, Sense, Ui, Vec2, vec2};
 
 use super::icons;
 use super::theme::{self, DANGER, SERIES, WARNING};
-use super::widgets::{self, Scale};
+use super::widgets;
 use crate::viewer::app::{Action, App, Tool};
 use crate::viewer::session::Level;
 
@@ -38,38 +38,6 @@ pub fn tools(ui: &Ui, app: &mut App) {
     });
 }
 
-pub fn timeline(ui: &Ui, app: &mut App) {
-    let Some(playback) = &app.session.document.playback else { return };
-    let (mut frame, last, mut rate) = (playback.frame, playback.frame_count() - 1, playback.frames_per_second);
-    let icon = if playback.is_playing() { icons::PAUSE } else { icons::PLAY };
-    let width = (app.viewport.rect.width() - 2.0 * INSET - 16.0).clamp(200.0, 460.0);
-    float(ui, "timeline", app, Align2::CENTER_BOTTOM).show(ui, |ui| {
-        theme::card(6).show(ui, |ui| {
-            if app.session.document.history.has_unsaved_edits() {
-                let text = format!(" Frame {frame} is edited. Undo the edits to play again ");
-                ui.add(Label::new(text).extend());
-                return;
-            }
-            ui.horizontal(|ui| {
-                if widgets::explain(widgets::tool_button(ui, icon, "", false), Action::TogglePlaying).clicked() {
-                    app.perform(Action::TogglePlaying);
-                }
-                ui.allocate_ui(vec2(width - 140.0, theme::ROW_HEIGHT), |ui| {
-                    if widgets::slider(ui, "Frame", &mut frame, Scale::even(0..=last, 1.0), |it| {
-                        format!("{it} / {last}")
-                    }) {
-                        app.pause_at(frame.into());
-                    }
-                });
-                ui.allocate_ui(vec2(98.0, theme::ROW_HEIGHT), |ui| {
-                    widgets::slider(ui, "Rate", &mut rate, Scale::even(1..=30, 1.0), |rate| format!("{rate} fps"));
-                });
-            });
-        })
-    });
-    app.session.document.playback.iter_mut().for_each(|playback| playback.frames_per_second = rate);
-}
-
 /// Background work and notices. They show even while the panels are hidden.
 pub fn messages(ui: &Ui, app: &mut App, is_compiling: bool) {
     app.session.notices.expire(Instant::now());
@@ -88,9 +56,7 @@ pub fn messages(ui: &Ui, app: &mut App, is_compiling: bool) {
     }
 
     let mut bottom = app.viewport.rect.right_bottom() - Vec2::splat(INSET);
-    if app.session.document.playback.is_some() && app.shows_panels {
-        bottom.y -= 52.0;
-    }
+
     let (widest, mut dismissed) = ((app.viewport.rect.width() - 130.0).clamp(80.0, 440.0), None);
     for (index, notice) in app.session.notices.all().iter().enumerate().rev() {
         let area = Area::new(Id::new((index, &notice.text))).order(Order::Foreground).pivot(Align2::RIGHT_BOTTOM);

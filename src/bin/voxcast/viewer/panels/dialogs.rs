@@ -18,13 +18,11 @@ pub fn modal(id: Id) -> Modal {
     Modal::new(id).frame(theme::card(20)).backdrop_color(Color32::from_black_alpha(130))
 }
 
-/// The button that Enter presses.
+/// The button that Enter presses, unless Tab has gone to another.
 pub fn default_button(ui: &mut Ui, label: &str) -> bool {
-    ui.add(Button::new(label).fill(ACCENT)).clicked() || is_pressed(ui, Key::Enter)
-}
-
-fn is_pressed(ui: &Ui, key: Key) -> bool {
-    ui.input_mut(|input| input.consume_key(Modifiers::NONE, key))
+    let takes_enter = ui.memory(|memory| memory.focused().is_none()) || ui.text_edit_focused();
+    ui.add(Button::new(label).fill(ACCENT)).clicked()
+        || (takes_enter && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter)))
 }
 
 /// A row of buttons from the right.

@@ -76,8 +76,8 @@ impl Panels {
         }
         let (room, target) = (ui.available_size(), app.target());
         let has_bars = app.shows_panels && room.min(MIN_SIZE_FOR_BARS) == MIN_SIZE_FOR_BARS;
+        let bar = |panel: Panel, height, margin| panel.exact_size(height).frame(theme::docked(margin));
         if has_bars {
-            let bar = |panel: Panel, height, margin| panel.exact_size(height).frame(theme::docked(margin));
             bar(Panel::top("tools"), 42.0, Margin::same(6)).show(ui, |ui| bars::top(ui, app));
             bar(Panel::bottom("status"), 26.0, Margin::symmetric(12, 3))
                 .show(ui, |ui| bars::status(ui, app, target, readings.tracer));
@@ -85,6 +85,10 @@ impl Panels {
         if has_bars && room.x >= MIN_WIDTH_FOR_SETTINGS {
             let side = Panel::right("settings").exact_size(SIDE_WIDTH).resizable(false);
             side.frame(theme::docked(Margin::symmetric(14, 8))).show(ui, |ui| self.show_settings(ui, app, readings));
+        }
+
+        if has_bars && app.session.document.playback.is_some() {
+            bar(Panel::bottom("timeline"), 42.0, Margin::same(6)).show(ui, |ui| bars::timeline(ui, app));
         }
 
         // On whole pixels the picture reaches the window unchanged.
@@ -104,7 +108,6 @@ impl Panels {
 
         if has_bars {
             cards::tools(ui, app);
-            cards::timeline(ui, app);
         }
         cards::messages(ui, app, readings.tracer.is_compiling);
         help::show(ui, app);

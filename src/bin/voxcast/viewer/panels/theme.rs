@@ -41,6 +41,12 @@ pub fn apply(egui: &egui::Context) {
         // A fade would cost frames, which a slow GPU does not have.
         style.animation_time = 0.0;
 
+        // Rows come and go here, which a debug build would ring in red.
+        #[cfg(debug_assertions)]
+        {
+            style.debug.warn_if_rect_changes_id = false;
+        }
+
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, BACKDROP);
         (visuals.window_stroke, visuals.weak_text_color) = (Stroke::new(1.0, LINE), Some(DIM));
@@ -57,6 +63,7 @@ pub fn apply(egui: &egui::Context) {
             (widget.bg_fill, widget.weak_bg_fill, widget.corner_radius, widget.expansion) = (fill, fill, ROUNDING, 0.0);
             (widget.fg_stroke.color, widget.bg_stroke) = (TEXT, Stroke::NONE);
         }
+        widgets.active.bg_stroke = Stroke::new(1.0, TEXT);
         widgets.noninteractive.bg_stroke = Stroke::new(1.0, LINE);
     });
 }

@@ -162,7 +162,7 @@ pub fn slider<T: Numeric>(ui: &mut Ui, name: &str, value: &mut T, scale: Scale, 
         *value = T::from_f64(((low + share * length) * per_unit).round() / per_unit + 0.0);
     }
     let share = ((value.to_f64() - low) / length).clamp(0.0, 1.0).powf(1.0 / scale.power);
-    let filled = rect.with_max_x(rect.left() + rect.width() * share as f32);
+    let filled = rect.with_max_x(rect.left() + (rect.width() * share as f32).max(4.0));
     let fill = if response.hovered() || response.dragged() { RAISED_HOT } else { RAISED };
     ui.painter().rect_filled(rect, ROUNDING, WELL);
     ui.painter().with_clip_rect(filled).rect_filled(rect, ROUNDING, fill);

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use voxcast::formats::{self, Animation, LoadOptions, vxc};
-use voxcast::glam::DVec3;
+use voxcast::formats::{self, Animation, LoadOptions, Loaded, vxc};
+use voxcast::glam::{DQuat, DVec3};
 use voxcast::stream::{Settings, Streamer};
 use voxcast::terrain::{self, Terrain, Viewpoint};
 use voxcast::world::GridId;
-use voxcast::{Grid, Palette, Scene, Transform};
+use voxcast::{Camera, Grid, Palette, Scene, Transform};
 
 use super::history::{History, Step};
 use super::job::Progress;
@@ -28,6 +28,8 @@ pub struct Document {
     pub history: History,
     /// A box round all that the scene has held, unless it is endless or empty.
     pub extent: Option<(DVec3, DVec3)>,
+    /// The turn from the default view to the one that it opens in.
+    pub best_side: DQuat,
     pub endless: Option<Endless>,
     pub playback: Option<Playback>,
     generator: Option<vxc::Generator>,
@@ -72,7 +74,7 @@ impl Document {
     pub fn read(path: &Path, palette: Palette, progress: Progress) -> anyhow::Result<(Self, Vec<String>)> {
         // Looking into a pipe would use its first bytes up.
         let save = path.is_file().then(|| vxc::Reader::open(path, palette.clone()).ok()).flatten();
-        let generator = save.as_ref().and_then(|save| save.generator().cloned());
+
         if let Some(save) = save.filter(|save| save.endless_eye().is_some()) {
             let resumed = terrain::resume(save.into_world()?, Settings::new().view_distance(FIRST_VIEW_DISTANCE))
                 .with_context(|| path.display().to_string())?;
@@ -80,15 +82,15 @@ impl Document {
             return Ok((Self { path: Some(path.to_owned()), ..document }, Vec::new()));
         }
         let options = LoadOptions::new().palette(palette).progress(move |share| progress.set(share));
-        let loaded = formats::load(path, &options)?;
-        let playback = loaded.animation.map(|animation| Playback {
+        let Loaded { scene, warnings, animation, generator, .. } = formats::load(path, &options)?;
+        let playback = animation.map(|animation| Playback {
             animation,
             frame: 0,
             frames_per_second: FRAMES_PER_SECOND,
             next_frame_at: Some(Instant::now()),
         });
-        let (path, extent) = (Some(path.to_owned()), loaded.scene.bounds());
-        Ok((Self { scene: loaded.scene, path, extent, playback, generator, ..Self::default() }, loaded.warnings))
+        let (path, extent, best_side) = (Some(path.to_owned()), scene.bounds(), Camera::best_side(&scene));
+        Ok((Self { scene, path, extent, best_side, playback, generator, ..Self::default() }, warnings))
     }
 
     fn streamed(mut scene: Scene, grid: GridId, mut streamer: Streamer, eye: DVec3) -> Self {

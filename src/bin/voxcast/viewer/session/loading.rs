@@ -67,6 +67,11 @@ impl Session {
         }
     }
 
+    /// For a save, after which the reload would bring back what has been replaced.
+    pub(super) fn stop_reloading_model(&mut self) {
+        self.loading.take_if(|loading| matches!(loading.purpose, Purpose::ReloadModel));
+    }
+
     pub(super) fn start_opening(&mut self, file: Option<PathBuf>) {
         let label = file.as_deref().map_or("Growing the world".into(), |path| format!("Opening {}", file_name(path)));
         let purpose = Purpose::Open { model_files: Stamps::of(file.clone()), catalog_files: self.stamp_catalogs() };

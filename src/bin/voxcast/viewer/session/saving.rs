@@ -35,8 +35,7 @@ impl Session {
         if self.saving.is_some() || self.is_opening() {
             return self.notices.warn(format_args!("{} was not saved, as another file is in progress", path.display()));
         }
-        // A reload that is under way would bring back what this save replaces.
-        self.loading = None;
+        self.stop_reloading_model();
         self.document.history.end_step();
         self.document.set_playing(false);
         let (write, written) = (self.document.writer(path.clone()), path.clone());

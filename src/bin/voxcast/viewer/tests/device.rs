@@ -1,0 +1,102 @@
+//! Whole frames, panels included, drawn into a texture.
+
+use voxcast::{Gpu, wgpu};
+
+use super::*;
+use crate::viewer::timings::Offscreen;
+
+const SMALL: [u32; 2] = [64, 48];
+
+struct Stage {
+    desk: Desk,
+    offscreen: Offscreen,
+}
+
+impl Stage {
+    /// The slab in its own colour, from above.
+    fn new(gpu: Gpu) -> Self {
+        let mut desk = Desk::starting(Desk::folder_with_slab(), Some("slab.vxc"), &[]);
+        desk.app.look.mode = voxcast::Mode::Albedo;
+        let mut stage = Self { offscreen: Offscreen::new(gpu, &mut desk.app).unwrap(), desk };
+        stage.come_to_rest(SMALL);
+        stage.desk.press(&[Key::Num7]);
+        stage.come_to_rest(SMALL);
+        stage
+    }
+
+    /// Draws until the viewer wants no more frames.
+    fn come_to_rest(&mut self, size: [u32; 2]) {
+        let deadline = Instant::now() + Duration::from_secs(120);
+        loop {
+            self.offscreen.frame(&mut self.desk.app, size).unwrap();
+            let Some(due) = self.offscreen.display.due(&mut self.desk.app, !size.contains(&0)) else { return };
+            assert!(due < deadline, "the viewer never idles");
+            std::thread::sleep(due.saturating_duration_since(Instant::now()));
+        }
+    }
+
+    /// The colour in the middle of the viewport.
+    fn middle(&self) -> Voxel {
+        let target = &self.offscreen.target;
+        let pixels: Vec<[u8; 4]> = self.offscreen.display.gpu.read_texture(target).unwrap();
+        let center = self.desk.app.viewport.rect.center();
+        let [red, green, blue, _] = pixels[center.y as usize * target.width() as usize + center.x as usize];
+        Voxel::color([red, green, blue])
+    }
+
+    fn place_a_ball(&mut self, size: i32) {
+        self.desk.press(&[Key::B, Key::CloseBracket]);
+        self.desk.app.editor.size = size;
+        let center = self.desk.app.viewport.rect.center();
+        self.desk.drag(PointerButton::Primary, center, center);
+        self.desk.send([Event::PointerGone]);
+        self.come_to_rest(SMALL);
+    }
+}
+
+#[test]
+fn minimising_skips_frames_and_a_whole_picture_follows() {
+    let mut stage = Stage::new(Gpu::open(None).unwrap());
+    stage.desk.app.shows_chunk_borders = true;
+    for size in [[0, 0], [1, 1], [0, 7], [801, 601], [0, 0], SMALL] {
+        stage.come_to_rest(size);
+        if !size.contains(&0) {
+            assert_eq!(stage.offscreen.display.tracer.picture().unwrap().0.size(), stage.desk.app.viewport.pixels);
+        }
+    }
+    assert_eq!(stage.desk.app.viewport.pixels, SMALL.into());
+    assert_eq!(stage.middle(), GREY);
+}
+
+#[test]
+fn a_new_device_shows_the_edits_of_a_lost_one() {
+    let mut stage = Stage::new(Gpu::open(None).unwrap());
+    stage.place_a_ball(9);
+    stage.offscreen.display.gpu.device.destroy();
+    stage.offscreen = Offscreen::new(Gpu::open(None).unwrap(), &mut stage.desk.app).unwrap();
+    stage.come_to_rest(SMALL);
+    assert_eq!(stage.middle(), stage.desk.brush_color());
+}
+
+#[test]
+fn a_file_or_an_edit_that_outgrows_the_device_is_reported_with_the_bytes() {
+    let adapter = Gpu::find_adapter(&Gpu::instance(), None, None).unwrap();
+    let limits = wgpu::Limits { max_storage_buffer_binding_size: 32 << 10, ..Default::default() };
+    let mut stage = Stage::new(Gpu::with_limits(adapter, wgpu::Features::empty(), limits).unwrap());
+    stage.place_a_ball(128);
+    assert!(stage.desk.error().unwrap().contains("the device allows 32768"));
+    assert!(stage.offscreen.display.tracer.meter.frames.back().unwrap().is_by_wall_clock, "it has no timestamps");
+
+    write_grid(&stage.desk.path("large.vxc"), stage.desk.grid().clone());
+    stage.desk.press_with(Modifiers::COMMAND, Key::Z);
+    stage.come_to_rest(SMALL);
+    assert_eq!(stage.desk.error(), None);
+
+    let large = stage.desk.path("large.vxc");
+    stage.desk.app.session.leave(crate::viewer::session::Departure::Open(Some(large)));
+    stage.come_to_rest(SMALL);
+    assert!(stage.desk.error().unwrap().starts_with("large.vxc: the scene needs"));
+    stage.desk.app.session.notices.dismiss(0);
+    stage.come_to_rest(SMALL);
+    assert!(*stage.desk.grid() == slab() && stage.middle() == GREY);
+}
