@@ -53,7 +53,8 @@ pub fn timeline(ui: &mut Ui, app: &mut App) {
     let icon = if playback.is_playing() { icons::PAUSE } else { icons::PLAY };
     ui.horizontal_centered(|ui| {
         if app.session.document.history.has_unsaved_edits() {
-            let text = format!(" Frame {frame} is edited. Undo the edits to play again");
+            ui.add_space(6.0);
+            let text = format!("Frame {frame} is edited. Undo the edits to play again");
             ui.add(Label::new(RichText::new(text).color(DIM)).truncate());
             return;
         }

@@ -4,6 +4,7 @@ mod bars;
 mod brush;
 mod cards;
 mod chooser;
+mod color;
 mod dialogs;
 mod help;
 mod icons;
@@ -19,6 +20,7 @@ use voxcast::glam::Vec2;
 use voxcast::wgpu;
 
 use self::brush::BrushTab;
+use self::color::ColorPicker;
 use self::dialogs::Dialogs;
 use self::statistics::StatisticsTab;
 use super::app::{App, Tool, Viewport};
@@ -47,6 +49,7 @@ enum Tab {
 pub struct Panels {
     tab: Tab,
     last_tool: Tool,
+    background: ColorPicker,
     brush: BrushTab,
     statistics: StatisticsTab,
     dialogs: Dialogs,
@@ -64,6 +67,7 @@ impl Panels {
         Self {
             tab: Tab::View,
             last_tool: Tool::Look,
+            background: ColorPicker::default(),
             brush: BrushTab::default(),
             statistics: StatisticsTab::default(),
             dialogs: Dialogs::default(),
@@ -84,7 +88,7 @@ impl Panels {
         }
         if has_bars && room.x >= MIN_WIDTH_FOR_SETTINGS {
             let side = Panel::right("settings").exact_size(SIDE_WIDTH).resizable(false);
-            side.frame(theme::docked(Margin::symmetric(14, 8))).show(ui, |ui| self.show_settings(ui, app, readings));
+            side.frame(theme::docked(Margin::symmetric(0, 8))).show(ui, |ui| self.show_settings(ui, app, readings));
         }
 
         if has_bars && app.session.document.playback.is_some() {
@@ -116,12 +120,16 @@ impl Panels {
 
     fn show_settings(&mut self, ui: &mut Ui, app: &mut App, readings: &Readings) {
         let tabs = [(Tab::View, "View"), (Tab::Light, "Light"), (Tab::Brush, "Brush"), (Tab::Statistics, "Stats")];
-        widgets::tabs(ui, &mut self.tab, &tabs);
-        ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| match self.tab {
+        // The scroll bar lies in this margin, clear of the controls.
+        let inset = egui::Frame::new().inner_margin(Margin::symmetric(14, 0));
+        inset.show(ui, |ui| widgets::tabs(ui, &mut self.tab, &tabs));
+        let scroller = ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false);
+        let controls = |ui: &mut Ui| match self.tab {
             Tab::View => settings::view(ui, app),
-            Tab::Light => settings::light(ui, app),
+            Tab::Light => settings::light(ui, app, &mut self.background),
             Tab::Brush => self.brush.show(ui, &mut app.editor, app.session.document.scene.palette()),
             Tab::Statistics => self.statistics.show(ui, &app.session.document, readings),
-        });
+        };
+        scroller.show(ui, |ui| inset.show(ui, controls));
     }
 }

@@ -6,6 +6,7 @@ use voxcast::glam::DVec3;
 use voxcast::render::{Traversal, ViewPreset};
 use voxcast::stream::Settings;
 
+use super::color::ColorPicker;
 use super::widgets::{Scale, buttons, choice, choose, explain, heading, note, slider, switch};
 use crate::viewer::app::{Action, App, MODES, SPEEDS};
 
@@ -70,7 +71,7 @@ pub fn view(ui: &mut Ui, app: &mut App) {
     actions.into_iter().flatten().for_each(|action| app.perform(action));
 }
 
-pub fn light(ui: &mut Ui, app: &mut App) {
+pub fn light(ui: &mut Ui, app: &mut App, background: &mut ColorPicker) {
     let (default, can_have_ground) = (app.default_light(), app.session.document.ground().is_some());
     let light = &mut app.look.light;
     let (degrees, percent) = (|it: f64| format!("{it:.0}°"), |it: f32| format!("{:.0}%", it * 100.0));
@@ -101,9 +102,7 @@ pub fn light(ui: &mut Ui, app: &mut App) {
     switch(ui, "Plain background", &mut is_plain);
     light.background = is_plain.then(|| light.background.unwrap_or(PLAIN_BACKGROUND));
     if let Some(color) = &mut light.background {
-        ui.spacing_mut().interact_size = egui::vec2(ui.available_width(), 22.0);
-        ui.color_edit_button_srgb(color);
-        ui.reset_style();
+        background.show(ui, color, true);
     }
 
     heading(ui, "Film");
