@@ -69,6 +69,14 @@ fn a_side_above_32767_is_not_negative() {
 }
 
 #[test]
+fn a_schem_without_blocks_is_empty_whatever_its_size() {
+    let mut bytes = schem(3, [u16::MAX; 3], &["stone"], &[0]);
+    let key = bytes.windows(6).position(|name| name == b"Blocks").unwrap();
+    bytes[key..key + 6].copy_from_slice(b"Biomes");
+    assert!(only_grid(&read(&bytes).scene).is_empty());
+}
+
+#[test]
 fn states_and_untidy_names_become_stable_ids() {
     let found = ids(&read(&row(&["minecraft:oak_log[axis=x]", "oak_log[axis=z]", "OldMod:Fancy Block"])).scene);
     assert_eq!(Vec::from_iter(found.into_values()), ["minecraft:oak_log", "minecraft:oak_log", "oldmod:fancy_block"]);

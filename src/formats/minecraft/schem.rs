@@ -57,7 +57,11 @@ impl<'a> Schematic<'a> {
             (3, Some(Container { palette, data }), _) | (1..=3, _, Some((palette, data))) => {
                 (palette, Indices::Varints(data))
             }
-            (3, ..) => (StatePalette::new(), Indices::None),
+            // Blocks are optional. Without them no data bounds the stated size, so it is not walked.
+            (3, ..) => {
+                let nothing = I64Vec3::ZERO;
+                return Ok(Volume { corner: nothing, size: nothing, palette: vec![], indices: Indices::Varints(&[]) });
+            }
             (1 | 2, ..) => return Err(damaged("Palette or BlockData is missing")),
             _ => return Err(unsupported(format_args!("this is a .schem of version {version}; voxcast reads 1 to 3"))),
         };

@@ -22,8 +22,6 @@ pub(super) enum Indices<'a> {
     Varints(&'a [u8]),
     /// Big-endian 64-bit words, filled from the low bit. An index may straddle two.
     Packed { words: &'a [[u8; 8]], bits: usize },
-    /// The file stores no blocks.
-    None,
 }
 
 fn next_varint(bytes: &mut &[u8]) -> Option<usize> {
@@ -59,7 +57,6 @@ impl<'a> Checked<'a> {
         let mismatch = |found: u64| damaged(format_args!("a box of {} cells has data for {found}", volume.size));
         let mut starts = Vec::new();
         match volume.indices {
-            Indices::None => {}
             Indices::Packed { words, bits } => {
                 let found = words.len() as u64 * 64 / bits as u64;
                 if found < due {
@@ -94,7 +91,6 @@ impl<'a> Checked<'a> {
             let row = local.z + size.z * local.y;
             let cells = &mut voxels[Chunk::index_of(first)..][..part.size().x as usize];
             match self.volume.indices {
-                Indices::None => {}
                 Indices::Packed { words, bits } => {
                     self.paint_row(cells, (local.x + size.x * row..).map(|cell| packed_index(words, bits, cell)))?;
                 }
