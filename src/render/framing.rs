@@ -143,15 +143,31 @@ impl Camera {
             _ => DVec2::ZERO,
         };
         let to_view = self.axes().transpose();
-        let extents = points.into_iter().map(|point| {
-            let point = to_view * point;
-            ((point.xy() - spread * point.z).extend(point.z), (point.xy() + spread * point.z).extend(point.z))
-        });
-        let Some((low, high)) = extents.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else { return self };
+        let points: Vec<_> = points.into_iter().map(|point| to_view * point).collect();
+        // Where the sides of a picture with this spread, laid against the points, cross the plane z = 0.
+        let extent = |spread: DVec2| {
+            let sides = |point: &DVec3| {
+                ((point.xy() - spread * point.z).extend(point.z), (point.xy() + spread * point.z).extend(point.z))
+            };
+            points.iter().map(sides).fold((DVec3::MAX, DVec3::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)))
+        };
+        if points.is_empty() {
+            return self;
+        }
+        let (low, high) = extent(spread);
         let (middle, size) = ((low + high).xy() / 2.0, high - low);
         if spread != DVec2::ZERO {
             let back = (size.xy() / (2.0 * spread)).max_element();
-            return Self { eye: self.axes() * middle.extend(back), ..self };
+            // One axis has room to spare. Narrowing its spread until it too just fits centres the scene on it.
+            let (mut narrow, mut wide) = (DVec2::ZERO, spread);
+            for _ in 0..16 {
+                let between = narrow.midpoint(wide);
+                let (low, high) = extent(between);
+                let fits = (high - low).xy().cmple(2.0 * back * between);
+                (narrow, wide) = (DVec2::select(fits, narrow, between), DVec2::select(fits, between, wide));
+            }
+            let (low, high) = extent(wide);
+            return Self { eye: self.axes() * low.midpoint(high).with_z(back), ..self };
         }
         // Far enough back that the ground round the scene is in front of the rays' origins too.
         let eye = self.axes() * middle.extend(high.z + size.max_element());

@@ -162,3 +162,12 @@ fn layers_and_shadow_depth_tell_the_opaque_surface_from_the_glass_before_it() {
         assert_near(mixed, crate::scenes::mean_light(&lit, channel), 0.005);
     }
 }
+
+#[test]
+fn a_flat_scene_is_framed_in_the_middle_of_the_picture() {
+    let scene = Scene::from(boxes(&[([0; 3], [19, 2, 19], RED)]));
+    let picture = render(&scene, &Frame::showing(&scene, 1.0).with_mode(Mode::Albedo), [64, 64]);
+    let is_seen = |row: &[f32]| row.iter().any(|depth| depth.is_finite());
+    let (above, below) = (picture.depth.chunks(64).position(is_seen), picture.depth.chunks(64).rev().position(is_seen));
+    assert!(above.unwrap().abs_diff(below.unwrap()) <= 1, "{above:?} rows above and {below:?} below");
+}
