@@ -66,10 +66,10 @@ pub struct App {
     pub shows_chunk_borders: bool,
     pub is_fullscreen: bool,
     pub has_mouse_look: bool,
+    pub is_streaming: bool,
     /// The rig as framing left it. Until the user moves it, it is framed again when the viewport changes.
     framed: Option<Rig>,
     flew_at: Option<Instant>,
-    is_streaming: bool,
 }
 
 impl App {

@@ -14,6 +14,9 @@ pub const FRAMES_KEPT: usize = 90;
 pub const PANELS_PASS: &str = "panels";
 pub const SMOOTHING_PASS: &str = "smooth edges";
 
+/// At times lavapipe stamps a long compute pass as taking no time. No real pass on a CPU is this quick.
+const SHORTEST_SOFTWARE_PASS_MS: f64 = 0.1;
+
 /// What a frame traced.
 #[derive(Clone, Copy)]
 pub struct Work {
@@ -32,6 +35,23 @@ pub struct Measurement {
 }
 
 impl Measurement {
+    fn new(work: Work, timed: impl Iterator<Item = (&'static str, f64)>, wall_ms: f64, shortest_pass_ms: f64) -> Self {
+        let mut passes = Vec::new();
+        for (label, ms) in timed {
+            match passes.iter_mut().find(|(name, _)| *name == label) {
+                Some((_, total)) => *total += ms,
+                None => passes.push((label, ms)),
+            }
+        }
+        let is_by_wall_clock = passes.is_empty() || passes.iter().any(|&(_, ms)| ms < shortest_pass_ms);
+        if is_by_wall_clock {
+            passes.retain(|&(name, ms)| name == PANELS_PASS && ms < wall_ms);
+            let panels_ms: f64 = passes.iter().map(|(_, ms)| ms).sum();
+            passes.insert(0, ("tracing and waiting", wall_ms - panels_ms));
+        }
+        Self { work, passes, is_by_wall_clock }
+    }
+
     pub fn tracing_ms(&self) -> f64 {
         self.passes.iter().filter(|(name, _)| *name != PANELS_PASS).map(|(_, ms)| ms).sum::<f64>().max(1e-4)
     }
@@ -40,6 +60,7 @@ impl Measurement {
 /// Times one frame at a time, so that each result is known to belong to its [`Work`].
 pub struct Meter {
     timer: Option<GpuTimer>,
+    shortest_pass_ms: f64,
     underway: Option<(Work, Receiver<f64>)>,
     pub frames: VecDeque<Measurement>,
     /// The main thread's time on the last frame, without its waits for the display.
@@ -49,9 +70,16 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn new(gpu: &Gpu) -> Self {
-        let timer = GpuTimer::new(&gpu.device, &gpu.queue);
-        Self { timer, underway: None, frames: VecDeque::new(), cpu_ms: 0.0, last_upload_bytes: 0, uploaded_bytes: 0 }
+    pub fn new(gpu: &Gpu, is_software: bool) -> Self {
+        Self {
+            timer: GpuTimer::new(&gpu.device, &gpu.queue),
+            shortest_pass_ms: if is_software { SHORTEST_SOFTWARE_PASS_MS } else { 0.0 },
+            underway: None,
+            frames: VecDeque::new(),
+            cpu_ms: 0.0,
+            last_upload_bytes: 0,
+            uploaded_bytes: 0,
+        }
     }
 
     pub fn note_upload(&mut self, bytes: u64) {
@@ -89,17 +117,32 @@ impl Meter {
         if work.is_first_use {
             return None;
         }
-        let mut passes = if times.is_none() { vec![("whole frame", wall_ms)] } else { Vec::new() };
-        for time in times.iter().flatten() {
-            match passes.iter_mut().find(|(name, _)| *name == time.label) {
-                Some((_, ms)) => *ms += time.end_ms - time.start_ms,
-                None => passes.push((time.label, time.end_ms - time.start_ms)),
-            }
-        }
         if self.frames.len() == FRAMES_KEPT {
             self.frames.pop_front();
         }
-        self.frames.push_back(Measurement { work, passes, is_by_wall_clock: times.is_none() });
+        self.frames.push_back(Measurement::new(
+            work,
+            times.into_iter().flatten().map(|it| (it.label, it.end_ms - it.start_ms)),
+            wall_ms,
+            self.shortest_pass_ms,
+        ));
         self.frames.back()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn missing_and_impossible_timestamps_give_way_to_the_wall_clock() {
+        let work = Work { workload: Default::default(), camera_rays: 1e5, is_first_use: false };
+        let measure = |passes: &[(&'static str, f64)]| {
+            let frame = Measurement::new(work, passes.iter().copied(), 100.0, SHORTEST_SOFTWARE_PASS_MS);
+            (frame.tracing_ms(), frame.is_by_wall_clock)
+        };
+        assert_eq!(measure(&[("lit", 20.0), ("lit", 30.0), (PANELS_PASS, 25.0)]), (50.0, false));
+        assert_eq!(measure(&[("lit", 0.01), (PANELS_PASS, 25.0)]), (75.0, true));
+        assert_eq!(measure(&[]), (100.0, true));
     }
 }

@@ -173,7 +173,10 @@ impl Display {
     ) -> Result<Option<Work>, RenderError> {
         self.upload(encoder, app);
         let is_playing = app.session.document.playback.as_ref().is_some_and(|playback| playback.is_playing());
-        let activity = Activity { will_move: is_playing || app.input.is_dragging(), last_input: self.last_input };
+        let activity = Activity {
+            will_move: is_playing || app.is_streaming || app.input.is_dragging(),
+            last_input: self.last_input,
+        };
         let work = self.tracer.trace(encoder, app.frame(), app.viewport.pixels, activity, now)?;
 
         let device = &self.gpu.device;

@@ -28,6 +28,7 @@ pub struct Pacing {
     moving_ms: f64,
     resting_ms: f64,
     first_guess: f64,
+    coarsest: f64,
     ms_per_pixel: HashMap<Workload, f64>,
     moving_divisor: f64,
     resting_divisor: f64,
@@ -36,9 +37,11 @@ pub struct Pacing {
 impl Pacing {
     pub fn new(is_software: bool) -> Self {
         // A GPU's driver ends a submission that runs for about two seconds.
-        let (moving_ms, resting_ms, first_guess) = if is_software { (70.0, 8000.0, 1e-3) } else { (25.0, 700.0, 1e-6) };
-        let ms_per_pixel = HashMap::new();
-        Self { moving_ms, resting_ms, first_guess, ms_per_pixel, moving_divisor: 1.0, resting_divisor: 1.0 }
+        let (moving_ms, resting_ms, first_guess) =
+            if is_software { (100.0, 8000.0, 1e-3) } else { (25.0, 700.0, 1e-6) };
+        // Below a quarter, a software driver spends its time on the window and not on the rays.
+        let (coarsest, ms_per_pixel) = (if is_software { 4.0 } else { DIVISORS[DIVISORS.len() - 1] }, HashMap::new());
+        Self { moving_ms, resting_ms, first_guess, coarsest, ms_per_pixel, moving_divisor: 1.0, resting_divisor: 1.0 }
     }
 
     pub fn note(&mut self, workload: Workload, pixel_samples: f64, ms: f64) {
@@ -65,7 +68,7 @@ impl Pacing {
             (self.resting_ms, &mut self.resting_divisor)
         };
         let fits = |to: &f64| full_ms / (to * to) <= budget * if to < divisor { HEADROOM } else { 1.0 };
-        *divisor = DIVISORS.into_iter().find(fits).unwrap_or(DIVISORS[DIVISORS.len() - 1]);
+        *divisor = DIVISORS.into_iter().find(fits).unwrap_or(f64::INFINITY).min(self.coarsest);
         (full.as_dvec2() / *divisor).ceil().as_uvec2()
     }
 

@@ -1,11 +1,12 @@
 //! Keeps the scene resident, and decides what the renderer traces in each frame.
 
 use std::collections::HashMap;
+use std::mem::Discriminant;
 use std::time::{Duration, Instant};
 
 use voxcast::glam::UVec2;
 use voxcast::gpu::{GridUpload, UploadError};
-use voxcast::render::{Output, Picture, RenderError};
+use voxcast::render::{Output, Picture, Projection, RenderError};
 use voxcast::{Camera, Frame, Gpu, GpuGridResident, Mode, Scene, View, wgpu};
 
 use super::meter::{Meter, Work};
@@ -20,7 +21,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(4);
 /// What the user is doing.
 #[derive(Clone, Copy)]
 pub struct Activity {
-    /// A drag or an animation is under way, even if this frame is like the last.
+    /// A drag, an animation or streaming is under way, even if this frame is like the last.
     pub will_move: bool,
     pub last_input: Instant,
 }
@@ -38,8 +39,8 @@ pub struct Tracer {
     wanted: Option<(Frame, UVec2)>,
     has_changed: bool,
     changed_at: Instant,
-    /// For each shader, the frames since it was first wanted.
-    shader_ages: HashMap<Workload, u32>,
+    /// For each shader, the frames since it was first wanted. An orthographic camera has shaders of its own.
+    shader_ages: HashMap<(Workload, Discriminant<Projection>), u32>,
     pub is_compiling: bool,
     /// When there is more to do.
     pub due: Option<Instant>,
@@ -47,11 +48,12 @@ pub struct Tracer {
 
 impl Tracer {
     pub fn new(gpu: &Gpu) -> Result<Self, RenderError> {
+        let is_software = gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         Ok(Self {
             gpu: gpu.clone(),
             resident: GpuGridResident::new(&gpu.device),
-            meter: Meter::new(gpu),
-            pacing: Pacing::new(gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu),
+            meter: Meter::new(gpu, is_software),
+            pacing: Pacing::new(is_software),
             views: [View::new(&gpu.device, UVec2::ONE)?, View::new(&gpu.device, UVec2::ONE)?],
             shown: None,
             wanted: None,
@@ -139,7 +141,7 @@ impl Tracer {
             self.due = self.due.or((now < rests_at).then_some(rests_at));
             return Ok(None);
         }
-        let Some(is_first_use) = self.announce(workload) else {
+        let Some(is_first_use) = self.announce(workload, &frame.camera) else {
             self.due = Some(now);
             return Ok(None);
         };
@@ -160,9 +162,10 @@ impl Tracer {
     }
 
     /// Gives `None` while the user is being told of a new shader, and then whether this is its first use.
-    fn announce(&mut self, workload: Workload) -> Option<bool> {
+    fn announce(&mut self, workload: Workload, camera: &Camera) -> Option<bool> {
+        let shader = (workload, std::mem::discriminant(&camera.projection));
         let first_age = if self.shown.is_none() { FRAMES_OF_NOTICE } else { 0 };
-        let age = self.shader_ages.entry(workload).and_modify(|age| *age = age.saturating_add(1)).or_insert(first_age);
+        let age = self.shader_ages.entry(shader).and_modify(|age| *age = age.saturating_add(1)).or_insert(first_age);
         self.is_compiling = *age < FRAMES_OF_NOTICE;
         (!self.is_compiling).then_some(*age == FRAMES_OF_NOTICE)
     }

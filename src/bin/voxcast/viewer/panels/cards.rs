@@ -49,7 +49,7 @@ pub fn messages(ui: &Ui, app: &mut App, is_compiling: bool) {
         let corner = if app.session.has_document() { Align2::CENTER_TOP } else { Align2::CENTER_CENTER };
         float(ui, "busy", app, corner).interactable(false).show(ui, |ui| {
             theme::card(Margin::symmetric(16, 10)).show(ui, |ui| {
-                let width = ui.add(Label::new(format!("{label}…")).extend()).rect.width();
+                let width = ui.add(Label::new(label).extend()).rect.width();
                 share.inspect(|&share| widgets::progress_bar(ui, width, share));
             })
         });

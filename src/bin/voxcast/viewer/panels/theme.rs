@@ -25,6 +25,8 @@ pub const SMALL: FontId = FontId::proportional(12.0);
 
 pub fn apply(egui: &egui::Context) {
     egui.set_theme(egui::Theme::Dark);
+    // A slow frame between a press and its release must not spoil the click.
+    egui.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     egui.global_style_mut(|style| {
         style.text_styles = [
             (TextStyle::Heading, FontId::proportional(18.0)),
