@@ -6,12 +6,15 @@
 
 use bevy::anti_alias::taa::TemporalAntiAliasing;
 use bevy::camera::{Hdr, RenderTarget};
+use bevy::diagnostic::{DiagnosticPath, DiagnosticsStore};
 use bevy::prelude::*;
+use bevy::render::diagnostic::RenderDiagnosticsPlugin;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::render_resource::{PipelineCache, TextureFormat};
 use bevy::render::renderer::{
     PendingCommandBuffers, RenderAdapterInfo, RenderDevice, RenderGraph, RenderGraphSystems, RenderQueue,
 };
+use bevy::render::settings::WgpuSettings;
 use bevy::render::{RenderApp, RenderPlugin};
 use bevy::window::ExitCondition;
 use bevy::winit::WinitPlugin;
@@ -21,6 +24,19 @@ use voxcast::render::GpuTimer;
 use voxcast::{Frame, GpuGridResident, Renderer, Scene, View, wgpu};
 
 const SIZE: UVec2 = uvec2(1920, 1080);
+const WARM_UP_FRAMES: usize = 6;
+
+/// Some tens of milliseconds of idle sums ahead of each frame. A card that waits on the CPU lowers its clock.
+const BALLAST: &str = "
+    @group(0) @binding(0) var<storage, read_write> state: u32;
+    @compute @workgroup_size(32)
+    fn main() {
+        var value = state;
+        for (var turn = 0u; turn < 3000000u; turn++) {
+            value = (value ^ (value >> 7u)) * 747796405u + turn;
+        }
+        state = value;
+    }";
 
 /// The library on its own, in the render world.
 #[derive(Resource)]
@@ -30,6 +46,7 @@ struct Library {
     view: View,
     frame: Frame,
     timer: GpuTimer,
+    ballast: (wgpu::ComputePipeline, wgpu::BindGroup),
 }
 
 impl Library {
@@ -39,7 +56,8 @@ impl Library {
         resident.update(queue, &mut encoder, scene)?;
         queue.submit([encoder.finish()]);
         let timer = GpuTimer::new(device, queue).ok_or("the adapter has no timestamps")?;
-        Ok(Self { renderer: Renderer::new(device), resident, view: View::new(device, SIZE)?, frame, timer })
+        let (renderer, view) = (Renderer::new(device), View::new(device, SIZE)?);
+        Ok(Self { renderer, resident, view, frame, timer, ballast: ballast(device) })
     }
 
     fn mark(&mut self, encoder: &mut wgpu::CommandEncoder) {
@@ -48,12 +66,38 @@ impl Library {
     }
 }
 
+fn ballast(device: &wgpu::Device) -> (wgpu::ComputePipeline, wgpu::BindGroup) {
+    let source = wgpu::ShaderSource::Wgsl(BALLAST.into());
+    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: None,
+        layout: None,
+        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+        entry_point: None,
+        compilation_options: default(),
+        cache: None,
+    });
+    let usage = wgpu::BufferUsages::STORAGE;
+    let state =
+        device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 4, usage, mapped_at_creation: false });
+    let entries = &[wgpu::BindGroupEntry { binding: 0, resource: state.as_entire_binding() }];
+    let layout = &pipeline.get_bind_group_layout(0);
+    (pipeline.clone(), device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries }))
+}
+
 fn before_bevy(
     mut library: ResMut<Library>,
     device: Res<RenderDevice>,
     mut pending: ResMut<PendingCommandBuffers>,
 ) -> Result {
     let (library, mut encoder) = (&mut *library, device.create_command_encoder(&default()));
+    let mut pass = encoder.begin_compute_pass(&default());
+    pass.set_pipeline(&library.ballast.0);
+    pass.set_bind_group(0, &library.ballast.1, &[]);
+    pass.dispatch_workgroups(1, 1, 1);
+    drop(pass);
+    // The first of these warms the caches, as the library's frame then does for Bevy's.
+    library.view.restart();
+    library.renderer.render(&mut encoder, &library.resident, &mut library.view, &library.frame)?;
     library.view.restart();
     library.mark(&mut encoder);
     library.renderer.render(&mut encoder, &library.resident, &mut library.view, &library.frame)?;
@@ -75,26 +119,46 @@ fn sway(mut camera: Single<&mut Transform, With<Camera3d>>, mut forth: Local<boo
     camera.translation += Vec3::splat(if *forth { 0.2 } else { -0.2 });
 }
 
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
 /// The median milliseconds of the library's frame and of Bevy's.
 fn measure(app: &mut App, frames: usize) -> Result<[f64; 2]> {
-    let (mut times, mut calm_frames) = (Vec::new(), 0);
+    let (mut times, mut calm_frames, mut last_frame) = (Vec::new(), 0, None);
     for _ in 0..frames + 1000 {
         app.update();
         let world = app.sub_app_mut(RenderApp).world_mut();
-        world.resource::<RenderDevice>().poll(wgpu::PollType::wait_indefinitely())?;
+        // The CPU stays one frame ahead, so the card never rests.
+        if let Some(earlier) = last_frame.replace(world.resource::<RenderQueue>().submit([])) {
+            world
+                .resource::<RenderDevice>()
+                .poll(wgpu::PollType::Wait { submission_index: Some(earlier), timeout: None })?;
+        }
         let is_compiling = world.resource::<PipelineCache>().waiting_pipelines().next().is_some();
         calm_frames = if is_compiling { 0 } else { calm_frames + 1 };
-        if let Some(marks) = world.resource_mut::<Library>().timer.take().filter(|_| calm_frames > 3) {
+        if let Some(marks) = world.resource_mut::<Library>().timer.take().filter(|_| calm_frames > WARM_UP_FRAMES) {
             times.push([0, 1].map(|span| marks[span + 1].end_ms - marks[span].end_ms));
         }
-        if times.len() == frames {
-            return Ok([0, 1].map(|span| {
-                times.sort_by(|a, b| a[span].total_cmp(&b[span]));
-                times[frames / 2][span]
-            }));
+        if times.len() >= frames.max(1) {
+            return Ok([0, 1].map(|span| median(times.iter().map(|time| time[span]).collect())));
         }
     }
     Err("the frames gave no timestamps".into())
+}
+
+/// The last times of the plugin's passes, and of Bevy's own full-screen copy to compare them with.
+fn passes(app: &App) -> String {
+    let store = app.world().resource::<DiagnosticsStore>();
+    let time = |name| {
+        let values = store.get(&DiagnosticPath::new(format!("render/{name}/elapsed_gpu")))?.values();
+        let values: Vec<_> = values.copied().collect();
+        Some(format!("{name} {:.3}", median(values.rchunks(5).next()?.to_vec())))
+    };
+    let names = ["trace", "prepass", "shade", "opaque", "glass", "shadow_trace", "shadow_map"];
+    let names = names.iter().map(|name| format!("voxcast_{name}")).chain(["upscaling".to_owned()]);
+    names.filter_map(time).collect::<Vec<_>>().join(", ")
 }
 
 fn point(text: &str) -> Result<Vec3> {
@@ -103,13 +167,15 @@ fn point(text: &str) -> Result<Vec3> {
 }
 
 fn headless_app() -> App {
+    // An unoptimised build then gives the GPU the same work as a release.
+    let render_creation = WgpuSettings { instance_flags: wgpu::InstanceFlags::empty(), ..default() }.into();
     let plugins = DefaultPlugins
         .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
-        .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+        .set(RenderPlugin { render_creation, synchronous_pipeline_compilation: true, ..default() })
         .set(AssetPlugin { watch_for_changes_override: Some(false), ..default() });
     let mut app = App::new();
     app.add_plugins((plugins.disable::<WinitPlugin>().disable::<PipelinedRenderingPlugin>(), VoxcastPlugin));
-    app.add_systems(Update, sway);
+    app.add_plugins(RenderDiagnosticsPlugin).add_systems(Update, sway);
     let after_bevy = after_bevy.after(RenderGraphSystems::Render).before(RenderGraphSystems::Submit);
     app.sub_app_mut(RenderApp).add_systems(RenderGraph, (before_bevy.in_set(RenderGraphSystems::Begin), after_bevy));
     app.finish();
@@ -122,7 +188,7 @@ fn main() -> Result {
     let [file, eye, target, rest @ ..] = &arguments[..] else {
         return Err("usage: bevy_cost FILE EYE_X,Y,Z TARGET_X,Y,Z [FRAMES]".into());
     };
-    let (eye, target, frames) = (point(eye)?, point(target)?, rest.first().map_or(Ok(61), |text| text.parse())?);
+    let (eye, target, frames) = (point(eye)?, point(target)?, rest.first().map_or(Ok(15), |text| text.parse())?);
     let mut app = headless_app();
     let palette = voxcast::Palette::clone(app.world().resource::<VoxelPalette>());
     let scene = formats::load(file, &LoadOptions::new().palette(palette))?.scene;
@@ -143,11 +209,10 @@ fn main() -> Result {
     let image = world.add_asset(Image::new_target_texture(SIZE.x, SIZE.y, TextureFormat::Rgba8UnormSrgb, None));
 
     println!("{file} at {} × {} on {}, in ms", SIZE.x, SIZE.y, world.resource::<RenderAdapterInfo>().name);
-    println!("camera       library lit  Bevy alone  plugin adds  shadows from meshes add  shadows on meshes add");
     let cameras: [(_, fn(&mut EntityWorldMut)); 4] = [
         ("no MSAA", |camera| _ = camera.insert(Msaa::Off)),
-        ("HDR", |camera| _ = camera.insert((Msaa::Off, Hdr))),
         ("MSAA 4", |camera| _ = camera.insert(Msaa::Sample4)),
+        ("HDR", |camera| _ = camera.insert((Msaa::Off, Hdr))),
         ("HDR and TAA", |camera| _ = camera.insert((Msaa::Off, Hdr, TemporalAntiAliasing::default()))),
     ];
     for (name, configure) in cameras {
@@ -163,13 +228,18 @@ fn main() -> Result {
             app.world_mut().entity_mut(voxels).insert(visibility);
             let mut settings = app.world_mut().resource_mut::<VoxelSettings>();
             (settings.shadows_from_meshes, settings.shadows_on_meshes) = (from_meshes, on_meshes);
-            measure(&mut app, frames)
+            app.world_mut().resource_mut::<DiagnosticsStore>().iter_mut().for_each(|times| times.clear_history());
+            measure(&mut app, frames).map(|[lit, bevy]| (lit, bevy, passes(&app)))
         };
-        let [_, alone] = run(Visibility::Hidden, false, false)?;
-        let [lit, plain] = run(Visibility::Visible, false, false)?;
-        let from_meshes = run(Visibility::Visible, true, false)?[1] - plain;
-        let on_meshes = run(Visibility::Visible, false, true)?[1] - plain;
-        println!("{name:12} {lit:11.3} {alone:11.3} {:12.3} {from_meshes:24.3} {on_meshes:22.3}", plain - alone - lit);
+        let (_, alone, _) = run(Visibility::Hidden, false, false)?;
+        let (lit, plain, passes) = run(Visibility::Visible, false, false)?;
+        println!("{name}: library {lit:.3}, Bevy alone {alone:.3}, plugin adds {:.3} ({passes})", plain - alone - lit);
+        if name == cameras[0].0 {
+            for (what, from_meshes) in [("from", true), ("on", false)] {
+                let (_, shadowed, passes) = run(Visibility::Visible, from_meshes, !from_meshes)?;
+                println!("  shadows {what} meshes add {:.3} ({passes})", shadowed - plain);
+            }
+        }
         app.world_mut().despawn(camera);
     }
     Ok(())

@@ -13,8 +13,8 @@ use voxcast::stream::{Settings, Streamer};
 use voxcast::terrain::{BUILTIN_SEED, Terrain};
 use voxcast::{CellBox, Grid, Voxel};
 
-const SKY: Color = Color::srgb(0.66, 0.79, 0.94);
-const VIEW_DISTANCE: u32 = 512;
+const SKY: Color = Color::linear_rgb(0.55, 0.9, 1.7);
+const VIEW_DISTANCE: u32 = 768;
 const BLOCKS: [(KeyCode, &str); 4] = [
     (KeyCode::Digit1, "core:bricks"),
     (KeyCode::Digit2, "core:planks"),
@@ -26,7 +26,7 @@ fn main() {
     App::new()
         .add_plugins((DefaultPlugins, VoxcastPlugin))
         .insert_resource(ClearColor(SKY))
-        .insert_resource(GlobalAmbientLight { color: SKY, brightness: 2200.0, ..default() })
+        .insert_resource(GlobalAmbientLight { color: Color::srgb(0.8, 0.88, 1.0), brightness: 2200.0, ..default() })
         .insert_resource(DirectionalLightShadowMap { size: 1024 })
         .insert_resource(Held(BLOCKS[0].1))
         .add_systems(Startup, setup)
@@ -64,21 +64,23 @@ fn setup(
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) -> Result {
     let terrain = Terrain::new(BUILTIN_SEED, &mut palette);
+    // The viewpoint is over a bay, and the game starts on its left shore.
     let view = terrain.viewpoint();
-    let ground = |at: Vec3| at.with_y(terrain.ground_level(at.x as i32, at.z as i32).max(Terrain::SEA_LEVEL) as f32);
     let ahead = (view.target - view.eye).as_vec3().with_y(0.0).normalize();
-    let eye = ground(view.eye.as_vec3()) + Vec3::Y * 14.0;
-    let center = ground(eye + ahead * 45.0).max(Vec3::MIN.with_y(eye.y - 14.0)) + Vec3::Y * 14.0;
+    let right = ahead.cross(Vec3::Y);
+    let shore = view.eye.as_vec3() + ahead * 55.0 - right * 55.0;
+    let eye = shore.with_y(terrain.ground_level(shore.x as i32, shore.z as i32).max(Terrain::SEA_LEVEL) as f32 + 10.0);
+    let center = eye + ahead * 55.0 + right * 25.0 + Vec3::Y * 6.0;
 
     let camera = commands.spawn((
         (Camera3d::default(), Hdr, Msaa::Off, TemporalAntiAliasing::default()),
         Projection::Perspective(PerspectiveProjection { fov: 1.0, ..default() }),
         DistanceFog {
             color: SKY,
-            falloff: FogFalloff::Linear { start: 60.0, end: VIEW_DISTANCE as f32 - 32.0 },
+            falloff: FogFalloff::Linear { start: 150.0, end: VIEW_DISTANCE as f32 - 32.0 },
             ..default()
         },
-        Transform::from_translation(eye).looking_to(ahead - Vec3::Y * 0.2, Vec3::Y),
+        Transform::from_translation(eye).looking_to(ahead + right * 0.2 - Vec3::Y * 0.15, Vec3::Y),
     ));
     // The first view is loaded at once. From then on chunks arrive in the background.
     let (mut streamer, mut world) = (Streamer::new(terrain, Settings::new().view_distance(VIEW_DISTANCE)), Grid::new());
@@ -97,17 +99,15 @@ fn setup(
     commands.spawn((
         DirectionalLight {
             color: Color::srgb(1.0, 0.95, 0.86),
-            illuminance: 5500.0,
+            illuminance: 7000.0,
             shadow_maps_enabled: true,
             ..default()
         },
         CascadeShadowConfigBuilder { num_cascades: 2, first_cascade_far_bound: 25.0, ..default() }.build(),
-        Transform::default().looking_to(ahead * 0.3 + ahead.cross(Vec3::Y) * 0.7 - Vec3::Y, Vec3::Y),
+        Transform::default().looking_to(ahead * 0.5 + right * 0.7 - Vec3::Y, Vec3::Y),
     ));
     commands.spawn((
-        Text::new(
-            "WASD, Q, E: fly    Right drag: look    Click: dig    Shift-click: build    1-4: block    Space: throw",
-        ),
+        Text::new("WASD, Q, E: fly   Right drag: look   Space: throw\nClick: dig   Shift-click: build   1-4: block"),
         TextFont::from_font_size(14.0),
         BackgroundColor(Color::BLACK.with_alpha(0.6)),
         Node { position_type: PositionType::Absolute, bottom: px(0), padding: px(8).all(), ..default() },

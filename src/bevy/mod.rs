@@ -31,8 +31,6 @@ pub use self::stream::VoxelStream;
 pub use self::voxels::{VoxelHit, Voxels};
 
 /// Loads, streams and draws voxels. Add it after `DefaultPlugins`.
-///
-/// In an app without a renderer, such as a server, all but the drawing still works.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct VoxcastPlugin;
 

@@ -17,6 +17,8 @@ pub struct VoxelStream {
     streamer: Streamer,
     /// The entity that the loaded chunks follow, usually the camera. While it does not exist they stay as they are.
     pub viewer: Entity,
+    /// The limit that the streamer has been told of.
+    device_limit: Option<u64>,
     /// What the stream held when the device last refused it.
     refused_bytes: u64,
 }
@@ -24,7 +26,7 @@ pub struct VoxelStream {
 impl VoxelStream {
     /// The source of `streamer` must take its blocks from the [`VoxelPalette`].
     pub fn new(streamer: Streamer, viewer: Entity) -> Self {
-        Self { streamer, viewer, refused_bytes: 0 }
+        Self { streamer, viewer, device_limit: None, refused_bytes: 0 }
     }
 
     /// The edits as a world to [save](vxc::World::save), perhaps on another thread. `model` is the streamed one.
@@ -47,9 +49,10 @@ pub(super) fn follow_viewers(
     mut models: ResMut<Assets<VoxelModel>>,
     device: Option<Res<RenderDevice>>,
 ) {
+    let device_limit = device.map(|device| device.limits().max_storage_buffer_binding_size);
     for (mut stream, object, transform) in &mut streams {
-        if let Some(device) = device.as_ref().filter(|device| stream.is_added() || device.is_changed()) {
-            let settings = stream.settings().device_limit(device.limits().max_storage_buffer_binding_size);
+        if let Some(limit) = device_limit.filter(|&limit| stream.device_limit.replace(limit) != Some(limit)) {
+            let settings = stream.settings().device_limit(limit);
             stream.set_settings(settings);
         }
         if let (Ok(viewer), Some(model)) = (viewers.get(stream.viewer), models.get_mut_untracked(object.id())) {
