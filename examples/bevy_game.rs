@@ -70,7 +70,7 @@ fn setup(
     let right = ahead.cross(Vec3::Y);
     let shore = view.eye.as_vec3() + ahead * 55.0 - right * 55.0;
     let eye = shore.with_y(terrain.ground_level(shore.x as i32, shore.z as i32).max(Terrain::SEA_LEVEL) as f32 + 10.0);
-    let center = eye + ahead * 55.0 + right * 25.0 + Vec3::Y * 6.0;
+    let center = eye + ahead * 55.0 + right * 25.0 + Vec3::Y * 2.0;
 
     let camera = commands.spawn((
         (Camera3d::default(), Hdr, Msaa::Off, TemporalAntiAliasing::default()),
