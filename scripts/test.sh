@@ -32,7 +32,7 @@ declare -a with_corpus=()
 
 cargo fmt --all --check
 cargo clippy --locked --all-targets --all-features -- -D warnings
-RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --all-features
 cargo check --locked --lib --no-default-features
+RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --no-default-features
 cargo test --locked --all-features --no-fail-fast --tests -- "${with_corpus[@]}"
 cargo test --locked --all-features --doc

@@ -15,11 +15,6 @@ pub(super) fn pack_sides(low: IVec3, high: IVec3) -> u32 {
     (low.x | low.y << 5 | low.z << 10 | high.x << 15 | high.y << 20 | high.z << 25) as u32
 }
 
-pub(super) fn unpack_sides(word: u32) -> (IVec3, IVec3) {
-    let side = |word: i32| IVec3::new(word, word >> 5, word >> 10) & 31;
-    (side(word as i32), side(word as i32 >> 15))
-}
-
 /// Writes the directory word of each empty brick: how far its box stays from each wall of the chunk.
 pub(super) fn write_empty_boxes(rows: &Rows, solid_bricks: u64, directory: &mut [u32]) {
     // Most bricks grow into the same few boxes.

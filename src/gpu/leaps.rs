@@ -4,12 +4,13 @@
 //! voxels. So filling a chunk cuts the boxes round it at once, and boxes grow back a tile at a time.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use glam::{IVec3, UVec3};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::brick_boxes::{pack_sides, unpack_sides};
+use super::brick_boxes::pack_sides;
 use super::table::{ChunkTable, GROUP};
 use super::writes::Writes;
 use crate::world::CellBox;
@@ -26,6 +27,11 @@ fn within_reach(positions: CellBox) -> CellBox {
 
 fn tiles_of(positions: CellBox) -> impl Iterator<Item = IVec3> {
     CellBox::new(positions.min().div_euclid(TILE), positions.max().div_euclid(TILE)).cells()
+}
+
+fn rows_of(positions: CellBox) -> impl Iterator<Item = (Range<i32>, i32, i32)> {
+    let (low, end) = (positions.min(), positions.max() + 1);
+    (low.z..end.z).flat_map(move |z| (low.y..end.y).map(move |y| (low.x..end.x, y, z)))
 }
 
 fn tile_in(table: &ChunkTable, tile: IVec3) -> Option<CellBox> {
@@ -72,7 +78,7 @@ impl Leaps {
     pub fn avoid(&mut self, table: &mut ChunkTable, obstacles: Obstacles) {
         for obstacle in obstacles.0.into_values() {
             let Some(near) = within_reach(obstacle).intersection(table.shape().positions) else { continue };
-            table.update_leaps(near, |position, leap| cut(leap, position, obstacle));
+            cut_round(table, near, obstacle, |leap| leap);
             self.mark_stale(near);
         }
     }
@@ -80,7 +86,7 @@ impl Leaps {
     /// Gives leaps to empty positions that have entered a window, whose other chunks are all within `kept`.
     pub fn enter(&mut self, table: &mut ChunkTable, slab: CellBox, kept: CellBox) {
         let longest = pack_sides(IVec3::splat(REACH), IVec3::splat(REACH));
-        table.update_leaps(slab, |position, _| cut(longest, position, kept));
+        cut_round(table, slab, kept, |_| longest);
         self.mark_stale(slab);
     }
 
@@ -99,7 +105,9 @@ impl Leaps {
             self.queued.remove(&tile);
             if let Some(positions) = tile_in(table, tile) {
                 let counts = ChunkCounts::new(table, positions);
-                table.update_leaps(positions, |position, _| counts.leap(position));
+                for (xs, y, z) in rows_of(positions) {
+                    table.update_leaps(xs, y, z, |x, _| counts.leap(IVec3::new(x, y, z)));
+                }
                 return true;
             }
         }
@@ -118,27 +126,51 @@ impl Leaps {
             let grown: Vec<Vec<u32>> = batch.par_iter().map(grow).collect();
             for (&positions, leaps) in batch.iter().zip(grown) {
                 let mut leaps = leaps.into_iter();
-                table.update_leaps(positions, |_, _| leaps.next().unwrap_or(0));
+                rows_of(positions)
+                    .for_each(|(xs, y, z)| table.update_leaps(xs, y, z, |_, _| leaps.next().unwrap_or(0)));
             }
         }
     }
 }
 
-/// Pulls in the one side of a leap's box that clears `obstacle` and keeps the most.
-#[inline]
-fn cut(leap: u32, position: IVec3, obstacle: CellBox) -> u32 {
-    let (mut down, mut up) = unpack_sides(leap);
-    let (below, above) = (position - obstacle.max(), obstacle.min() - position);
-    if (down.cmplt(below) | up.cmplt(above)).any() {
-        return leap;
+/// How far an obstacle is along one axis, and where a leap keeps the side that faces it.
+#[derive(Clone, Copy)]
+struct Gap {
+    /// Zero if the obstacle spans this coordinate.
+    chunks: u32,
+    shift: u32,
+}
+
+impl Gap {
+    fn new(coordinate: i32, obstacle: CellBox, axis: usize) -> Self {
+        let (below, above) = (coordinate - obstacle.max()[axis], obstacle.min()[axis] - coordinate);
+        Self {
+            chunks: below.max(above).clamp(0, REACH + 1) as u32,
+            shift: 5 * axis as u32 + if above > 0 { 15 } else { 0 },
+        }
     }
-    let gap = below.max(above);
-    let axis = gap.max_position();
-    if gap[axis] <= 0 {
-        return 0;
+
+    fn wider(self, other: Self) -> Self {
+        if other.chunks > self.chunks { other } else { self }
     }
-    (if below[axis] > 0 { &mut down } else { &mut up })[axis] = gap[axis] - 1;
-    pack_sides(down, up)
+}
+
+/// Where the leap that `start` gives reaches over `obstacle`, pulls in the one side that clears it and keeps the most.
+fn cut_round(table: &mut ChunkTable, positions: CellBox, obstacle: CellBox, start: impl Fn(u32) -> u32) {
+    // No side uses its top bit, so with that set one subtraction compares all six.
+    let guards = pack_sides(IVec3::splat(16), IVec3::splat(16));
+    for (xs, y, z) in rows_of(positions) {
+        let (upright, deep) = (Gap::new(y, obstacle, 1), Gap::new(z, obstacle, 2));
+        let (needed, widest) = (upright.chunks << upright.shift | deep.chunks << deep.shift, upright.wider(deep));
+        table.update_leaps(xs, y, z, |x, leap| {
+            let (leap, across) = (start(leap), Gap::new(x, obstacle, 0));
+            match across.wider(widest) {
+                _ if ((leap | guards) - (needed | across.chunks << across.shift)) & guards != guards => leap,
+                Gap { chunks: 0, .. } => 0,
+                Gap { chunks, shift } => leap & !(31 << shift) | (chunks - 1) << shift,
+            }
+        });
+    }
 }
 
 /// A summed-volume table of the chunks within reach of a tile: any box is tested with eight look-ups.
@@ -158,15 +190,13 @@ impl ChunkCounts {
         let strides = [1, size[0], size[0] * size[1]];
         let limit = if table.shape().wraps { covered } else { inside };
         let mut counts = Self { covered, limit, strides, sums: vec![0; size.iter().product()] };
-        for z in inside.min().z..=inside.max().z {
-            for y in inside.min().y..=inside.max().y {
-                let row = counts.offsets(IVec3::new(covered.min().x, y, z) + 1).iter().sum::<usize>();
-                let mut sum = 0;
-                for (x, slot) in (covered.min().x..).zip(&mut counts.sums[row..row + size[0] - 1]) {
-                    let position = IVec3::new(x, y, z);
-                    sum += u16::from((inside.min().x..=inside.max().x).contains(&x) && table.is_occupied(position));
-                    *slot = sum;
-                }
+        for (xs, y, z) in rows_of(inside) {
+            let first = counts.offsets(IVec3::new(xs.start, y, z) + 1).iter().sum::<usize>();
+            let mut occupied = table.occupied_along(xs.clone(), y, z);
+            let mut sum = 0;
+            for slot in &mut counts.sums[first..][..(covered.max().x + 1 - xs.start) as usize] {
+                sum += u16::from(occupied.next().unwrap_or(false));
+                *slot = sum;
             }
         }
         counts.sums.chunks_exact_mut(strides[2]).for_each(|slice| add_up(slice, strides[1]));

@@ -20,6 +20,9 @@ use super::table::TableShape;
 use super::writes::{Pool, Writes};
 use crate::world::{GridId, Scene};
 
+/// A window's update with fewer chunks than this is packed on the calling thread.
+const TRICKLE_CHUNKS: usize = 8192;
+
 /// The CPU's account of what the pools hold.
 #[derive(Clone)]
 pub(super) struct PackedScene {
@@ -110,9 +113,10 @@ impl PackedScene {
                 (position, chunk.and_then(|chunk| PackedChunk::new(chunk, new_materials.unwrap_or(&self.materials))))
             };
             let is_vacant = |position| new_table.is_none() && packed.record(position).is_none();
-            // Under a budget the work is small, and waiting for a busy thread pool would stall the frame.
-            let chunks = if plan.is_capped {
-                plan.take(packed.pending.iter().copied().map(pack), is_vacant)
+            // A stream's workers keep the other cores busy, and waiting for one of them would stall the frame.
+            let is_trickle = shape.is_some_and(|shape| shape.wraps) && packed.pending.len() < TRICKLE_CHUNKS;
+            let chunks = if plan.is_capped || is_trickle {
+                plan.take(packed.pending.iter().copied().map(pack), |position| budget.is_some() && is_vacant(position))
             } else {
                 let all: Vec<_> = packed.pending.par_iter().with_min_len(2).copied().map(pack).collect();
                 plan.take(all.into_iter(), |_| false)

@@ -1,5 +1,7 @@
 //! A grid's `chunk_occupancy` bits and chunk table, mirrored on the CPU.
 
+use std::ops::Range;
+
 use glam::{IVec3, UVec3};
 
 use super::allocator::Run;
@@ -108,19 +110,27 @@ impl ChunkTable {
         self.set_word(index, record.unwrap_or(0));
     }
 
-    /// Passes the leap of each empty position in a box through `update`.
+    /// What takes an x to its index, in one row of positions.
     #[inline]
-    pub fn update_leaps(&mut self, positions: CellBox, mut update: impl FnMut(IVec3, u32) -> u32) {
-        let (low, high) = (positions.min(), positions.max());
-        for z in low.z..high.z + 1 {
-            for y in low.y..high.y + 1 {
-                for x in low.x..high.x + 1 {
-                    let position = IVec3::new(x, y, z);
-                    let index = self.index(position);
-                    if !self.bit(index) {
-                        self.set_word(index, update(position, self.words[index]));
-                    }
-                }
+    fn row(&self, y: i32, z: i32) -> impl Fn(i32) -> usize + use<> {
+        let (start, first) = (self.index(IVec3::new(self.origin.x, y, z)), self.origin.x);
+        let mask = if self.shape.wraps { self.dims.x - 1 } else { u32::MAX };
+        move |x| start + ((x - first) as u32 & mask) as usize
+    }
+
+    /// Whether each position along a row is occupied.
+    pub fn occupied_along(&self, xs: Range<i32>, y: i32, z: i32) -> impl Iterator<Item = bool> {
+        xs.map(self.row(y, z)).map(|index| self.bit(index))
+    }
+
+    /// Passes the leap of each empty position along a row through `update`, with its x.
+    #[inline]
+    pub fn update_leaps(&mut self, xs: Range<i32>, y: i32, z: i32, mut update: impl FnMut(i32, u32) -> u32) {
+        let index_of = self.row(y, z);
+        for x in xs {
+            let index = index_of(x);
+            if !self.bit(index) {
+                self.set_word(index, update(x, self.words[index]));
             }
         }
     }
