@@ -18,6 +18,8 @@ struct Optics {
     // The viewport's place in the target, and the depths that it spans.
     corner: vec2u,
     depth_range: vec2f,
+    // The camera's clear colour, for a pass that stands in for the clear.
+    background: vec4f,
 }
 
 struct Point {

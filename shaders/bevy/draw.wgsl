@@ -15,7 +15,11 @@ struct Fragment {
 fn draw(@builtin(position) at: vec4f) -> Fragment {
     let texel = textureLoad(layer, vec2u(at.xy) - optics.corner, 0);
     if texel.y == 0u {
+#ifdef FILL
+        return Fragment(optics.background, 0.0);
+#else
         discard;
+#endif
     }
     var color = vec4(layer_color(texel.x), 1.0);
 #ifdef FILTER

@@ -135,7 +135,7 @@ impl Stage {
         }
         let mut settings = VoxelSettings::default();
         settings.ambient_occlusion = 0.0;
-        self.insert_resource(settings).insert_resource(ClearColor(Color::BLACK));
+        self.insert_resource(settings).insert_resource(ClearColor(Color::srgb_u8(20, 24, 28)));
         self.insert_resource(GlobalAmbientLight { brightness: 400.0, ..default() });
         self.image = self.new_target(SIZE);
         self.camera = self.spawn_camera(vec3(5.1, 6.3, 11.7));

@@ -4,6 +4,7 @@ use bevy::camera::Viewport;
 use bevy::core_pipeline::prepass::ViewPrepassTextures;
 use bevy::core_pipeline::tonemapping::{Tonemapping, TonemappingLuts, get_lut_bindings};
 use bevy::ecs::system::SystemParam;
+use bevy::math::DVec4;
 use bevy::pbr::{
     FogMeta, LightMeta, ShadowSamplers, ViewFogUniformOffset, ViewLightsUniformOffset, ViewShadowBindings,
 };
@@ -11,11 +12,13 @@ use bevy::prelude::*;
 use bevy::render::diagnostic::RecordDiagnostics;
 use bevy::render::globals::GlobalsBuffer;
 use bevy::render::render_asset::RenderAssets;
-use bevy::render::render_resource::{BindGroup, DynamicBindGroupEntries, PipelineCache, RenderPipeline};
-use bevy::render::renderer::{CurrentView, RenderContext, ViewQuery};
+use bevy::render::render_resource::{
+    BindGroup, BindGroupLayoutDescriptor, DynamicBindGroupEntries, PipelineCache, RenderPipeline,
+};
+use bevy::render::renderer::{CurrentView, RenderContext, RenderDevice, RenderQueue, ViewQuery};
 use bevy::render::texture::{FallbackImage, GpuImage};
 use bevy::render::view::{ViewDepthTexture, ViewTarget, ViewUniformOffset, ViewUniforms};
-use wgpu::{BindingResource, RenderPassColorAttachment, RenderPassDepthStencilAttachment, StoreOp};
+use wgpu::{BindingResource, LoadOp, RenderPassColorAttachment, RenderPassDepthStencilAttachment, StoreOp};
 
 use super::extract::GpuScene;
 use super::pipelines::slot;
@@ -51,11 +54,7 @@ impl Recorder<'_, '_> {
         Some(Triangle(pipeline, self.bind(&key.layout(), &numbered(resources))))
     }
 
-    fn bind(
-        &self,
-        layout: &bevy::render::render_resource::BindGroupLayoutDescriptor,
-        entries: &[wgpu::BindGroupEntry],
-    ) -> BindGroup {
+    fn bind(&self, layout: &BindGroupLayoutDescriptor, entries: &[wgpu::BindGroupEntry]) -> BindGroup {
         self.context.render_device().create_bind_group(None, &self.cache.get_bind_group_layout(layout), entries)
     }
 
@@ -211,21 +210,26 @@ pub(super) fn shade(
 /// Writes colour and depth ahead of the opaque meshes and the skybox.
 pub(super) fn draw_opaque(
     camera: ViewQuery<(&ViewTarget, &ViewDepthTexture)>,
-    views: Res<Views>,
+    (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
+    mut views: ResMut<Views>,
     mut recorder: Recorder,
 ) {
-    let Some(view) = views.get(&camera.entity()) else { return };
-    let Some(triangle) = recorder.layer(view, view.opaque, &view.targets.opaque) else { return };
+    let Some(view) = views.get_mut(&camera.entity()) else { return };
+    let Some(mut triangle) = recorder.layer(view, view.opaque, &view.targets.opaque) else { return };
     let (target, depth) = camera.into_inner();
+    let (mut color, mut depth) = (target.get_color_attachment(), depth.get_attachment(StoreOp::Store));
     // Bevy's opaque pass follows, and resolves the samples.
-    let color = RenderPassColorAttachment { resolve_target: None, ..target.get_color_attachment() };
-    recorder.draw(
-        "voxcast_opaque",
-        &[triangle],
-        &[Some(color)],
-        depth.get_attachment(StoreOp::Store),
-        view.viewport.as_ref(),
-    );
+    color.resolve_target = None;
+    // On some GPUs clearing costs as much as the triangle, which can write the background as it goes.
+    if let LoadOp::Clear(wgpu::Color { r, g, b, a }) = color.ops.load
+        && let Some(depth_ops) = depth.depth_ops.as_mut().filter(|ops| ops.load == LoadOp::Clear(0.0))
+        && let Some(fill) = view.fill.and_then(|fill| recorder.layer(view, fill, &view.targets.opaque))
+    {
+        (triangle, color.ops.load, depth_ops.load) = (fill, LoadOp::Load, LoadOp::Load);
+        view.targets.uniforms.get_mut().background = DVec4::new(r, g, b, a).as_vec4();
+        view.targets.uniforms.write_buffer(&device, &queue);
+    }
+    recorder.draw("voxcast_opaque", &[triangle], &[Some(color)], depth, view.viewport.as_ref());
 }
 
 /// Lays glass and water over all that is opaque behind them.

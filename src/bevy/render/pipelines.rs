@@ -76,6 +76,8 @@ pub(super) struct ShadeKey {
 /// How a layer meets the picture.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Blend {
+    /// Writes every pixel, the background too, and so stands in for clearing the targets.
+    Fill,
     Replace,
     Filter,
     Add,
@@ -122,7 +124,8 @@ impl Pipelines {
             let (shader, shader_defs, targets, count) = match key {
                 DrawKey::Layer { blend, format, samples } => {
                     let target = ColorTargetState { format, blend: blend.state(), write_mask: ColorWrites::ALL };
-                    (&self.shaders.draw, switches([("FILTER", blend == Blend::Filter)]), vec![Some(target)], samples)
+                    let defs = switches([("FILL", blend == Blend::Fill), ("FILTER", blend == Blend::Filter)]);
+                    (&self.shaders.draw, defs, vec![Some(target)], samples)
                 }
                 DrawKey::Prepass { normals, motion, samples } => {
                     let targets = prepass_target_descriptors(normals, motion, false)[..2].to_vec();
@@ -131,6 +134,7 @@ impl Pipelines {
                 DrawKey::ShadowMap => (&self.shaders.shadow_map, Vec::new(), Vec::new(), 1),
             };
             let is_glass = matches!(key, DrawKey::Layer { blend: Blend::Filter | Blend::Add, .. });
+            let fills = matches!(key, DrawKey::Layer { blend: Blend::Fill, .. });
             cache.queue_render_pipeline(RenderPipelineDescriptor {
                 label: Some("voxcast draw".into()),
                 layout: vec![key.layout()],
@@ -139,7 +143,7 @@ impl Pipelines {
                 depth_stencil: Some(DepthStencilState {
                     format: CORE_3D_DEPTH_FORMAT,
                     depth_write_enabled: Some(!is_glass),
-                    depth_compare: Some(CompareFunction::GreaterEqual),
+                    depth_compare: Some(if fills { CompareFunction::Always } else { CompareFunction::GreaterEqual }),
                     stencil: default(),
                     bias: default(),
                 }),
@@ -239,7 +243,7 @@ impl Blend {
         let sum = |src_factor, dst_factor| BlendComponent { src_factor, dst_factor, operation: BlendOperation::Add };
         let (zero, one) = (BlendFactor::Zero, BlendFactor::One);
         match self {
-            Self::Replace => None,
+            Self::Fill | Self::Replace => None,
             Self::Filter => Some(BlendState { color: sum(zero, BlendFactor::Src), alpha: BlendComponent::OVER }),
             Self::Add => Some(BlendState { color: sum(one, one), alpha: sum(zero, one) }),
         }

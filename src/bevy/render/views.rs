@@ -35,6 +35,8 @@ pub(super) struct VoxelView {
     pub targets: Targets,
     pub shade: (ShadeKey, CachedComputePipelineId),
     pub opaque: Draw,
+    /// In place of `opaque`, for a camera that has its whole target.
+    pub fill: Option<Draw>,
     /// The filter, then the added light.
     pub glass: Option<[Draw; 2]>,
     pub prepass: Option<Draw>,
@@ -66,6 +68,7 @@ pub(super) struct Optics {
     sun_direction: Vec3,
     corner: UVec2,
     depth_range: Vec2,
+    pub background: Vec4,
 }
 
 #[derive(QueryData)]
@@ -134,14 +137,16 @@ pub(super) fn prepare_views(
         let mut draw = |key| (key, pipelines.draw(&cache, key));
         let (format, samples) = (camera.view.target_format, camera.msaa.samples());
         let layer = |blend| DrawKey::Layer { blend, format, samples };
+        let viewport = Viewport::from_viewport_and_override(camera.camera.viewport.as_ref(), camera.resolution);
         let view = VoxelView {
             opaque: draw(layer(Blend::Replace)),
+            fill: (viewport.is_none() && camera.prepass.is_none()).then(|| draw(layer(Blend::Fill))),
             glass: has_glass.then(|| [Blend::Filter, Blend::Add].map(layer).map(&mut draw)),
             prepass: camera.prepass.map(|ViewPrepassTextures { normal, motion_vectors, .. }| {
                 draw(DrawKey::Prepass { normals: normal.is_some(), motion: motion_vectors.is_some(), samples })
             }),
             shadow_map: settings.shadows_on_meshes.then(|| draw(DrawKey::ShadowMap)),
-            viewport: Viewport::from_viewport_and_override(camera.camera.viewport.as_ref(), camera.resolution),
+            viewport,
             frame,
             targets,
             shade,
@@ -187,6 +192,7 @@ impl BevyCameraItem<'_, '_> {
             sun_direction: frame.lighting.sun.direction.normalize().as_vec3(),
             corner: self.view.viewport.xy(),
             depth_range: vec2(depths.start, depths.end),
+            background: Vec4::ZERO,
         }
     }
 
