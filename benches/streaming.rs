@@ -127,6 +127,9 @@ fn resident_kilobytes() -> Option<u64> {
 
 fn print_percentiles(name: &str, times: impl Iterator<Item = f64>) {
     let mut times: Vec<_> = times.collect();
+    if times.is_empty() {
+        return;
+    }
     times.sort_by(f64::total_cmp);
     let [median, high, most] = [0.5, 0.99, 1.0].map(|share| times[((times.len() - 1) as f64 * share).ceil() as usize]);
     println!("| {name} | {median:.2} | {high:.2} | {most:.2} |");
@@ -140,7 +143,7 @@ fn fly(gpu: &Gpu, options: &Options, mut eye: DVec3, distance: f64) -> Result<()
     println!("The first view loaded in {:.1} s\n", started.elapsed().as_secs_f64());
     println!("| Flown | Grid, MB | GPU in use, MB | GPU allocated, MB | Process, MB |\n|--:|--:|--:|--:|--:|");
 
-    let (mut times, mut least_loaded) = (Vec::with_capacity(frames), 100);
+    let (mut times, mut moves, mut least_loaded) = (Vec::with_capacity(frames), Vec::new(), 100);
     for frame in 0..=frames {
         if frame % frames.div_ceil(10) == 0 {
             let resident = flight.headless.resident();
@@ -154,8 +157,10 @@ fn fly(gpu: &Gpu, options: &Options, mut eye: DVec3, distance: f64) -> Result<()
         // The course swings from side to side, so that the window moves along both axes and both ways.
         eye +=
             DQuat::from_rotation_y(1.4 * (frame as f64 * options.speed / 1500.0).sin()) * DVec3::NEG_X * options.speed;
+        let window = flight.scene[flight.grid].window();
         let (status, spent) = flight.frame(eye)?;
         times.push(spent);
+        moves.extend((flight.scene[flight.grid].window() != window).then(|| spent.iter().sum::<f64>()));
         least_loaded = least_loaded.min(status.percent_loaded);
         std::thread::sleep(options.frame.saturating_sub(began.elapsed()));
     }
@@ -166,6 +171,7 @@ fn fly(gpu: &Gpu, options: &Options, mut eye: DVec3, distance: f64) -> Result<()
     print_percentiles("`GpuGridResident::update`", times.iter().map(|spent| spent[1]));
     print_percentiles("Submitting", times.iter().map(|spent| spent[2]));
     print_percentiles("All three", times.iter().map(|spent| spent.iter().sum()));
+    print_percentiles("All three, where the window moves", moves.into_iter());
     let (grazing, wrong) = flight.differing_pixels(eye.with_y(520.0))?;
     println!("\nAt least {least_loaded}% of the view was loaded.");
     println!("Against a fresh upload, {grazing} pixels differ on an edge, and {wrong} elsewhere.");

@@ -51,7 +51,7 @@ impl VoxelObject {
     ) -> impl Iterator<Item = (AssetId<VoxelModel>, crate::Transform)> + use<'a> {
         let (id, whole) = (self.id(), placement(transform));
         models.get(id).into_iter().flat_map(move |model| {
-            let parts = model.parts.iter().map(move |(part, within)| (part.id(), whole.then_inner(within)));
+            let parts = model.parts.iter().map(move |(part, within)| (part.id(), whole * *within));
             std::iter::once((id, whole)).chain(parts)
         })
     }

@@ -50,14 +50,19 @@ fn bytes_to_rewrite(positions: CellBox) -> u64 {
 pub(super) struct Obstacles(FxHashMap<IVec3, CellBox>);
 
 impl Obstacles {
-    /// Adds a chunk, and returns the most bytes that this adds to the repair.
-    pub fn add(&mut self, position: IVec3) -> u64 {
-        let cost = |obstacle| bytes_to_rewrite(within_reach(obstacle));
-        let cluster = position.div_euclid(CLUSTER);
-        let before = self.0.get(&cluster).copied();
-        let after = before.unwrap_or(CellBox::at(position)).union(CellBox::at(position));
-        self.0.insert(cluster, after);
-        cost(after) - before.map_or(0, cost)
+    pub fn add(&mut self, position: IVec3) {
+        let here = CellBox::at(position);
+        let cluster = self.0.entry(position.div_euclid(CLUSTER)).or_insert(here);
+        *cluster = cluster.union(here);
+    }
+
+    /// The most bytes that one more chunk adds to the repair.
+    pub fn bytes_to_add(&self, position: IVec3) -> u64 {
+        let (cost, here) = (|obstacle| bytes_to_rewrite(within_reach(obstacle)), CellBox::at(position));
+        match self.0.get(&position.div_euclid(CLUSTER)) {
+            Some(&cluster) => cost(cluster.union(here)) - cost(cluster),
+            None => cost(here),
+        }
     }
 }
 
@@ -208,7 +213,7 @@ impl ChunkCounts {
         std::array::from_fn(|axis| (corner[axis] - self.covered.min()[axis]) as usize * self.strides[axis])
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_clear(&self, [x0, y0, z0]: [usize; 3], [x1, y1, z1]: [usize; 3]) -> bool {
         let row = |at: usize| i32::from(self.sums[at + x1]) - i32::from(self.sums[at + x0]);
         row(y1 + z1) - row(y0 + z1) == row(y1 + z0) - row(y0 + z0)

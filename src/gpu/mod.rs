@@ -20,6 +20,7 @@ mod pools;
 mod record;
 mod record_store;
 mod resident;
+mod scatter;
 mod staging;
 mod table;
 mod upload;

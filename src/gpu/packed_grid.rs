@@ -60,6 +60,10 @@ pub(super) struct PackedGrid {
 }
 
 impl PackedGrid {
+    pub fn shape(&self) -> Option<TableShape> {
+        self.table.as_ref().map(ChunkTable::shape)
+    }
+
     /// The box that rays are clipped to, or `None` if there is nothing to draw.
     pub fn visible_bounds(&self) -> Option<CellBox> {
         self.bounds?.intersection(self.table.as_ref()?.shape().positions.chunks_to_cells())
@@ -105,7 +109,7 @@ impl PackedGrid {
 
     /// The table that the grid needs, if it needs any.
     pub fn wanted_shape(&self, grid: &Grid, limits: TableLimits) -> Result<Option<TableShape>, UploadError> {
-        let current = self.table.as_ref().map(ChunkTable::shape).filter(|_| !self.replaced);
+        let current = self.shape().filter(|_| !self.replaced);
         let fits = |shape: TableShape| {
             let size = shape.positions.chunks_to_cells().size();
             if size.max_element() > limits.extent {
@@ -137,7 +141,7 @@ impl PackedGrid {
 
     /// Whether `shape` takes a new table, rather than the present one as it is or moved.
     pub fn needs_new_table(&self, shape: TableShape) -> bool {
-        let Some(current) = self.table.as_ref().map(ChunkTable::shape) else { return true };
+        let Some(current) = self.shape() else { return true };
         let slides = current.wraps && shape.wraps && current.positions.size() == shape.positions.size();
         current != shape && !(slides && current.positions.intersection(shape.positions).is_some())
     }
@@ -145,7 +149,7 @@ impl PackedGrid {
     /// Gives the table its new shape, and drops the chunks that have no place in it.
     pub fn reshape(&mut self, shape: Option<TableShape>, tables: &mut Allocator, store: &mut RecordStore) {
         (self.replaced, self.outside) = (false, None);
-        if self.table.as_ref().map(ChunkTable::shape) == shape {
+        if self.shape() == shape {
             return;
         }
         self.glowing.retain(|&position, _| shape.is_some_and(|shape| shape.positions.contains(position)));
@@ -198,7 +202,7 @@ impl PackedGrid {
         match (table.is_occupied(position), record) {
             (false, None) => return,
             _ if table.is_new() => {}
-            (false, Some(_)) => _ = filled.add(position),
+            (false, Some(_)) => filled.add(position),
             (true, None) => self.leaps.chunk_emptied(position),
             (true, Some(_)) => {}
         }

@@ -91,7 +91,7 @@ impl PackedScene {
             let packed = self.grids.entry(id).or_default();
             packed.catch_up(grid);
             let shape = packed.wanted_shape(grid, limits)?;
-            if !packed.pending.is_empty() || shape != packed.table.as_ref().map(|table| table.shape()) {
+            if !packed.pending.is_empty() || shape != packed.shape() {
                 changed.push((packed.pending.len(), id, shape));
             }
         }
@@ -136,6 +136,7 @@ impl PackedScene {
     /// Carries a plan out, and returns the writes that bring the pools up to date.
     pub fn commit(&mut self, scene: &Scene, plan: Plan) -> Writes {
         let mut writes = Writes::default();
+        let reshapes = plan.grids.iter().any(|GridPlan { id, shape, .. }| self.grids[id].shape() != *shape);
         // Every release comes before any insert, so that no word is written twice.
         for GridPlan { id, shape, chunks } in &plan.grids {
             let packed = self.grids.entry(*id).or_default();
@@ -183,8 +184,8 @@ impl PackedScene {
                 }
             }
         }
-        // Leaps grow back in frames without edits. A window has few such frames, so it does not wait for one.
-        let mut may_regrow = plan.spare_bytes >= Leaps::tile_bytes();
+        // Leaps grow back in frames without edits. A window has few such frames, so it waits only while it moves.
+        let mut may_regrow = !reshapes && plan.spare_bytes >= Leaps::tile_bytes();
         for PackedGrid { table, leaps, .. } in self.grids.values_mut() {
             let Some(table) = table else { continue };
             if may_regrow && (!edited || table.shape().wraps) {

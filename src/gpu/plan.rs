@@ -58,8 +58,11 @@ impl Plan {
         {
             let words =
                 chunk.as_ref().map_or([0, 0], |chunk| RecordStore::words_for(&chunk.contents, &mut self.shared));
-            let repair = if chunk.is_some() && is_vacant(position) { filled.add(position) } else { 0 };
-            let bytes = 4 * (words[0] + words[1]) + CHUNK_OVERHEAD_BYTES + repair;
+            let mut bytes = 4 * (words[0] + words[1]) + CHUNK_OVERHEAD_BYTES;
+            if chunk.is_some() && is_vacant(position) {
+                bytes += filled.bytes_to_add(position);
+                filled.add(position);
+            }
             if bytes > self.spare_bytes && self.chunk_count > 0 {
                 self.spare_bytes = 0;
                 break;

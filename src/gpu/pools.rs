@@ -1,11 +1,10 @@
 //! The pools' buffers on the device, and how writes reach them.
 
-use std::sync::OnceLock;
-
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device};
 
 use super::UploadError;
+use super::scatter::Scatter;
 use super::staging::Staging;
 use super::writes::{Pool, Writes};
 
@@ -40,7 +39,7 @@ pub(super) struct Pools {
     device: Device,
     buffers: [Buffer; 4],
     pub staging: Staging,
-    scatter: OnceLock<wgpu::ComputePipeline>,
+    scatter: Option<Scatter>,
 }
 
 /// A storage buffer to copy into.
@@ -55,7 +54,7 @@ impl Pools {
             device: device.clone(),
             buffers: Pool::ALL.map(|pool| blank_buffer(device, pool.name(), 4)),
             staging: Staging::new(device),
-            scatter: OnceLock::new(),
+            scatter: None,
         }
     }
 
@@ -90,11 +89,14 @@ impl Pools {
                 encoder.copy_buffer_to_buffer(old, 0, new, 0, 4 * words);
             }
         }
+        if let Some(scatter) = self.scatter.as_mut().filter(|_| self.buffers != room.0) {
+            scatter.forget_pools();
+        }
         self.buffers = room.0;
     }
 
     /// Records the writes. They land in the encoder's order, after whatever was drawn from the old contents.
-    pub fn write(&self, encoder: &mut CommandEncoder, writes: Writes) {
+    pub fn write(&mut self, encoder: &mut CommandEncoder, writes: Writes) {
         let few = writes.range_count() <= FEW_RANGES;
         let (mut copies, mut scattered) = (Batch::default(), Batch::default());
         for (pool, writes) in writes.into_pools() {
@@ -113,7 +115,7 @@ impl Pools {
         self.scatter(encoder, scattered);
     }
 
-    fn copy(&self, encoder: &mut CommandEncoder, batch: Batch) {
+    fn copy(&mut self, encoder: &mut CommandEncoder, batch: Batch) {
         if batch.ranges.is_empty() {
             return;
         }
@@ -127,37 +129,15 @@ impl Pools {
     }
 
     /// Lays the ranges out as `shaders/scatter.wgsl` reads them, and moves each with one workgroup.
-    fn scatter(&self, encoder: &mut CommandEncoder, batch: Batch) {
+    fn scatter(&mut self, encoder: &mut CommandEncoder, batch: Batch) {
         if batch.ranges.is_empty() {
             return;
         }
         let first = 2 * batch.ranges.len() as u32 + 1;
         let headers = batch.ranges.iter().flat_map(|&(pool, start, end)| [(pool as u32) << 30 | start, first + end]);
-        let words: Vec<u32> = [first].into_iter().chain(headers).chain(batch.words).collect();
-        let staging = storage_buffer(&self.device, "voxel staging", bytemuck::cast_slice(&words));
-
-        let pipeline = self.scatter.get_or_init(|| {
-            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some("scatter"),
-                layout: None,
-                module: &self.device.create_shader_module(wgpu::include_wgsl!("../../shaders/scatter.wgsl")),
-                entry_point: None,
-                compilation_options: Default::default(),
-                cache: None,
-            })
-        });
-        let buffers = (0..).zip(self.buffers.iter().chain([&staging]));
-        let entries: Vec<_> = buffers
-            .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
-            .collect();
-        let layout = &pipeline.get_bind_group_layout(0);
-        let bindings =
-            self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
-        let mut pass =
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("scatter"), timestamp_writes: None });
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &bindings, &[]);
-        pass.dispatch_workgroups(batch.ranges.len() as u32, 1, 1);
+        let message: Vec<u32> = [first].into_iter().chain(headers).chain(batch.words).collect();
+        let scatter = self.scatter.get_or_insert_with(|| Scatter::new(&self.device));
+        scatter.run(encoder, &self.staging, &self.buffers, &message, batch.ranges.len() as u32);
     }
 }
 

@@ -25,6 +25,8 @@ const OCCLUDER_COUNT_SHIFT: u32 = 20;
 /// Stands for an empty cell among palette indices.
 const NO_INDEX: u16 = u16::MAX;
 
+const ROW_BITS: [u16; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768];
+
 pub(super) struct Record {
     pub occupancy: Vec<u32>,
     pub colors: Vec<u32>,
@@ -90,7 +92,9 @@ impl IndexedCells {
         });
         let mut rows = Rows::default();
         for (row, cells) in rows.as_flattened_mut().iter_mut().zip(indices.as_chunks::<16>().0) {
-            *row = (0..16).fold(0, |row, x| row | u16::from(cells[x] != NO_INDEX) << x);
+            // With masks in place of shifts, the compiler does the whole row at once.
+            *row =
+                cells.iter().zip(ROW_BITS).fold(0, |row, (&index, bit)| row | if index == NO_INDEX { 0 } else { bit });
         }
         Self { palette, indices, rows }
     }
@@ -163,15 +167,17 @@ impl IndexedCells {
 
     fn append_indices(&self, brick: usize, mut mask: u64, run: &mut Vec<u16>) {
         let spread = |bit: usize| (bit & 3) | (bit & 12) << 6 | (bit & 48);
-        let cells = &self.indices[(brick & 3) << 2 | (brick & 12) << 4 | (brick & 48) << 6..];
+        let corner = (brick & 3) << 2 | (brick & 12) << 4 | (brick & 48) << 6;
         if mask == u64::MAX {
-            (0..16).for_each(|row| run.extend_from_slice(&cells[spread(4 * row)..][..4]));
-            return;
+            let rows = self.indices.as_chunks::<4>().0;
+            let cells: [_; 16] = std::array::from_fn(|row| rows[(corner | spread(4 * row)) / 4]);
+            return run.extend_from_slice(cells.as_flattened());
         }
-        while mask != 0 {
-            run.push(cells[spread(mask.trailing_zeros() as usize)]);
+        run.extend((0..mask.count_ones()).map(|_| {
+            let bit = mask.trailing_zeros() as usize;
             mask &= mask - 1;
-        }
+            self.indices[corner | spread(bit)]
+        }));
     }
 
     /// The palette and then the indices, or the voxels themselves where that is shorter.
@@ -184,8 +190,22 @@ impl IndexedCells {
         if entries + run.len().div_ceil(32 / bits) >= run.len() {
             return (32, run.iter().map(|&index| self.palette[usize::from(index)].0.bits()).collect());
         }
-        let word = |indices: &[u16]| indices.iter().rev().fold(0, |word, &index| word << bits | u32::from(index));
-        let colors = self.palette.iter().map(|(voxel, _)| voxel.bits()).chain(run.chunks(32 / bits).map(word));
-        ((bits | entries << 16) as u32, colors.collect())
+        let mut colors = Vec::with_capacity(entries + run.len().div_ceil(32 / bits));
+        colors.extend(self.palette.iter().map(|(voxel, _)| voxel.bits()));
+        match bits {
+            1 => append_packed::<32>(run, &mut colors),
+            2 => append_packed::<16>(run, &mut colors),
+            4 => append_packed::<8>(run, &mut colors),
+            8 => append_packed::<4>(run, &mut colors),
+            _ => append_packed::<2>(run, &mut colors),
+        }
+        ((bits | entries << 16) as u32, colors)
     }
+}
+
+fn append_packed<const PER_WORD: usize>(indices: &[u16], words: &mut Vec<u32>) {
+    let word = |group: &[u16]| group.iter().rev().fold(0, |word, &index| word << (32 / PER_WORD) | u32::from(index));
+    let (groups, rest) = indices.as_chunks::<PER_WORD>();
+    words.extend(groups.iter().map(|group| word(group)));
+    words.extend((!rest.is_empty()).then(|| word(rest)));
 }

@@ -6,7 +6,7 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder, Device};
 
 /// Buffers up to this size are kept, and at most this many of them.
 const KEPT_BYTES: u64 = 4 << 20;
-const KEPT_BUFFERS: usize = 4;
+const KEPT_BUFFERS: usize = 6;
 const LEAST_BYTES: u64 = 64 << 10;
 
 /// Unlike wgpu's staging belt it needs no call after the submission, which is the host's to make.
@@ -26,7 +26,8 @@ impl Staging {
         let size = if length <= KEPT_BYTES { length.next_power_of_two().max(LEAST_BYTES) } else { length };
         let reused = {
             let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-            idle.iter().position(|buffer| buffer.size() == size).map(|index| idle.remove(index))
+            let fitting = (0..idle.len()).filter(|&index| idle[index].size() >= size);
+            fitting.min_by_key(|&index| idle[index].size()).map(|index| idle.remove(index))
         };
         let buffer = reused.unwrap_or_else(|| {
             let usage = BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC;

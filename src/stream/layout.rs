@@ -84,6 +84,11 @@ impl Layout {
         if self.is_flat { doubled.with_y(0) } else { doubled }.length_squared()
     }
 
+    /// Which ring of tiles round the centre an offset is in. A view holds the rings below its radius.
+    pub fn ring(&self, offset: IVec3) -> i64 {
+        (self.remoteness(offset) - 1).isqrt() / 2
+    }
+
     pub fn sees(&self, view: View, tile: IVec3) -> bool {
         self.remoteness(tile - view.center) <= i64::from(2 * view.radius).pow(2)
     }
@@ -96,9 +101,8 @@ impl Layout {
         let square = if self.is_flat { CellBox::new(low.with_y(0), high.with_y(0)) } else { CellBox::new(low, high) };
         let view = View { center: IVec3::ZERO, radius };
         let mut offsets: Vec<_> = square.cells().filter(|&offset| self.sees(view, offset)).collect();
-        let ring = |offset| (self.remoteness(offset) - 1).isqrt() / 2;
         let bearing = |offset: IVec3| ((offset.xz().as_vec2() + 0.5).to_angle() * 4096.0) as i32;
-        offsets.sort_by_cached_key(|&offset| (ring(offset), offset.y, bearing(offset)));
+        offsets.sort_by_cached_key(|&offset| (self.ring(offset), offset.y, bearing(offset)));
         offsets
     }
 

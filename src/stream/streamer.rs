@@ -11,7 +11,7 @@ use super::layout::{Layout, View};
 use super::tiles::{Tile, Tiles};
 use super::workers::Workers;
 use super::{ChunkSource, Limit, Settings, Status};
-use crate::world::{Chunk, Grid};
+use crate::world::{CellBox, Chunk, Grid};
 
 /// Tiles on their way at once: enough to keep the workers busy between updates, and few enough to weigh little.
 const MAX_UNDERWAY: usize = 256;
@@ -131,7 +131,7 @@ impl Streamer {
     pub fn status(&self) -> Status {
         let is_current = self.view.is_some_and(|view| view.radius == self.radius);
         let is_loaded = is_current && self.next == self.offsets.len() && self.underway.is_empty();
-        let in_view = self.tiles.loaded().len() - self.leaving.len();
+        let in_view = self.tiles.loaded_count() - self.leaving.len();
         Status {
             view_distance: self.radius as u32 * self.layout.width(),
             limited_by: self.limited_by,
@@ -156,12 +156,14 @@ impl Streamer {
             self.aim(view);
         }
         grid.set_window(Some(self.layout.window(view)));
+        let mut evicted = Vec::new();
         if !self.rested {
             // Evicting faster than loading keeps memory flat at any speed.
-            self.evict(grid, allowance.saturating_add(allowance / 8));
+            evicted = self.evict(grid, allowance.saturating_add(allowance / 8));
             self.admit(grid, view, allowance);
         }
-        self.request(view);
+        let requests = self.next_requests(view);
+        self.workers.request(requests, evicted);
         self.tiles.caught_up(grid);
 
         let status = self.status();
@@ -173,29 +175,37 @@ impl Streamer {
         status
     }
 
+    /// Only the rings as near the rim as the move is long can change, so the rest are not visited.
     fn aim(&mut self, view: View) {
-        match self.view.replace(view).map(|old| old.radius) {
-            Some(old) if old >= view.radius => {
-                let at_origin = View { center: IVec3::ZERO, ..view };
-                self.offsets.truncate(self.offsets.partition_point(|&offset| self.layout.sees(at_origin, offset)));
-            }
-            _ => self.offsets = self.layout.offsets(view.radius),
+        let layout = self.layout;
+        let old = self.view.replace(view).unwrap_or(View { radius: 0, ..view });
+        let moved = old.center.as_dvec3().distance(view.center.as_dvec3()).ceil() as i64;
+        let inside = |offsets: &[IVec3], ring: i64| offsets.partition_point(|&offset| layout.ring(offset) < ring);
+
+        let rim = &self.offsets[inside(&self.offsets, i64::from(view.radius) - moved)..];
+        self.leaving.extend(rim.iter().map(|&offset| old.center + offset).filter(|&tile| self.tiles.is_loaded(tile)));
+        self.leaving.retain(|&tile| !layout.sees(view, tile));
+
+        let missing = self.underway.iter().map(|&tile| tile - old.center).chain(self.offsets.get(self.next).copied());
+        let whole_rings = missing.map(|offset| layout.ring(offset)).fold(old.radius.into(), i64::min);
+        if view.radius > old.radius {
+            self.offsets = layout.offsets(view.radius);
         }
-        self.next = 0;
+        self.offsets.truncate(inside(&self.offsets, view.radius.into()));
+        self.next = inside(&self.offsets, whole_rings - moved);
         for tile in self.workers.cancel() {
             self.underway.remove(&tile);
         }
-        self.leaving.clear();
-        self.leaving.extend(self.tiles.loaded().filter(|&tile| !self.layout.sees(view, tile)));
     }
 
-    fn evict(&mut self, grid: &mut Grid, allowance: u64) {
-        let mut freed = 0;
+    fn evict(&mut self, grid: &mut Grid, allowance: u64) -> Vec<Tile> {
+        let (mut freed, mut evicted) = (0, Vec::new());
         while freed <= allowance
-            && let Some(tile) = self.leaving.pop()
+            && let Some(key) = self.leaving.pop()
         {
-            freed += self.tiles.evict(grid, tile);
+            evicted.extend(self.tiles.evict(grid, key).inspect(|tile| freed += tile.bytes));
         }
+        evicted
     }
 
     fn admit(&mut self, grid: &mut Grid, view: View, allowance: u64) {
@@ -218,7 +228,7 @@ impl Streamer {
         }
     }
 
-    fn request(&mut self, view: View) {
+    fn next_requests(&mut self, view: View) -> Vec<(IVec3, CellBox)> {
         let mut requests = Vec::new();
         while self.underway.len() < MAX_UNDERWAY
             && let Some(&offset) = self.offsets.get(self.next)
@@ -232,7 +242,7 @@ impl Streamer {
                 requests.push((tile, positions));
             }
         }
-        self.workers.request(requests);
+        requests
     }
 
     /// The limit that `more` bytes would break. The smallest view loads whatever it costs.

@@ -52,8 +52,8 @@ impl Tiles {
         self.edit_count
     }
 
-    pub fn loaded(&self) -> impl ExactSizeIterator<Item = IVec3> {
-        self.loaded.keys().copied()
+    pub fn loaded_count(&self) -> usize {
+        self.loaded.len()
     }
 
     pub fn is_loaded(&self, tile: IVec3) -> bool {
@@ -83,14 +83,13 @@ impl Tiles {
         self.loaded.insert(key, tile);
     }
 
-    /// Returns the bytes that are freed.
-    pub fn evict(&mut self, grid: &mut Grid, key: IVec3) -> u64 {
-        let Some(tile) = self.loaded.remove(&key) else { return 0 };
+    pub fn evict(&mut self, grid: &mut Grid, key: IVec3) -> Option<Tile> {
+        let tile = self.loaded.remove(&key)?;
         for position in tile.chunks.iter().map(|(position, _)| *position).chain(self.edits_in(key).map(|(at, _)| at)) {
             grid.remove_chunk(position);
         }
         self.bytes -= tile.bytes;
-        tile.bytes
+        Some(tile)
     }
 
     /// Makes a chunk replace the source's, or with `None` lets the source's stand again.

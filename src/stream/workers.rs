@@ -16,6 +16,7 @@ struct Queues {
     /// Tiles and their chunk positions, most urgent first.
     wanted: VecDeque<(IVec3, CellBox)>,
     made: VecDeque<(IVec3, Tile)>,
+    discarded: Vec<Tile>,
     is_closed: bool,
 }
 
@@ -49,12 +50,17 @@ impl Workers {
         Self(shared)
     }
 
-    pub fn request(&self, tiles: Vec<(IVec3, CellBox)>) {
-        if !tiles.is_empty() {
-            self.0.lock().wanted.extend(tiles);
-            // Each worker wakes the next, which keeps those system calls off the caller's thread.
-            self.0.on_wanted.notify_one();
+    /// The workers also free the `discarded` tiles, as the caller would have to wait for their heaps to do it.
+    pub fn request(&self, tiles: Vec<(IVec3, CellBox)>, mut discarded: Vec<Tile>) {
+        if tiles.is_empty() && discarded.is_empty() {
+            return;
         }
+        let mut queues = self.0.lock();
+        queues.wanted.extend(tiles);
+        queues.discarded.append(&mut discarded);
+        drop(queues);
+        // Each worker wakes the next, which keeps those system calls off the caller's thread.
+        self.0.on_wanted.notify_one();
     }
 
     /// Takes back the requests that no worker has begun.
@@ -83,11 +89,17 @@ impl Drop for Workers {
 
 fn work(shared: &Shared, source: &dyn ChunkSource) {
     loop {
-        let queues = shared.on_wanted.wait_while(shared.lock(), |queues| queues.wanted.is_empty() && !queues.is_closed);
-        let mut queues = queues.unwrap_or_else(PoisonError::into_inner);
-        let Some((tile, positions)) = queues.wanted.pop_front().filter(|_| !queues.is_closed) else { return };
+        let is_idle =
+            |queues: &mut Queues| queues.wanted.is_empty() && queues.discarded.is_empty() && !queues.is_closed;
+        let mut queues = shared.on_wanted.wait_while(shared.lock(), is_idle).unwrap_or_else(PoisonError::into_inner);
+        if queues.is_closed {
+            return;
+        }
+        let (job, discarded) = (queues.wanted.pop_front(), std::mem::take(&mut queues.discarded));
         let more_wanted = !queues.wanted.is_empty();
         drop(queues);
+        drop(discarded);
+        let Some((tile, positions)) = job else { continue };
         if more_wanted {
             shared.on_wanted.notify_one();
         }

@@ -39,12 +39,6 @@ impl Transform {
         self.rotation.conjugate() * (point - self.translation) / self.scale
     }
 
-    /// The placement that applies `inner` first and then this one.
-    pub fn then_inner(&self, inner: &Self) -> Self {
-        let rotation = self.rotation * inner.rotation;
-        Self { translation: self.to_scene(inner.translation), rotation, scale: self.scale * inner.scale }
-    }
-
     /// Whether all is finite, the rotation has unit length and the scale is above zero.
     pub fn is_valid(&self) -> bool {
         self.translation.is_finite() && self.rotation.is_normalized() && self.scale.is_normal() && self.scale > 0.0
@@ -56,6 +50,16 @@ impl Transform {
         let center = self.to_scene((low + high) / 2.0);
         let half = glam::DMat3::from_quat(self.rotation).abs() * ((high - low) * (self.scale / 2.0));
         (center - half, center + half)
+    }
+}
+
+/// As with matrices, `outer * inner` applies `inner` first.
+impl std::ops::Mul for Transform {
+    type Output = Self;
+
+    fn mul(self, inner: Self) -> Self {
+        let rotation = self.rotation * inner.rotation;
+        Self { translation: self.to_scene(inner.translation), rotation, scale: self.scale * inner.scale }
     }
 }
 

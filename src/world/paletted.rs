@@ -62,10 +62,10 @@ impl Paletted {
             *slot = convert(entry.voxel);
         }
         match self.bits {
-            1 => unpack::<8, T>(&self.packed, &palette, cells),
+            1 => unpack::<2, T>(&self.packed, &palette, cells),
             2 => unpack::<4, T>(&self.packed, &palette, cells),
-            4 => unpack::<2, T>(&self.packed, &palette, cells),
-            _ => unpack::<1, T>(&self.packed, &palette, cells),
+            4 => unpack::<8, T>(&self.packed, &palette, cells),
+            _ => unpack::<16, T>(&self.packed, &palette, cells),
         }
     }
 
@@ -114,12 +114,19 @@ fn pack<const PER_BYTE: usize>(indices: &[u8]) -> Box<[u8]> {
     indices.as_chunks::<PER_BYTE>().0.iter().map(byte).collect()
 }
 
-fn unpack<const PER_BYTE: usize, T: Copy>(packed: &[u8], palette: &[T; MAX_ENTRIES], voxels: &mut [T]) {
-    let bits = 8 / PER_BYTE;
-    for (&byte, group) in packed.iter().zip(voxels.as_chunks_mut::<PER_BYTE>().0) {
-        for (at, voxel) in group.iter_mut().enumerate() {
-            *voxel = palette[usize::from(byte >> (at * bits)) & ((1 << bits) - 1)];
+/// Most rows of 16 cells repeat the one below, and are copied.
+fn unpack<const ROW_BYTES: usize, T: Copy>(packed: &[u8], palette: &[T; MAX_ENTRIES], voxels: &mut [T]) {
+    let bits = ROW_BYTES / 2;
+    let (mut last_bytes, mut last_row) = ([0; ROW_BYTES], [palette[0]; 16]);
+    for (bytes, row) in packed.as_chunks::<ROW_BYTES>().0.iter().zip(voxels.as_chunks_mut::<16>().0) {
+        if *bytes == last_bytes {
+            *row = last_row;
+            continue;
         }
+        for (x, voxel) in row.iter_mut().enumerate() {
+            *voxel = palette[usize::from(bytes[x * bits / 8] >> (x * bits % 8)) & ((1 << bits) - 1)];
+        }
+        (last_bytes, last_row) = (*bytes, *row);
     }
 }
 

@@ -182,11 +182,7 @@ impl Scene {
         let grids: SecondaryMap<_, _> =
             other.grids().map(|(id, grid)| (id, self.import_grid(grid, &other.palette))).collect();
         let moved = |object: &Object| {
-            Some(Object {
-                grid: *grids.get(object.grid)?,
-                transform: transform.then_inner(&object.transform),
-                ..*object
-            })
+            Some(Object { grid: *grids.get(object.grid)?, transform: transform * object.transform, ..*object })
         };
         other.objects.values().filter_map(moved).map(|object| self.add_object(object)).collect()
     }

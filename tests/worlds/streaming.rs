@@ -109,6 +109,33 @@ fn the_view_follows_the_camera_to_the_ends_of_the_world() {
     }
 }
 
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn wandering_with_a_half_loaded_view_ends_like_a_fresh_start(
+        is_flat: bool,
+        moves in prop::collection::vec((prop::array::uniform3(-150.0..150.0), 0usize..8, 2u32..6), 1..12),
+    ) {
+        let source = if is_flat { flat() } else { Plain::new(-100..=3) };
+        let (mut streamer, mut grid, mut eye) = (Streamer::new(source.clone(), seeing(320)), Grid::new(), DVec3::ZERO);
+        for (step, updates, reach) in moves {
+            streamer.set_settings(seeing(64 * reach).bytes_per_update(20_000));
+            eye += DVec3::from(step);
+            // On a tile's corner the centre does not depend on the way there.
+            eye = (eye / 64.0).round() * 64.0;
+            (0..updates).for_each(|_| _ = streamer.update(&mut grid, eye));
+            if updates == 0 {
+                streamer.load(&mut grid, eye);
+            }
+        }
+        streamer.load(&mut grid, eye);
+        let mut fresh = Grid::new();
+        Streamer::new(source, streamer.settings()).load(&mut fresh, eye);
+        prop_assert_eq!(grid, fresh);
+    }
+}
+
 #[test]
 fn the_nearest_chunks_come_first_and_pacing_about_loads_nothing() {
     let source = flat();

@@ -80,11 +80,6 @@ impl BakedAtlas {
         Self::new(atlas, Index::embedded_in(bytes).ok_or_else(missing)??)
     }
 
-    /// Pairs an atlas from another tool with a JSON index.
-    pub fn with_index(atlas: Atlas, json: &[u8]) -> Result<Self, AtlasError> {
-        Self::new(atlas, Index::parse(json)?)
-    }
-
     pub(super) fn new(atlas: Atlas, index: Index) -> Result<Self, AtlasError> {
         let count = atlas.tile_count();
         for (path, entry) in &index.textures {
