@@ -35,7 +35,7 @@ impl Options {
         let workers = (std::thread::available_parallelism()?.get() - 1).max(1);
         let frame = Duration::from_secs(1) / (60 * workers as u32);
         let settings = Settings::new().view_distance(2048).threads(workers);
-        let mut options = Self { distances: [100_000.0, 6_000.0], speed: 3.0, frame, settings };
+        let mut options = Self { distances: [100_000.0, 6_000.0], speed: 1.0, frame, settings };
         let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
         while let Some(name) = arguments.next() {
             let value =
@@ -95,15 +95,18 @@ impl Flight {
         Ok((status, [streaming, uploading, submitting]))
     }
 
+    fn fresh_upload(&self) -> Result<Headless> {
+        let mut fresh = Headless::new(self.headless.gpu());
+        fresh.update(&self.scene)?;
+        Ok(fresh)
+    }
+
     /// The pixels, of four views that face all round, whose colour or depth differs from a fresh upload's: those
     /// whose ray grazes a voxel's edge, where other leaps may round the other way, and the rest.
     fn differing_pixels(&self, eye: DVec3) -> Result<(usize, usize)> {
-        let mut fresh = Headless::new(self.headless.gpu());
-        fresh.update(&self.scene)?;
+        let fresh = self.fresh_upload()?;
         let (cpu, mut grazing, mut wrong) = (CpuRenderer::new(&self.scene), 0, 0);
-        for quarter in 0..4 {
-            let toward = DQuat::from_rotation_y(f64::from(quarter) * TAU / 4.0) * DVec3::new(1.0, -0.5, 0.2);
-            let frame = Frame::new(Camera::looking_at(eye, eye + toward)).with_mode(Mode::Albedo);
+        for frame in views_round(eye) {
             let (a, b) = (self.headless.render(&frame, [1280, 720])?, fresh.render(&frame, [1280, 720])?);
             assert!(b.depth.iter().any(|depth| depth.is_finite()), "the view is empty");
             let rays = frame.camera.rays(a.size);
@@ -117,6 +120,20 @@ impl Flight {
         }
         Ok((grazing, wrong))
     }
+}
+
+fn views_round(eye: DVec3) -> [Frame; 4] {
+    [0.0, 0.25, 0.5, 0.75].map(|turn| {
+        let toward = DQuat::from_rotation_y(turn * TAU) * DVec3::new(1.0, -0.5, 0.2);
+        Frame::new(Camera::looking_at(eye.with_y(520.0), eye.with_y(520.0) + toward)).with_mode(Mode::Albedo)
+    })
+}
+
+/// Leaps that have not grown back yet show as more steps.
+fn mean_steps(headless: &Headless, eye: DVec3) -> Result<f64> {
+    let views = views_round(eye).iter().map(|frame| headless.steps(frame, [320, 180])).collect::<Vec<_>>();
+    let steps = views.into_iter().collect::<std::result::Result<Vec<_>, _>>()?.concat();
+    Ok(steps.iter().copied().map(f64::from).sum::<f64>() / steps.len() as f64)
 }
 
 /// The process's resident memory in kilobytes, where the system tells it.
@@ -164,6 +181,7 @@ fn fly(gpu: &Gpu, options: &Options, mut eye: DVec3, distance: f64) -> Result<()
         least_loaded = least_loaded.min(status.percent_loaded);
         std::thread::sleep(options.frame.saturating_sub(began.elapsed()));
     }
+    let (streamed_steps, fresh_steps) = (mean_steps(&flight.headless, eye)?, mean_steps(&flight.fresh_upload()?, eye)?);
     while !flight.frame(eye)?.0.is_settled {}
 
     println!("\n| Frame thread, ms | Median | 99th percentile | Most |\n|---|--:|--:|--:|");
@@ -172,8 +190,9 @@ fn fly(gpu: &Gpu, options: &Options, mut eye: DVec3, distance: f64) -> Result<()
     print_percentiles("Submitting", times.iter().map(|spent| spent[2]));
     print_percentiles("All three", times.iter().map(|spent| spent.iter().sum()));
     print_percentiles("All three, where the window moves", moves.into_iter());
-    let (grazing, wrong) = flight.differing_pixels(eye.with_y(520.0))?;
+    let (grazing, wrong) = flight.differing_pixels(eye)?;
     println!("\nAt least {least_loaded}% of the view was loaded.");
+    println!("In flight a ray takes {streamed_steps:.1} steps, and {fresh_steps:.1} after a fresh upload.");
     println!("Against a fresh upload, {grazing} pixels differ on an edge, and {wrong} elsewhere.");
     if wrong == 0 { Ok(()) } else { Err("the streamed picture is wrong".into()) }
 }

@@ -8,22 +8,29 @@
 
 struct Fragment {
     @location(0) color: vec4f,
+#ifdef DEPTH
     @builtin(frag_depth) depth: f32,
+#endif
 }
 
 @fragment
 fn draw(@builtin(position) at: vec4f) -> Fragment {
     let texel = textureLoad(layer, vec2u(at.xy) - optics.corner, 0);
+    var out: Fragment;
     if texel.y == 0u {
 #ifdef FILL
-        return Fragment(optics.background, 0.0);
+        out.color = optics.background;
+        return out;
 #else
         discard;
 #endif
     }
-    var color = vec4(layer_color(texel.x), 1.0);
+    out.color = vec4(layer_color(texel.x), 1.0);
 #ifdef FILTER
-    color.a -= (color.r + color.g + color.b) / 3.0;
+    out.color.a -= (out.color.r + out.color.g + out.color.b) / 3.0;
 #endif
-    return Fragment(color, bitcast<f32>(texel.y));
+#ifdef DEPTH
+    out.depth = bitcast<f32>(texel.y);
+#endif
+    return out;
 }

@@ -36,10 +36,17 @@ fn motion_of(object: u32, position: vec4f) -> vec2f {
 fn prepass(@builtin(position) at: vec4f) -> Fragment {
     let pixel = vec2u(at.xy) - optics.corner;
     let point = point_at(optics, pixel, textureLoad(distances, pixel, 0).r);
-    if point.depth == 0.0 {
-        discard;
-    }
     var out: Fragment;
+#ifdef NORMALS
+    out.normal.a = 1.0;
+#endif
+    if point.depth == 0.0 {
+#ifdef FILL
+        return out;
+#else
+        discard;
+#endif
+    }
     out.depth = point.depth * HAIR_FURTHER;
 #ifdef NORMALS
     out.normal = vec4(0.5 + 0.5 * unpack_normal(textureLoad(surfaces, pixel, 0)), 1.0);

@@ -1,23 +1,25 @@
 //! Leap distances: the empty box round each empty chunk, which a ray crosses in one step.
 //!
 //! They are a cache of `chunk_occupancy`. A box that is too small costs time; one that is too large would hide
-//! voxels. So filling a chunk cuts the boxes round it at once, and boxes grow back a tile at a time.
+//! voxels. So filling a chunk cuts the boxes round it at once, and boxes grow back a few tiles at a time.
 
 use std::collections::VecDeque;
-use std::ops::Range;
 
 use glam::{IVec3, UVec3};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::brick_boxes::pack_sides;
-use super::table::{ChunkTable, GROUP};
+use super::table::{ChunkTable, GROUP, rows_of};
 use super::writes::Writes;
 use crate::world::CellBox;
 
 /// The most chunks that a box reaches on each side. A longer reach makes edits dearer and rays hardly faster.
 const REACH: i32 = 7;
-const TILE: IVec3 = IVec3::new(16, 8, 16);
+const TILE: IVec3 = IVec3::splat(8);
+/// One update regrows tiles until it has done this many, or has had to search for this many boxes.
+const TILES_AN_UPDATE: u64 = 4;
+const SEARCHES_AN_UPDATE: usize = 192;
 /// New chunks that share an aligned box of this size cut the leaps round them together.
 const CLUSTER: IVec3 = IVec3::new(8, 16, 8);
 
@@ -27,11 +29,6 @@ fn within_reach(positions: CellBox) -> CellBox {
 
 fn tiles_of(positions: CellBox) -> impl Iterator<Item = IVec3> {
     CellBox::new(positions.min().div_euclid(TILE), positions.max().div_euclid(TILE)).cells()
-}
-
-fn rows_of(positions: CellBox) -> impl Iterator<Item = (Range<i32>, i32, i32)> {
-    let (low, end) = (positions.min(), positions.max() + 1);
-    (low.z..end.z).flat_map(move |z| (low.y..end.y).map(move |y| (low.x..end.x, y, z)))
 }
 
 fn tile_in(table: &ChunkTable, tile: IVec3) -> Option<CellBox> {
@@ -74,24 +71,29 @@ pub(super) struct Leaps {
 }
 
 impl Leaps {
-    /// The most bytes that one call of [`regrow_one_tile`](Self::regrow_one_tile) uploads.
-    pub fn tile_bytes() -> u64 {
-        bytes_to_rewrite(CellBox::new(IVec3::ZERO, TILE - 1))
+    /// The most bytes that one call of [`regrow_some`](Self::regrow_some) uploads.
+    pub fn regrowth_bytes() -> u64 {
+        TILES_AN_UPDATE * bytes_to_rewrite(CellBox::new(IVec3::ZERO, TILE - 1))
     }
 
     /// Cuts every box that reaches over a new chunk.
     pub fn avoid(&mut self, table: &mut ChunkTable, obstacles: Obstacles) {
         for obstacle in obstacles.0.into_values() {
             let Some(near) = within_reach(obstacle).intersection(table.shape().positions) else { continue };
-            cut_round(table, near, obstacle, |leap| leap);
+            cut_round(table, near, obstacle);
             self.mark_stale(near);
         }
     }
 
-    /// Gives leaps to empty positions that have entered a window, whose other chunks are all within `kept`.
-    pub fn enter(&mut self, table: &mut ChunkTable, slab: CellBox, kept: CellBox) {
-        let longest = pack_sides(IVec3::splat(REACH), IVec3::splat(REACH));
-        cut_round(table, slab, kept, |_| longest);
+    /// Makes leaps valid in an empty slab that has entered a window. It has those of the slab that left, which will do
+    /// wherever they reach no chunk.
+    pub fn enter(&mut self, table: &mut ChunkTable, slab: CellBox) {
+        let mut obstacles = Obstacles::default();
+        let near = within_reach(slab).intersection(table.shape().positions).unwrap_or(slab);
+        table.occupied_in(near).into_iter().for_each(|position| obstacles.add(position));
+        for obstacle in obstacles.0.into_values() {
+            within_reach(obstacle).intersection(slab).into_iter().for_each(|near| cut_round(table, near, obstacle));
+        }
         self.mark_stale(slab);
     }
 
@@ -104,29 +106,39 @@ impl Leaps {
         self.stale.extend(tiles_of(positions).filter(|tile| self.queued.insert(*tile)));
     }
 
-    /// Recomputes the tile that has waited longest, and tells whether there was one.
-    pub fn regrow_one_tile(&mut self, table: &mut ChunkTable) -> bool {
-        while let Some(tile) = self.stale.pop_front() {
+    /// Recomputes the few tiles that have waited longest, and tells whether there were any.
+    pub fn regrow_some(&mut self, table: &mut ChunkTable) -> bool {
+        let (mut tiles, mut searches) = (0, 0);
+        while tiles < TILES_AN_UPDATE
+            && searches < SEARCHES_AN_UPDATE
+            && let Some(tile) = self.stale.pop_front()
+        {
             self.queued.remove(&tile);
-            if let Some(positions) = tile_in(table, tile) {
-                let counts = ChunkCounts::new(table, positions);
-                for (xs, y, z) in rows_of(positions) {
-                    table.update_leaps(xs, y, z, |x, _| counts.leap(IVec3::new(x, y, z)));
-                }
-                return true;
+            let Some(positions) = tile_in(table, tile) else { continue };
+            let counts = ChunkCounts::new(table, positions);
+            for (xs, y, z) in rows_of(positions) {
+                table.update_leaps(xs, y, z, |x, _| {
+                    let position = IVec3::new(x, y, z);
+                    counts.open_leap(position).unwrap_or_else(|| {
+                        searches += 1;
+                        counts.searched_leap(position)
+                    })
+                });
             }
+            tiles += 1;
         }
-        false
+        tiles > 0
     }
 
     /// Recomputes every leap, on all cores.
     pub fn regrow_all(&mut self, table: &mut ChunkTable) {
         *self = Self::default();
         let tiles: Vec<_> = tiles_of(table.shape().positions).filter_map(|tile| tile_in(table, tile)).collect();
-        for batch in tiles.chunks(256) {
+        for batch in tiles.chunks(1024) {
             let grow = |&positions: &CellBox| {
                 let counts = ChunkCounts::new(table, positions);
-                positions.cells().filter(|&at| !table.is_occupied(at)).map(|at| counts.leap(at)).collect()
+                let leap = |at| counts.open_leap(at).unwrap_or_else(|| counts.searched_leap(at));
+                positions.cells().filter(|&at| !table.is_occupied(at)).map(leap).collect()
             };
             let grown: Vec<Vec<u32>> = batch.par_iter().map(grow).collect();
             for (&positions, leaps) in batch.iter().zip(grown) {
@@ -160,15 +172,15 @@ impl Gap {
     }
 }
 
-/// Where the leap that `start` gives reaches over `obstacle`, pulls in the one side that clears it and keeps the most.
-fn cut_round(table: &mut ChunkTable, positions: CellBox, obstacle: CellBox, start: impl Fn(u32) -> u32) {
+/// Where a leap reaches over `obstacle`, pulls in the one side that clears it and keeps the most.
+fn cut_round(table: &mut ChunkTable, positions: CellBox, obstacle: CellBox) {
     // No side uses its top bit, so with that set one subtraction compares all six.
     let guards = pack_sides(IVec3::splat(16), IVec3::splat(16));
     for (xs, y, z) in rows_of(positions) {
         let (upright, deep) = (Gap::new(y, obstacle, 1), Gap::new(z, obstacle, 2));
         let (needed, widest) = (upright.chunks << upright.shift | deep.chunks << deep.shift, upright.wider(deep));
         table.update_leaps(xs, y, z, |x, leap| {
-            let (leap, across) = (start(leap), Gap::new(x, obstacle, 0));
+            let across = Gap::new(x, obstacle, 0);
             match across.wider(widest) {
                 _ if ((leap | guards) - (needed | across.chunks << across.shift)) & guards != guards => leap,
                 Gap { chunks: 0, .. } => 0,
@@ -214,28 +226,41 @@ impl ChunkCounts {
     }
 
     #[inline(always)]
-    fn is_clear(&self, [x0, y0, z0]: [usize; 3], [x1, y1, z1]: [usize; 3]) -> bool {
+    fn is_clear(&self, [[x0, y0, z0], [x1, y1, z1]]: [[usize; 3]; 2]) -> bool {
         let row = |at: usize| i32::from(self.sums[at + x1]) - i32::from(self.sums[at + x0]);
         row(y1 + z1) - row(y0 + z1) == row(y1 + z0) - row(y0 + z0)
     }
 
-    /// Pushes each side out in turn until all are blocked.
-    fn leap(&self, position: IVec3) -> u32 {
-        let mut room = [
-            (position - self.limit.min()).min(IVec3::splat(REACH)),
-            (self.limit.max() - position).min(IVec3::splat(REACH)),
-        ];
-        if self.is_clear(self.offsets(position - room[0]), self.offsets(position + room[1] + 1)) {
-            return pack_sides(room[0], room[1]);
-        }
-        let mut corners = [self.offsets(position), self.offsets(position + 1)];
-        for reached in 0..REACH {
+    /// How far a box may reach below and above a position.
+    fn room(&self, position: IVec3, reach: i32) -> [IVec3; 2] {
+        [position - self.limit.min(), self.limit.max() - position].map(|room| room.min(IVec3::splat(reach)))
+    }
+
+    #[inline]
+    fn corners(&self, position: IVec3, reach: i32) -> [[usize; 3]; 2] {
+        let [below, above] = self.room(position, reach);
+        [self.offsets(position - below), self.offsets(position + above + 1)]
+    }
+
+    /// The longest leap, if nothing is in its way.
+    fn open_leap(&self, position: IVec3) -> Option<u32> {
+        let [below, above] = self.room(position, REACH);
+        self.is_clear(self.corners(position, REACH)).then(|| pack_sides(below, above))
+    }
+
+    /// Starts from the largest clear cube, and pushes each side out in turn until all are blocked.
+    fn searched_leap(&self, position: IVec3) -> u32 {
+        let cube = [4, 2, 1].into_iter().fold(0, |reach, step| {
+            if self.is_clear(self.corners(position, reach + step)) { reach + step } else { reach }
+        });
+        let (mut room, mut corners) = (self.room(position, REACH), self.corners(position, cube));
+        for reached in cube..REACH {
             for (side, axis) in [(0, 0), (1, 0), (0, 2), (1, 2), (0, 1), (1, 1)] {
                 if room[side][axis] > reached {
                     let mut grown = corners;
                     let (edge, stride) = (&mut grown[side][axis], self.strides[axis]);
                     *edge = if side == 0 { *edge - stride } else { *edge + stride };
-                    if self.is_clear(grown[0], grown[1]) {
+                    if self.is_clear(grown) {
                         corners = grown;
                     } else {
                         room[side][axis] = reached;

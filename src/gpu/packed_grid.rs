@@ -169,18 +169,13 @@ impl PackedGrid {
 
     fn slide(&mut self, window: CellBox, store: &mut RecordStore) {
         let Some(table) = &mut self.table else { return };
-        let before = table.shape().positions;
+        let entering = window.without(table.shape().positions);
         table.slide_to(window);
-        // Each position that enters takes the slot of one that leaves.
-        for slab in window.without(before) {
-            for position in slab.cells() {
-                if let Some(record) = table.record(position) {
-                    store.release(record);
-                    table.set_record(position, None);
-                }
-            }
-            self.leaps.enter(table, slab, before);
+        for position in entering.iter().flat_map(|&slab| table.occupied_in(slab)).collect::<Vec<_>>() {
+            table.record(position).into_iter().for_each(|record| store.release(record));
+            table.set_record(position, None);
         }
+        entering.into_iter().for_each(|slab| self.leaps.enter(table, slab));
         self.bounds = self.visible_bounds();
     }
 

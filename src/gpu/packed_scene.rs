@@ -185,11 +185,11 @@ impl PackedScene {
             }
         }
         // Leaps grow back in frames without edits. A window has few such frames, so it waits only while it moves.
-        let mut may_regrow = !reshapes && plan.spare_bytes >= Leaps::tile_bytes();
+        let mut may_regrow = !reshapes && plan.spare_bytes >= Leaps::regrowth_bytes();
         for PackedGrid { table, leaps, .. } in self.grids.values_mut() {
             let Some(table) = table else { continue };
             if may_regrow && (!edited || table.shape().wraps) {
-                may_regrow = !leaps.regrow_one_tile(table);
+                may_regrow = !leaps.regrow_some(table);
             }
             table.flush(&mut writes);
         }

@@ -11,6 +11,12 @@ use crate::world::CellBox;
 /// Changed words go to the device in aligned groups of this many.
 pub(super) const GROUP: usize = 4;
 
+/// The x range, y and z of each row of a box, in the order of a table.
+pub(super) fn rows_of(positions: CellBox) -> impl Iterator<Item = (Range<i32>, i32, i32)> {
+    let (low, end) = (positions.min(), positions.max() + 1);
+    (low.z..end.z).flat_map(move |z| (low.y..end.y).map(move |y| (low.x..end.x, y, z)))
+}
+
 /// Which chunk positions a table has a place for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct TableShape {
@@ -63,7 +69,7 @@ impl ChunkTable {
         self.shape
     }
 
-    /// Moves a window. The caller rewrites the positions that enter.
+    /// Moves a window. Each position that enters has the bit and the word of one that left.
     pub fn slide_to(&mut self, positions: CellBox) {
         self.shape.positions = positions;
         self.origin = self.shape.origin_chunk();
@@ -97,7 +103,27 @@ impl ChunkTable {
 
     /// Every occupied position with its record.
     pub fn records(&self) -> impl Iterator<Item = (IVec3, u32)> {
-        self.shape.positions.cells().filter_map(|position| Some((position, self.record(position)?)))
+        self.occupied_in(self.shape.positions).into_iter().map(|position| (position, self.words[self.index(position)]))
+    }
+
+    /// The occupied positions of a box within the table. Empty ones are passed a word at a time.
+    pub fn occupied_in(&self, positions: CellBox) -> Vec<IVec3> {
+        let mut occupied = Vec::new();
+        for (mut xs, y, z) in rows_of(positions) {
+            let index_of = self.row(y, z);
+            let row_end = index_of(self.origin.x) + self.dims.x as usize;
+            while !xs.is_empty() {
+                let index = index_of(xs.start);
+                let count = xs.len().min(32 - index % 32).min(row_end - index);
+                let mut bits = self.bits[index / 32] >> (index % 32) & u32::MAX >> (32 - count);
+                while bits != 0 {
+                    occupied.push(IVec3::new(xs.start + bits.trailing_zeros() as i32, y, z));
+                    bits &= bits - 1;
+                }
+                xs.start += count as i32;
+            }
+        }
+        occupied
     }
 
     /// Points a position at a record, or empties it, with a leap that reaches no further than itself.

@@ -22,7 +22,7 @@ use wgpu::{BindingResource, LoadOp, RenderPassColorAttachment, RenderPassDepthSt
 
 use super::extract::GpuScene;
 use super::pipelines::slot;
-use super::views::{Draw, Views, VoxelView};
+use super::views::{Draw, FirstDraw, Views, VoxelView};
 use crate::render::Output;
 
 /// `@workgroup_size` in `shaders/bevy/shade.wgsl`.
@@ -133,16 +133,25 @@ pub(super) fn draw_prepass(
     };
     let [distances, surfaces, objects] =
         [Output::Depth, Output::Surface, Output::Object].map(|name| output(view, name));
-    let Some(triangle) = recorder.triangle(draw, &[optics, distances, surfaces, objects, motions]) else { return };
+    let resources = [optics, distances, surfaces, objects, motions];
+    let Some(mut triangle) = recorder.triangle(draw.over, &resources) else { return };
     let (prepass, depth) = camera.into_inner();
-    let colors = [&prepass.normal, &prepass.motion_vectors].map(|texture| Some(texture.as_ref()?.get_attachment()));
-    recorder.draw(
-        "voxcast_prepass",
-        &[triangle],
-        &colors,
-        depth.get_attachment(StoreOp::Store),
-        view.viewport.as_ref(),
-    );
+    let mut colors = [&prepass.normal, &prepass.motion_vectors].map(|texture| Some(texture.as_ref()?.get_attachment()));
+    let mut depth = depth.get_attachment(StoreOp::Store);
+    if colors.iter().flatten().all(|color| color.ops.load == LoadOp::Clear(wgpu::Color::BLACK))
+        && let Some(fill) = draw.fill.and_then(|fill| recorder.triangle(fill, &resources))
+        && skip_clear(&mut depth)
+    {
+        triangle = fill;
+        colors.iter_mut().flatten().for_each(|color| color.ops.load = LoadOp::Load);
+    }
+    recorder.draw("voxcast_prepass", &[triangle], &colors, depth, view.viewport.as_ref());
+}
+
+/// Drops a clear to the depth of a miss, and tells whether there was one.
+fn skip_clear(depth: &mut RenderPassDepthStencilAttachment) -> bool {
+    let clearing = depth.depth_ops.as_mut().filter(|ops| ops.load == LoadOp::Clear(0.0));
+    clearing.map(|ops| ops.load = LoadOp::Load).is_some()
 }
 
 /// Does to the voxels what Bevy's mesh shader does after lighting, and packs the layers that are then drawn.
@@ -215,17 +224,17 @@ pub(super) fn draw_opaque(
     mut recorder: Recorder,
 ) {
     let Some(view) = views.get_mut(&camera.entity()) else { return };
-    let Some(mut triangle) = recorder.layer(view, view.opaque, &view.targets.opaque) else { return };
+    let Some(mut triangle) = recorder.layer(view, view.opaque.over, &view.targets.opaque) else { return };
     let (target, depth) = camera.into_inner();
     let (mut color, mut depth) = (target.get_color_attachment(), depth.get_attachment(StoreOp::Store));
     // Bevy's opaque pass follows, and resolves the samples.
     color.resolve_target = None;
-    // On some GPUs clearing costs as much as the triangle, which can write the background as it goes.
+    let is_compiled = |prepass: FirstDraw| recorder.cache.get_render_pipeline(prepass.over.1).is_some();
     if let LoadOp::Clear(wgpu::Color { r, g, b, a }) = color.ops.load
-        && let Some(depth_ops) = depth.depth_ops.as_mut().filter(|ops| ops.load == LoadOp::Clear(0.0))
-        && let Some(fill) = view.fill.and_then(|fill| recorder.layer(view, fill, &view.targets.opaque))
+        && let Some(fill) = view.opaque.fill.and_then(|fill| recorder.layer(view, fill, &view.targets.opaque))
+        && view.prepass.map_or_else(|| skip_clear(&mut depth), is_compiled)
     {
-        (triangle, color.ops.load, depth_ops.load) = (fill, LoadOp::Load, LoadOp::Load);
+        (triangle, color.ops.load) = (fill, LoadOp::Load);
         view.targets.uniforms.get_mut().background = DVec4::new(r, g, b, a).as_vec4();
         view.targets.uniforms.write_buffer(&device, &queue);
     }

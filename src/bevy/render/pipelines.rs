@@ -78,6 +78,8 @@ pub(super) struct ShadeKey {
 pub(super) enum Blend {
     /// Writes every pixel, the background too, and so stands in for clearing the targets.
     Fill,
+    /// The same for colour alone, where the prepass has written the depth. Nearer meshes draw over it later.
+    FillColor,
     Replace,
     Filter,
     Add,
@@ -87,7 +89,7 @@ pub(super) enum Blend {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum DrawKey {
     Layer { blend: Blend, format: TextureFormat, samples: u32 },
-    Prepass { normals: bool, motion: bool, samples: u32 },
+    Prepass { normals: bool, motion: bool, fills: bool, samples: u32 },
     ShadowMap,
 }
 
@@ -124,17 +126,19 @@ impl Pipelines {
             let (shader, shader_defs, targets, count) = match key {
                 DrawKey::Layer { blend, format, samples } => {
                     let target = ColorTargetState { format, blend: blend.state(), write_mask: ColorWrites::ALL };
-                    let defs = switches([("FILL", blend == Blend::Fill), ("FILTER", blend == Blend::Filter)]);
+                    let (filters, has_depth) = (blend == Blend::Filter, blend != Blend::FillColor);
+                    let defs = switches([("FILL", key.fills()), ("FILTER", filters), ("DEPTH", has_depth)]);
                     (&self.shaders.draw, defs, vec![Some(target)], samples)
                 }
-                DrawKey::Prepass { normals, motion, samples } => {
+                DrawKey::Prepass { normals, motion, fills, samples } => {
                     let targets = prepass_target_descriptors(normals, motion, false)[..2].to_vec();
-                    (&self.shaders.prepass, switches([("NORMALS", normals), ("MOTION", motion)]), targets, samples)
+                    let defs = switches([("NORMALS", normals), ("MOTION", motion), ("FILL", fills)]);
+                    (&self.shaders.prepass, defs, targets, samples)
                 }
                 DrawKey::ShadowMap => (&self.shaders.shadow_map, Vec::new(), Vec::new(), 1),
             };
-            let is_glass = matches!(key, DrawKey::Layer { blend: Blend::Filter | Blend::Add, .. });
-            let fills = matches!(key, DrawKey::Layer { blend: Blend::Fill, .. });
+            let keeps_depth =
+                matches!(key, DrawKey::Layer { blend: Blend::FillColor | Blend::Filter | Blend::Add, .. });
             cache.queue_render_pipeline(RenderPipelineDescriptor {
                 label: Some("voxcast draw".into()),
                 layout: vec![key.layout()],
@@ -142,8 +146,12 @@ impl Pipelines {
                 fragment: Some(FragmentState { shader: shader.clone(), shader_defs, targets, entry_point: None }),
                 depth_stencil: Some(DepthStencilState {
                     format: CORE_3D_DEPTH_FORMAT,
-                    depth_write_enabled: Some(!is_glass),
-                    depth_compare: Some(if fills { CompareFunction::Always } else { CompareFunction::GreaterEqual }),
+                    depth_write_enabled: Some(!keeps_depth),
+                    depth_compare: Some(if key.fills() {
+                        CompareFunction::Always
+                    } else {
+                        CompareFunction::GreaterEqual
+                    }),
                     stencil: default(),
                     bias: default(),
                 }),
@@ -243,7 +251,7 @@ impl Blend {
         let sum = |src_factor, dst_factor| BlendComponent { src_factor, dst_factor, operation: BlendOperation::Add };
         let (zero, one) = (BlendFactor::Zero, BlendFactor::One);
         match self {
-            Self::Fill | Self::Replace => None,
+            Self::Fill | Self::FillColor | Self::Replace => None,
             Self::Filter => Some(BlendState { color: sum(zero, BlendFactor::Src), alpha: BlendComponent::OVER }),
             Self::Add => Some(BlendState { color: sum(one, one), alpha: sum(zero, one) }),
         }
@@ -251,6 +259,10 @@ impl Blend {
 }
 
 impl DrawKey {
+    fn fills(self) -> bool {
+        matches!(self, Self::Layer { blend: Blend::Fill | Blend::FillColor, .. } | Self::Prepass { fills: true, .. })
+    }
+
     pub fn layout(self) -> BindGroupLayoutDescriptor {
         let entries = match self {
             Self::Layer { .. } => vec![uniforms(), words()],

@@ -34,16 +34,23 @@ pub(super) struct VoxelView {
     pub viewport: Option<Viewport>,
     pub targets: Targets,
     pub shade: (ShadeKey, CachedComputePipelineId),
-    pub opaque: Draw,
-    /// In place of `opaque`, for a camera that has its whole target.
-    pub fill: Option<Draw>,
+    pub opaque: FirstDraw,
     /// The filter, then the added light.
     pub glass: Option<[Draw; 2]>,
-    pub prepass: Option<Draw>,
+    pub prepass: Option<FirstDraw>,
     pub shadow_map: Option<Draw>,
 }
 
 pub(super) type Draw = (DrawKey, CachedRenderPipelineId);
+
+/// A draw that may be the first into its targets. On some GPUs clearing those costs as much as the triangle, which
+/// can write the background as it goes.
+#[derive(Clone, Copy)]
+pub(super) struct FirstDraw {
+    pub over: Draw,
+    /// In place of the clear and `over`, for a camera that has its whole target.
+    pub fill: Option<Draw>,
+}
 
 /// What a camera keeps from frame to frame.
 pub(super) struct Targets {
@@ -138,13 +145,21 @@ pub(super) fn prepare_views(
         let (format, samples) = (camera.view.target_format, camera.msaa.samples());
         let layer = |blend| DrawKey::Layer { blend, format, samples };
         let viewport = Viewport::from_viewport_and_override(camera.camera.viewport.as_ref(), camera.resolution);
+        let mut first_draw = |over, fill| FirstDraw { over: draw(over), fill: viewport.is_none().then(|| draw(fill)) };
+        let prepass = camera.prepass.map(|ViewPrepassTextures { normal, motion_vectors, .. }| {
+            let key = |fills| DrawKey::Prepass {
+                normals: normal.is_some(),
+                motion: motion_vectors.is_some(),
+                fills,
+                samples,
+            };
+            first_draw(key(false), key(true))
+        });
+        let fill = if prepass.is_some() { Blend::FillColor } else { Blend::Fill };
         let view = VoxelView {
-            opaque: draw(layer(Blend::Replace)),
-            fill: (viewport.is_none() && camera.prepass.is_none()).then(|| draw(layer(Blend::Fill))),
+            opaque: first_draw(layer(Blend::Replace), layer(fill)),
             glass: has_glass.then(|| [Blend::Filter, Blend::Add].map(layer).map(&mut draw)),
-            prepass: camera.prepass.map(|ViewPrepassTextures { normal, motion_vectors, .. }| {
-                draw(DrawKey::Prepass { normals: normal.is_some(), motion: motion_vectors.is_some(), samples })
-            }),
+            prepass,
             shadow_map: settings.shadows_on_meshes.then(|| draw(DrawKey::ShadowMap)),
             viewport,
             frame,

@@ -15,7 +15,7 @@ use crate::terminal;
 const EDITS: usize = 100;
 const PAINT: Voxel = Voxel::color([220, 60, 40]);
 /// Enough for every leap that an edit shortened to grow back, so that each edit meets the same world.
-const IDLE_UPDATES: usize = 24;
+const IDLE_UPDATES: usize = 40;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
