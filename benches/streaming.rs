@@ -35,7 +35,7 @@ impl Options {
         let workers = (std::thread::available_parallelism()?.get() - 1).max(1);
         let frame = Duration::from_secs(1) / (60 * workers as u32);
         let settings = Settings::new().view_distance(2048).threads(workers);
-        let mut options = Self { distances: [100_000.0, 6_000.0], speed: 1.0, frame, settings };
+        let mut options = Self { distances: [100_000.0, 6_000.0], speed: 0.75, frame, settings };
         let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
         while let Some(name) = arguments.next() {
             let value =

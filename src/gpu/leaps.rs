@@ -4,6 +4,7 @@
 //! voxels. So filling a chunk cuts the boxes round it at once, and boxes grow back a few tiles at a time.
 
 use std::collections::VecDeque;
+use std::hint::select_unpredictable;
 
 use glam::{IVec3, UVec3};
 use rayon::prelude::*;
@@ -150,25 +151,29 @@ impl Leaps {
     }
 }
 
-/// How far an obstacle is along one axis, and where a leap keeps the side that faces it.
+/// How far an obstacle is along one axis, and what that asks of a leap's side that faces it.
 #[derive(Clone, Copy)]
 struct Gap {
     /// Zero if the obstacle spans this coordinate.
     chunks: u32,
-    shift: u32,
+    /// The least side that reaches the obstacle, in its place in a leap.
+    reaching: u32,
+    /// The bits of a leap that stay when this side is pulled in, and the side that then just clears the obstacle.
+    kept: u32,
+    clearing: u32,
 }
 
 impl Gap {
     fn new(coordinate: i32, obstacle: CellBox, axis: usize) -> Self {
         let (below, above) = (coordinate - obstacle.max()[axis], obstacle.min()[axis] - coordinate);
-        Self {
-            chunks: below.max(above).clamp(0, REACH + 1) as u32,
-            shift: 5 * axis as u32 + if above > 0 { 15 } else { 0 },
-        }
+        let chunks = below.max(above).clamp(0, REACH + 1) as u32;
+        let shift = 5 * axis as u32 + if above > 0 { 15 } else { 0 };
+        let kept = if chunks == 0 { 0 } else { !(31 << shift) };
+        Self { chunks, reaching: chunks << shift, kept, clearing: chunks.saturating_sub(1) << shift }
     }
 
     fn wider(self, other: Self) -> Self {
-        if other.chunks > self.chunks { other } else { self }
+        select_unpredictable(other.chunks > self.chunks, other, self)
     }
 }
 
@@ -176,16 +181,17 @@ impl Gap {
 fn cut_round(table: &mut ChunkTable, positions: CellBox, obstacle: CellBox) {
     // No side uses its top bit, so with that set one subtraction compares all six.
     let guards = pack_sides(IVec3::splat(16), IVec3::splat(16));
+    table.prefetch(positions);
+    let first = positions.min().x;
+    let gaps: Vec<_> = (first..=positions.max().x).map(|x| Gap::new(x, obstacle, 0)).collect();
     for (xs, y, z) in rows_of(positions) {
         let (upright, deep) = (Gap::new(y, obstacle, 1), Gap::new(z, obstacle, 2));
-        let (needed, widest) = (upright.chunks << upright.shift | deep.chunks << deep.shift, upright.wider(deep));
+        let (reaching, widest) = (upright.reaching | deep.reaching, upright.wider(deep));
         table.update_leaps(xs, y, z, |x, leap| {
-            let across = Gap::new(x, obstacle, 0);
-            match across.wider(widest) {
-                _ if ((leap | guards) - (needed | across.chunks << across.shift)) & guards != guards => leap,
-                Gap { chunks: 0, .. } => 0,
-                Gap { chunks, shift } => leap & !(31 << shift) | (chunks - 1) << shift,
-            }
+            let across = gaps[(x - first) as usize];
+            let reaches = ((leap | guards) - (reaching | across.reaching)) & guards == guards;
+            let Gap { kept, clearing, .. } = across.wider(widest);
+            select_unpredictable(reaches, leap & kept | clearing, leap)
         });
     }
 }

@@ -53,6 +53,13 @@ pub(super) struct ChunkTable {
     dirty: Option<Dirty>,
 }
 
+/// Positions of a row, from `x` on, whose words follow one another and whose bits share a word.
+struct Stretch {
+    x: i32,
+    index: usize,
+    count: usize,
+}
+
 #[derive(Clone, Default)]
 struct Dirty {
     bit_words: Vec<u32>,
@@ -106,21 +113,16 @@ impl ChunkTable {
         self.occupied_in(self.shape.positions).into_iter().map(|position| (position, self.words[self.index(position)]))
     }
 
-    /// The occupied positions of a box within the table. Empty ones are passed a word at a time.
+    /// The occupied positions of a box within the table.
     pub fn occupied_in(&self, positions: CellBox) -> Vec<IVec3> {
         let mut occupied = Vec::new();
-        for (mut xs, y, z) in rows_of(positions) {
-            let index_of = self.row(y, z);
-            let row_end = index_of(self.origin.x) + self.dims.x as usize;
-            while !xs.is_empty() {
-                let index = index_of(xs.start);
-                let count = xs.len().min(32 - index % 32).min(row_end - index);
+        for (xs, y, z) in rows_of(positions) {
+            for Stretch { x, index, count } in self.stretches(xs, y, z) {
                 let mut bits = self.bits[index / 32] >> (index % 32) & u32::MAX >> (32 - count);
                 while bits != 0 {
-                    occupied.push(IVec3::new(xs.start + bits.trailing_zeros() as i32, y, z));
+                    occupied.push(IVec3::new(x + bits.trailing_zeros() as i32, y, z));
                     bits &= bits - 1;
                 }
-                xs.start += count as i32;
             }
         }
         occupied
@@ -133,41 +135,55 @@ impl ChunkTable {
             self.bits[index / 32] ^= 1 << (index % 32);
             self.dirty.iter_mut().for_each(|dirty| dirty.bit_words.push(index as u32 / 32));
         }
-        self.set_word(index, record.unwrap_or(0));
+        let word = record.unwrap_or(0);
+        if std::mem::replace(&mut self.words[index], word) != word {
+            self.dirty.iter_mut().for_each(|dirty| dirty.groups.push((index / GROUP) as u32));
+        }
     }
 
-    /// What takes an x to its index, in one row of positions.
+    /// Cuts a row of positions where its words wrap round, and where its bits pass into another word.
     #[inline]
-    fn row(&self, y: i32, z: i32) -> impl Fn(i32) -> usize + use<> {
-        let (start, first) = (self.index(IVec3::new(self.origin.x, y, z)), self.origin.x);
-        let mask = if self.shape.wraps { self.dims.x - 1 } else { u32::MAX };
-        move |x| start + ((x - first) as u32 & mask) as usize
+    fn stretches(&self, mut xs: Range<i32>, y: i32, z: i32) -> impl Iterator<Item = Stretch> + use<> {
+        let (start, first, width) = (self.index(IVec3::new(self.origin.x, y, z)), self.origin.x, self.dims.x);
+        let mask = if self.shape.wraps { width - 1 } else { u32::MAX };
+        std::iter::from_fn(move || {
+            let (x, column) = (xs.clone().next()?, (xs.start - first) as u32 & mask);
+            let index = start + column as usize;
+            let count = xs.len().min(32 - index % 32).min((width - column) as usize);
+            xs.start += count as i32;
+            Some(Stretch { x, index, count })
+        })
     }
 
     /// Whether each position along a row is occupied.
     pub fn occupied_along(&self, xs: Range<i32>, y: i32, z: i32) -> impl Iterator<Item = bool> {
-        xs.map(self.row(y, z)).map(|index| self.bit(index))
+        self.stretches(xs, y, z).flat_map(|Stretch { index, count, .. }| index..index + count).map(|at| self.bit(at))
+    }
+
+    /// Reads both ends of each row of a box. Rows lie far apart, and here their cache misses overlap.
+    pub fn prefetch(&self, positions: CellBox) {
+        let ends = rows_of(positions).flat_map(|(xs, y, z)| [xs.start, xs.end - 1].map(|x| IVec3::new(x, y, z)));
+        std::hint::black_box(ends.fold(0, |all, position| all | self.words[self.index(position)]));
     }
 
     /// Passes the leap of each empty position along a row through `update`, with its x.
     #[inline]
     pub fn update_leaps(&mut self, xs: Range<i32>, y: i32, z: i32, mut update: impl FnMut(i32, u32) -> u32) {
-        let index_of = self.row(y, z);
-        for x in xs {
-            let index = index_of(x);
-            if !self.bit(index) {
-                self.set_word(index, update(x, self.words[index]));
+        for Stretch { x, index, count } in self.stretches(xs, y, z) {
+            let mut empty = !self.bits[index / 32] >> (index % 32) & u32::MAX >> (32 - count);
+            // A bit for each group of the 32 words that share this word of bits.
+            let mut changed = 0u32;
+            while empty != 0 {
+                let at = empty.trailing_zeros();
+                let word = &mut self.words[index + at as usize];
+                let leap = update(x + at as i32, *word);
+                changed |= u32::from(std::mem::replace(word, leap) != leap) << ((index % 32 + at as usize) / GROUP);
+                empty &= empty - 1;
             }
-        }
-    }
-
-    #[inline]
-    fn set_word(&mut self, index: usize, word: u32) {
-        if std::mem::replace(&mut self.words[index], word) != word
-            && let Some(dirty) = &mut self.dirty
-            && dirty.groups.last() != Some(&((index / GROUP) as u32))
-        {
-            dirty.groups.push((index / GROUP) as u32);
+            while let Some(dirty) = self.dirty.as_mut().filter(|_| changed != 0) {
+                dirty.groups.push((index / 32 * (32 / GROUP)) as u32 + changed.trailing_zeros());
+                changed &= changed - 1;
+            }
         }
     }
 

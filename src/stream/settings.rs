@@ -16,11 +16,11 @@ impl Settings {
     /// The furthest view distance, in cells.
     pub const MAX_VIEW_DISTANCE: u32 = 8192;
 
-    /// A view distance of 1,024 cells, 64 KiB an update, 2 GiB of memory, and all cores but one.
+    /// A view distance of 1,024 cells, 48 KiB an update, 2 GiB of memory, and all cores but one.
     pub fn new() -> Self {
         Self {
             view_distance: 1024,
-            bytes_per_update: 64 << 10,
+            bytes_per_update: 48 << 10,
             memory_budget: 2 << 30,
             device_limit: u64::MAX,
             threads: std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1)),

@@ -33,15 +33,18 @@ fn occlusion_holds_as_settings_are_toggled() {
     play(|stage| {
         let (twins, camera) = (skewered_cube(stage), stage.camera);
         // Each step changes one setting of the running camera.
-        for settings in [0b000, 0b001, 0b011, 0b010, 0b110, 0b111, 0b101, 0b100, 0b000] {
-            let [msaa, hdr, ortho] = [1, 2, 4].map(|bit| settings & bit != 0);
+        for settings in [0b0000, 0b0001, 0b1001, 0b1011, 0b0011, 0b0010, 0b0110, 0b0111, 0b0101, 0b0100, 0b0000] {
+            let [msaa, hdr, ortho, prepass] = [1, 2, 4, 8].map(|bit| settings & bit != 0);
             stage.set(camera, if msaa { Msaa::Sample4 } else { Msaa::Off });
             stage.set(camera, if ortho { orthographic() } else { default() });
-            stage.entity(camera).remove::<Hdr>();
+            stage.entity(camera).remove::<(Hdr, DepthPrepass)>();
+            if prepass {
+                stage.set(camera, DepthPrepass);
+            }
             if hdr {
                 stage.set(camera, Hdr);
             }
-            let what = format!("msaa {msaa}, hdr {hdr}, orthographic {ortho}");
+            let what = format!("msaa {msaa}, hdr {hdr}, orthographic {ortho}, prepass {prepass}");
             let [voxels, truth] = stage.compare(&[twins], Stage::picture);
             assert_hidden_both_ways(stage, &voxels, &what);
             if msaa {

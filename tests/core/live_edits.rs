@@ -169,6 +169,20 @@ fn a_sliding_window_shows_exactly_its_chunks() {
 }
 
 #[test]
+fn leaps_that_wrap_round_to_the_front_of_a_window_do_not_pass_through_a_wall() {
+    // The wall fills the window's last chunk. The far voxel only stretches the bounds, so that rays start at the eye.
+    let mut scene = Scene::from(boxes(&[([496, 0, 32], [511, 15, 47], RED), ([543, 0, 511], [543, 0, 511], WHITE)]));
+    let (grid, mut headless) = (scene.first_grid().unwrap(), Headless::new(gpu()));
+    for x in [0, 2] {
+        scene[grid].set_window(Some(ChunkWindow::new(IVec3::new(x, 0, 0), UVec3::new(32, 4, 32))));
+        headless.update(&scene).unwrap();
+    }
+    let frame = Frame::new(Camera::looking_at([540.5, 8.5, 40.5], [0.0, 8.5, 40.5])).with_mode(Mode::Albedo);
+    let depth = headless.render(&frame, [1, 1]).unwrap().depth[0];
+    assert!((depth - 28.5).abs() < 1e-3, "{depth}");
+}
+
+#[test]
 fn redefining_a_block_changes_the_picture_with_no_edit() {
     let (mut scene, id) = (Scene::from(boxes(&[([0, 0, -9], [0, 0, -9], RED)])), "test:block".parse().unwrap());
     let (grid, block) = (scene.first_grid().unwrap(), scene.palette_mut().reserve(&id));

@@ -88,6 +88,7 @@ pub fn measure(
             view: view.name.clone(),
             count,
             median_ms: timings[0].median_ms,
+            spread: timings[0].spread,
             cpu_ms,
             bytes_per_frame: bytes,
             mismatch_fraction: bench::mismatch_fraction(headless, scene, &frame[0], size, CHECKED_PIXELS)?,

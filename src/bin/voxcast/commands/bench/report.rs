@@ -57,6 +57,7 @@ pub struct ObjectsRow {
     pub view: String,
     pub count: u32,
     pub median_ms: f64,
+    pub spread: f64,
     pub cpu_ms: f64,
     pub bytes_per_frame: u64,
     pub mismatch_fraction: f64,
@@ -137,13 +138,20 @@ impl fmt::Display for Report {
             let figures = [
                 row.count.to_string(),
                 ms(row.median_ms),
+                percent(row.spread, 1),
                 ms(row.cpu_ms),
                 bytes(row.bytes_per_frame),
                 percent(row.mismatch_fraction, 4),
             ];
             [&[row.scene.clone(), row.view.clone()][..], &figures].concat()
         });
-        table(f, "Moving objects", 2, &["scene", "view", "objects", "GPU ms", "CPU ms", "uploaded", "mismatch"], rows)
+        table(
+            f,
+            "Moving objects",
+            2,
+            &["scene", "view", "objects", "GPU ms", "spread", "CPU ms", "uploaded", "mismatch"],
+            rows,
+        )
     }
 }
 
