@@ -34,6 +34,8 @@ pub struct UploadStats {
     pub chunks: usize,
     /// Chunks that wait for a later update because of the budget.
     pub pending_chunks: usize,
+    /// Whether the scene may look different now. Updates that only speed up rays send bytes, and leave this clear.
+    pub changed_picture: bool,
 }
 
 /// What decides whether a scene fits, for recognising one that has already been refused.
@@ -202,6 +204,7 @@ impl GpuGridResident {
         Ok(UploadStats {
             bytes: stats.bytes + stats.voxel_bytes,
             pending_chunks: self.packed.pending_chunks(),
+            changed_picture: changed,
             ..stats
         })
     }

@@ -183,6 +183,18 @@ fn leaps_that_wrap_round_to_the_front_of_a_window_do_not_pass_through_a_wall() {
 }
 
 #[test]
+fn regrowing_leaps_does_not_count_as_a_change_of_the_picture() {
+    let mut scene = Scene::from(boxes(&[([0; 3], [0; 3], RED), ([300; 3], [300; 3], RED)]));
+    let (grid, mut headless) = (scene.first_grid().unwrap(), upload(&scene));
+    for voxel in [WHITE, Voxel::EMPTY] {
+        scene[grid].set([150; 3], voxel);
+        assert!(headless.update(&scene).unwrap().changed_picture);
+    }
+    let later: Vec<_> = (0..30).map(|_| headless.update(&scene).unwrap()).collect();
+    assert!(later.iter().any(|stats| stats.bytes > 0) && later.iter().all(|stats| !stats.changed_picture));
+}
+
+#[test]
 fn redefining_a_block_changes_the_picture_with_no_edit() {
     let (mut scene, id) = (Scene::from(boxes(&[([0, 0, -9], [0, 0, -9], RED)])), "test:block".parse().unwrap());
     let (grid, block) = (scene.first_grid().unwrap(), scene.palette_mut().reserve(&id));

@@ -77,7 +77,7 @@ impl Tracer {
     pub fn update(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &Scene) -> Result<(), UploadError> {
         let stats = self.resident.update(&self.gpu.queue, encoder, scene)?;
         self.meter.note_upload(stats.bytes);
-        self.has_changed |= stats.bytes > 0 || stats.chunks > 0;
+        self.has_changed |= stats.changed_picture;
         Ok(())
     }
 
