@@ -29,23 +29,27 @@ impl BenchView {
     }
 
     /// Reads lines of eight fields between tabs: scene, view, the eye's x, y and z, and the target's. Lines that
-    /// start with `#` are comments. Cameras have a vertical field of view of 60°.
+    /// start with `#` are comments. A spreadsheet's heading, quotes, commas or semicolons are understood. Cameras have a vertical field of view of 60°.
     pub fn parse_list(bytes: &[u8]) -> Result<Vec<Self>, ViewsError> {
         let text =
             text::decode(bytes).map_err(|line| ViewsError(format!("line {line}: it is neither UTF-8 nor UTF-16")))?;
-        let lines =
-            (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
-        let parse = |(number, line)| Self::parse(line).map_err(|cause| ViewsError(format!("line {number}: {cause}")));
+        let lines = (1..).zip(text.lines().map(cells_of));
+        let mut lines =
+            lines.filter(|(_, cells)| cells.first().is_some_and(|first| !first.starts_with('#'))).peekable();
+        lines.next_if(|(_, cells)| {
+            cells[0].eq_ignore_ascii_case("scene") && cells.iter().all(|cell| cell.parse::<f64>().is_err())
+        });
+        let parse = |(number, cells): (u32, Vec<_>)| {
+            Self::parse(&cells).map_err(|cause| ViewsError(format!("line {number}: {cause}")))
+        };
         let views: Vec<_> = lines.map(parse).collect::<Result<_, _>>()?;
         if views.is_empty() { Err(ViewsError("it lists no views".into())) } else { Ok(views) }
     }
 
-    fn parse(line: &str) -> Result<Self, String> {
-        // Names may hold spaces, unless an editor has turned the tabs into spaces too.
-        let mut fields: Vec<_> =
-            if line.contains('\t') { line.splitn(3, '\t').map(str::trim).collect() } else { vec![line] };
-        let rest = fields.pop().unwrap_or_default();
-        fields.extend(rest.split_whitespace());
+    fn parse(cells: &[&str]) -> Result<Self, String> {
+        let (names, rest) = cells.split_at(cells.len().min(2));
+        let fields: Vec<_> =
+            names.iter().copied().chain(rest.iter().flat_map(|cell| cell.split_whitespace())).collect();
         let [scene, name, ref numbers @ ..] = <[&str; 8]>::try_from(fields.as_slice())
             .map_err(|_| format!("{} fields, and a view has 8: scene, view, eye x y z, target x y z", fields.len()))?;
         let numbers = numbers.iter().map(|field| field.parse().map_err(|_| format!("{field:?} is not a number")));
@@ -54,4 +58,10 @@ impl BenchView {
         camera.validate().map_err(|error| error.to_string())?;
         Ok(Self::new(scene, name, camera))
     }
+}
+
+/// The cells of a line that hold something. Names may hold spaces, unless an editor has turned the tabs into spaces too.
+fn cells_of(line: &str) -> Vec<&str> {
+    let separator = ['\t', ';', ','].into_iter().find(|&separator| line.contains(separator)).unwrap_or(' ');
+    line.split(separator).map(|cell| cell.trim().trim_matches('"')).filter(|cell| !cell.is_empty()).collect()
 }

@@ -72,11 +72,6 @@ pub(super) struct Leaps {
 }
 
 impl Leaps {
-    /// The most bytes that one call of [`regrow_some`](Self::regrow_some) uploads.
-    pub fn regrowth_bytes() -> u64 {
-        TILES_AN_UPDATE * bytes_to_rewrite(CellBox::new(IVec3::ZERO, TILE - 1))
-    }
-
     /// Cuts every box that reaches over a new chunk.
     pub fn avoid(&mut self, table: &mut ChunkTable, obstacles: Obstacles) {
         for obstacle in obstacles.0.into_values() {
@@ -107,10 +102,11 @@ impl Leaps {
         self.stale.extend(tiles_of(positions).filter(|tile| self.queued.insert(*tile)));
     }
 
-    /// Recomputes the few tiles that have waited longest, and tells whether there were any.
-    pub fn regrow_some(&mut self, table: &mut ChunkTable) -> bool {
+    /// Recomputes the few tiles that have waited longest, within an upload of `bytes`. Tells whether it did any.
+    pub fn regrow_some(&mut self, table: &mut ChunkTable, bytes: u64) -> bool {
+        let most_tiles = TILES_AN_UPDATE.min(bytes / bytes_to_rewrite(CellBox::new(IVec3::ZERO, TILE - 1)));
         let (mut tiles, mut searches) = (0, 0);
-        while tiles < TILES_AN_UPDATE
+        while tiles < most_tiles
             && searches < SEARCHES_AN_UPDATE
             && let Some(tile) = self.stale.pop_front()
         {

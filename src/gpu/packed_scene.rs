@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::UploadError;
 use super::allocator::Allocator;
 use super::ball::Ball;
-use super::leaps::{Leaps, Obstacles};
+use super::leaps::Obstacles;
 use super::materials::{BlockTraits, Materials};
 use super::packed_grid::{PackedGrid, TableLimits};
 use super::plan::{GridPlan, Plan};
@@ -185,11 +185,11 @@ impl PackedScene {
             }
         }
         // Leaps grow back in frames without edits. A window has few such frames, so it waits only while it moves.
-        let mut may_regrow = !reshapes && plan.spare_bytes >= Leaps::regrowth_bytes();
+        let mut may_regrow = !reshapes;
         for PackedGrid { table, leaps, .. } in self.grids.values_mut() {
             let Some(table) = table else { continue };
             if may_regrow && (!edited || table.shape().wraps) {
-                may_regrow = !leaps.regrow_some(table);
+                may_regrow = !leaps.regrow_some(table, plan.spare_bytes);
             }
             table.flush(&mut writes);
         }

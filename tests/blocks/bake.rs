@@ -174,6 +174,9 @@ fn a_failed_bake_exits_1_and_leaves_the_old_files() {
     fails(&catalog, &["mod.ron", ".ktx2"]);
     folder.write("blocked.json/file", "");
     fails(&folder.write("blocked.ktx2", "old"), &["blocked.json"]);
+    let notes = folder.write("notes.json", r#"{"version": 1, "textures": {"stone": "mine.png"}}"#);
+    fails(&folder.write("notes.ktx2", "old"), &["notes.json", "another name"]);
+    assert!(fs::read_to_string(notes).unwrap().contains("mine.png"));
     folder.write("t/g.png", "");
     fails(&folder.write("atlas.ktx2", "old"), &["mod.ron:1", "a:b", "g.png", "empty"]);
 }

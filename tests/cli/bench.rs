@@ -1,11 +1,13 @@
 //! `voxcast bench`.
 
+use voxcast::bench::BenchView;
+
 use crate::Folder;
 
 #[test]
 fn it_reports_every_view_traversal_and_edit() {
     let folder = Folder::new();
-    let views = "\u{feff}# scene, view, eye, target\r\nmodel\tnear one\t19.3\t18.1\t21.2\t0\t2\t0\r\n\r\nother\tfar\t1\t1\t1\t0\t0\t0";
+    let views = "\u{feff}# scene, view, eye, target\r\nmodel\tnear one\t19.3\t18.1\t21.2\t0\t2\t0\r\n\r\n";
     std::fs::write(folder.path("views.tsv"), views.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>())
         .unwrap();
     let report = folder.json("bench model.vxc --views views.tsv --size 32x24 --edits --objects=20 --json");
@@ -36,4 +38,25 @@ fn a_fault_in_the_views_is_named_with_its_line() {
         std::fs::write(folder.path("views.tsv"), text).unwrap();
         folder.fails("bench model.vxc --views views.tsv", 1, words);
     }
+}
+
+#[test]
+fn views_from_a_spreadsheet_read_like_plain_ones() {
+    let plain = BenchView::parse_list(b"m\tnear one\t1 2 3\t0 0 0").unwrap();
+    for text in [
+        "Scene\tview\teye x\teye y\teye z\ttarget x\ttarget y\ttarget z\nm\tnear one\t1\t2\t3\t0\t0\t0\t\t",
+        "\"# a note\",,\n\"m\",\"near one\",\"1\",2,3,0,0,0\n,,,",
+        "m; near one; 1; 2; 3; 0; 0; 0",
+    ] {
+        assert_eq!(BenchView::parse_list(text.as_bytes()).unwrap(), plain, "{text}");
+    }
+}
+
+#[test]
+fn views_of_no_scene_and_a_stray_count_are_pointed_out() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("views.tsv"), "model a 9 9 9 0 0 0\nmodle b 9 9 9 0 0 0").unwrap();
+    let output = folder.command("bench model.vxc --views views.tsv --size 8x8 --no-shading --traversal leap").output();
+    assert!(String::from_utf8(output.unwrap().stderr).unwrap().contains("no scene has their name: modle\n"));
+    folder.fails("bench model.vxc --objects 10", 1, "--objects=COUNT");
 }

@@ -76,6 +76,11 @@ fn completions_name_the_commands_and_options() {
 }
 
 #[test]
+fn a_misspelt_command_gets_a_suggestion() {
+    Folder::new().fails("rendr model.vxc", 2, "'render'");
+}
+
+#[test]
 fn with_no_display_the_viewer_writes_a_picture_and_replaces_none() {
     let folder = Folder::new();
     std::fs::write(folder.path("model.png"), "precious").unwrap();

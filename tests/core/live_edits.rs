@@ -183,15 +183,17 @@ fn leaps_that_wrap_round_to_the_front_of_a_window_do_not_pass_through_a_wall() {
 }
 
 #[test]
-fn regrowing_leaps_does_not_count_as_a_change_of_the_picture() {
+fn leaps_regrow_within_a_small_budget_and_leave_the_picture_unchanged() {
     let mut scene = Scene::from(boxes(&[([0; 3], [0; 3], RED), ([300; 3], [300; 3], RED)]));
     let (grid, mut headless) = (scene.first_grid().unwrap(), upload(&scene));
     for voxel in [WHITE, Voxel::EMPTY] {
         scene[grid].set([150; 3], voxel);
         assert!(headless.update(&scene).unwrap().changed_picture);
     }
+    headless.resident_mut().set_upload_budget(Some(4096));
     let later: Vec<_> = (0..30).map(|_| headless.update(&scene).unwrap()).collect();
-    assert!(later.iter().any(|stats| stats.bytes > 0) && later.iter().all(|stats| !stats.changed_picture));
+    assert!(later.iter().any(|stats| stats.bytes > 0) && later.iter().all(|stats| stats.bytes <= 4096));
+    assert!(later.iter().all(|stats| !stats.changed_picture));
 }
 
 #[test]

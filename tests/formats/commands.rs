@@ -61,6 +61,7 @@ fn a_failed_command_names_the_file_and_leaves_the_output() {
     fs::write(folder.path().join("out.vox"), "old").unwrap();
     for (arguments, start) in [
         ("convert cut.vox out.vox", "error: cut.vox: the file is damaged: cut short at byte 20"),
+        ("convert out.vox ./out.vox", "error: ./out.vox: it is named twice"),
         ("catalog . -o out.vox", "error: out.vox: the name of a catalog must end in .ron"),
         ("catalog cut.vox -o out.ron", "error: cut.vox: this is a file; unzip"),
     ] {

@@ -22,7 +22,7 @@ use wgpu::{BindingResource, LoadOp, RenderPassColorAttachment, RenderPassDepthSt
 
 use super::extract::GpuScene;
 use super::pipelines::slot;
-use super::views::{Draw, FirstDraw, Views, VoxelView};
+use super::views::{Draw, Views, VoxelView};
 use crate::render::Output;
 
 /// `@workgroup_size` in `shaders/bevy/shade.wgsl`.
@@ -122,10 +122,10 @@ pub(super) fn trace(
 pub(super) fn draw_prepass(
     camera: ViewQuery<(&ViewPrepassTextures, &ViewDepthTexture)>,
     gpu: Res<GpuScene>,
-    views: Res<Views>,
+    mut views: ResMut<Views>,
     mut recorder: Recorder,
 ) {
-    let Some(view) = views.get(&camera.entity()) else { return };
+    let Some(view) = views.get_mut(&camera.entity()) else { return };
     let (Some(draw), Some(optics), Some(motions)) =
         (view.prepass, view.targets.uniforms.binding(), gpu.motions.binding())
     else {
@@ -142,7 +142,7 @@ pub(super) fn draw_prepass(
         && let Some(fill) = draw.fill.and_then(|fill| recorder.triangle(fill, &resources))
         && skip_clear(&mut depth)
     {
-        triangle = fill;
+        (triangle, view.has_filled_depth) = (fill, true);
         colors.iter_mut().flatten().for_each(|color| color.ops.load = LoadOp::Load);
     }
     recorder.draw("voxcast_prepass", &[triangle], &colors, depth, view.viewport.as_ref());
@@ -229,10 +229,9 @@ pub(super) fn draw_opaque(
     let (mut color, mut depth) = (target.get_color_attachment(), depth.get_attachment(StoreOp::Store));
     // Bevy's opaque pass follows, and resolves the samples.
     color.resolve_target = None;
-    let is_compiled = |prepass: FirstDraw| recorder.cache.get_render_pipeline(prepass.over.1).is_some();
     if let LoadOp::Clear(wgpu::Color { r, g, b, a }) = color.ops.load
         && let Some(fill) = view.opaque.fill.and_then(|fill| recorder.layer(view, fill, &view.targets.opaque))
-        && view.prepass.map_or_else(|| skip_clear(&mut depth), is_compiled)
+        && (view.has_filled_depth || (view.prepass.is_none() && skip_clear(&mut depth)))
     {
         (triangle, color.ops.load) = (fill, LoadOp::Load);
         view.targets.uniforms.get_mut().background = DVec4::new(r, g, b, a).as_vec4();

@@ -38,6 +38,8 @@ pub(super) struct VoxelView {
     /// The filter, then the added light.
     pub glass: Option<[Draw; 2]>,
     pub prepass: Option<FirstDraw>,
+    /// Set once the prepass has started the depth from the voxels alone, so that only meshes can hide them.
+    pub has_filled_depth: bool,
     pub shadow_map: Option<Draw>,
 }
 
@@ -160,6 +162,7 @@ pub(super) fn prepare_views(
             opaque: first_draw(layer(Blend::Replace), layer(fill)),
             glass: has_glass.then(|| [Blend::Filter, Blend::Add].map(layer).map(&mut draw)),
             prepass,
+            has_filled_depth: false,
             shadow_map: settings.shadows_on_meshes.then(|| draw(DrawKey::ShadowMap)),
             viewport,
             frame,

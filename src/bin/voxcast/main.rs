@@ -2,6 +2,7 @@
 
 mod commands;
 mod input;
+mod paths;
 mod terminal;
 mod values;
 mod view_args;
@@ -39,7 +40,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| misspelt_command().unwrap_or(error).exit());
     quiet_mesa();
     let result = match cli.command {
         #[cfg(feature = "viewer")]
@@ -56,6 +57,13 @@ fn main() -> ExitCode {
         Some(Command::Completions { shell }) => print_completions(shell),
     };
     result.inspect_err(terminal::error).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// A misspelt command passes for the viewer's file, and clap then blames the word after it.
+fn misspelt_command() -> Option<clap::Error> {
+    std::env::args_os().nth(1).filter(|first| !std::path::Path::new(first).exists())?;
+    let error = Command::augment_subcommands(clap::Command::new("voxcast")).try_get_matches().err()?;
+    error.get(clap::error::ContextKind::SuggestedSubcommand).is_some().then_some(error)
 }
 
 /// With no desktop, Mesa's layer for choosing among GPUs prints "error: XDG_RUNTIME_DIR is invalid" on a good run.

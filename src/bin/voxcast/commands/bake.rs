@@ -8,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use voxcast::blocks::{AtlasFormat, BlockPack};
 use voxcast::write_atomically;
 
+use crate::paths::is_same_file;
 use crate::terminal;
 
 /// Bake a catalog's PNG tiles into a KTX2 atlas
@@ -35,7 +36,11 @@ pub fn run(Args { catalog, output, format }: Args) -> anyhow::Result<()> {
     let is_ktx2 = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ktx2"));
     ensure!(is_ktx2, "{}: the name of an atlas must end in .ktx2", output.display());
     let index = output.with_extension("json");
-    ensure!(!is_same_file(&index, &catalog), "{}: the index would replace the catalog", index.display());
+    ensure!(
+        !index.is_file() || is_replaceable(&index),
+        "{}: the atlas's index would replace this file, which is not one; give the atlas another name",
+        index.display()
+    );
 
     let pack = BlockPack::load_from_pngs(&catalog)?;
     pack.warnings().iter().for_each(terminal::warn);
@@ -72,6 +77,13 @@ pub fn run(Args { catalog, output, format }: Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+/// Whether a file is empty or an index, however an editor has saved it since. The user never typed its name.
+fn is_replaceable(path: &Path) -> bool {
+    std::fs::read(path).is_ok_and(|mut bytes| {
+        // This drops a BOM, and narrows UTF-16.
+        bytes.retain(u8::is_ascii_graphic);
+        let json = serde_json::from_slice::<serde_json::Value>(&bytes).unwrap_or_default();
+        let has_tiles = |entry: &serde_json::Value| entry["tile"].is_u64() || entry["cutout_tile"].is_u64();
+        bytes.is_empty() || json["textures"].as_object().is_some_and(|textures| textures.values().all(has_tiles))
+    })
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use voxcast::Palette;
 use voxcast::formats::{self, LoadOptions, vxc};
 
-use crate::terminal;
+use crate::{paths, terminal};
 
 /// Convert a voxel file to .vox or .vxc
 #[derive(clap::Args)]
@@ -37,6 +37,8 @@ pub fn run(Args { input, output, catalogs, frame }: Args) -> anyhow::Result<()> 
         return Ok(save.into_world()?.save(&output)?);
     }
 
+    // Any other conversion drops something: frames, the scene graph, or the ids of blocks.
+    paths::check_distinct([input.as_path(), &output].into_iter())?;
     let loaded = formats::load(&input, &LoadOptions::new().palette(palette).frame(frame.unwrap_or(0)))?;
     for warning in &loaded.warnings {
         terminal::warn(format_args!("{}: {warning}", input.display()));

@@ -7,6 +7,7 @@ mod random;
 mod report;
 mod subjects;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -57,7 +58,9 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     // A mistyped name should not cost the minutes that the files before it take.
     for file in &args.files {
-        std::fs::metadata(file).with_context(|| file.display().to_string())?;
+        let is_count = args.objects.is_some() && file.to_str().is_some_and(|name| name.parse::<u32>().is_ok());
+        let hint = if is_count { " (a count is written --objects=COUNT)" } else { "" };
+        std::fs::metadata(file).with_context(|| format!("{}{hint}", file.display()))?;
     }
     let listed = args.views.as_deref().map(subjects::read_views).transpose()?;
     let (palette, gpu) = (args.catalogs.palette()?, open(args.adapter.as_deref())?);
@@ -65,8 +68,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut report = Report::new(&gpu, args.size);
     let sources = Source::all(&args.files);
     let bar = terminal::progress_bar("timing", sources.len() as u64);
+    let mut names = BTreeSet::new();
     for source in sources {
         let mut subject = source.load(&palette, listed.as_deref())?;
+        names.insert(subject.name.clone());
         let mut measure = || -> anyhow::Result<()> {
             let mut headless = Headless::new(&gpu);
             headless.update(&subject.scene)?;
@@ -83,6 +88,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         bar.inc(1);
     }
     bar.finish_and_clear();
+    let unused: BTreeSet<_> =
+        listed.iter().flatten().map(|view| view.scene.as_str()).filter(|&scene| !names.contains(scene)).collect();
+    if !unused.is_empty() {
+        terminal::warn(format_args!(
+            "views were left out, as no scene has their name: {}",
+            Vec::from_iter(unused).join(", ")
+        ));
+    }
     terminal::print(if args.json { serde_json::to_string_pretty(&report)? } else { report.to_string() })
 }
 

@@ -20,7 +20,7 @@ use self::look::LookArgs;
 use self::names::Names;
 use self::still::Device;
 use crate::input::{self, CatalogArgs};
-use crate::{terminal, values};
+use crate::{paths, terminal, values};
 
 /// Haze gives the built-in world's hills their distance.
 pub const BUILTIN_FOG: f32 = 0.00022;
@@ -126,7 +126,7 @@ impl Job<'_> {
             frame.camera = camera;
             let depth = self.depths.as_ref().map(|names| names.path(stem, number));
             let picture = self.pictures.path(stem, number);
-            names::check_distinct(file.into_iter().chain([picture.as_path()]).chain(depth.as_deref()))?;
+            paths::check_distinct(file.into_iter().chain([picture.as_path()]).chain(depth.as_deref()))?;
             stage.write(&frame, *size, &picture, depth.as_deref())?;
         }
         Ok(())

@@ -56,13 +56,3 @@ impl Names {
         path.with_file_name(name)
     }
 }
-
-/// Keeps an output from replacing the input or the other output.
-pub fn check_distinct<'a>(paths: impl Iterator<Item = &'a Path>) -> anyhow::Result<()> {
-    let mut seen = HashSet::new();
-    for path in paths {
-        let real = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        ensure!(seen.insert(real), "{}: it is named twice, and one file would replace the other", path.display());
-    }
-    Ok(())
-}

@@ -1,0 +1,20 @@
+//! Keeping one file from replacing another.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::ensure;
+
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+/// Keeps an output from replacing the input or the other output.
+pub fn check_distinct<'a>(paths: impl Iterator<Item = &'a Path>) -> anyhow::Result<()> {
+    let mut seen = HashSet::new();
+    for path in paths {
+        let real = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        ensure!(seen.insert(real), "{}: it is named twice, and one file would replace the other", path.display());
+    }
+    Ok(())
+}
