@@ -23,6 +23,7 @@ pub(super) const VOX_RECORDS: Limit = Limit { most: 1 << 21, what: "models, node
 pub(super) const VOX_VISITS: Limit = Limit { most: 1 << 21, what: "nodes in the expanded scene graph" };
 pub(super) const VOX_PLACED_VOXELS: Limit = Limit { most: 1 << 32, what: "voxels in all instances" };
 pub(super) const VOX_PLACED_TILES: Limit = Limit { most: 1 << 22, what: "16³ tiles in all instances" };
+pub(super) const VOX_RESERVED_BYTES: Limit = Limit { what: "bytes to set aside for voxels", ..VOXEL_BYTES };
 pub(super) const VOX_PACKED_CELLS: Limit = Limit { most: 1 << 30, what: "cells in packed models" };
 pub(super) const VOX_PACKED_VOXELS: Limit = Limit { most: 1 << 26, what: "voxels in packed models" };
 pub(super) const VOX_FRAMES: Limit = Limit { most: 1 << 20, what: "frames" };

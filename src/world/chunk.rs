@@ -236,6 +236,11 @@ impl Chunk {
             Storage::Direct(_) => size_of::<Direct>(),
         }
     }
+
+    /// The most that a chunk built from so many distinct voxels holds beside itself.
+    pub(crate) fn most_heap_bytes(distinct: usize) -> usize {
+        if distinct > MAX_ENTRIES { size_of::<Direct>() } else { Paletted::most_heap_bytes(distinct) }
+    }
 }
 
 impl Default for Chunk {

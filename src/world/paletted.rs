@@ -82,6 +82,12 @@ impl Paletted {
         size_of::<Self>() + self.packed.len() + self.entries.capacity() * size_of::<Entry>()
     }
 
+    /// The most that [`heap_bytes`](Self::heap_bytes) gives after encoding so many distinct voxels.
+    pub fn most_heap_bytes(distinct: usize) -> usize {
+        let entries = distinct.next_power_of_two().max(4);
+        size_of::<Self>() + Chunk::VOLUME / 8 * bits_for(distinct) + entries * size_of::<Entry>()
+    }
+
     fn index_at(&self, cell: usize) -> usize {
         let bit = cell * self.bits;
         usize::from(self.packed[bit / 8] >> (bit % 8)) & ((1 << self.bits) - 1)

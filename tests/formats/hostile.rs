@@ -109,6 +109,8 @@ fn exploding_scene_graphs_are_refused() {
     assert_refused(&doubled(18, &|_| 0, packed_model([32; 3], &[1; 32_768])), TooLarge, "voxels in all instances");
     let scattered: Vec<_> = (0..16).map(|tile| [0, 16 * tile, 0, 1]).collect();
     assert_refused(&doubled(17, &|level| 16 << level, model([1, 256, 1], &scattered)), TooLarge, "chunks");
+    let colorful: Vec<_> = (0..40).map(|index| [index % 16, index / 16, 0, index + 1]).collect();
+    assert_refused(&doubled(18, &|level| 16 << level, model([16; 3], &colorful)), TooLarge, "bytes to set aside");
 }
 
 #[test]

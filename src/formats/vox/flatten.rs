@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::graph::Instance;
-use super::model::Model;
+use super::model::{ColorSet, Model, Tile};
 use super::placement::Placement;
 use crate::formats::error::Result;
-use crate::formats::limits::{self, Budget};
+use crate::formats::limits;
 use crate::formats::load::Progress;
 use crate::world::{CellBox, Chunk, Grid, Voxel};
 
@@ -33,6 +33,22 @@ struct Region {
     tiles: Vec<(u32, u32)>,
 }
 
+impl Region {
+    /// The memory that its chunks take if each has all the colours of the tiles that touch it.
+    fn most_bytes(&self, position: IVec3, instances: &[Placed]) -> u64 {
+        let mut colors = [ColorSet::default(); REGION_CHUNKS];
+        for &(instance, tile) in &self.tiles {
+            let instance = &instances[instance as usize];
+            let tile = &instance.model.tiles[tile as usize];
+            for chunk in instance.chunks_of(tile).cells().filter(|&chunk| chunk >> 2 == position) {
+                colors[slot_of(chunk)] = colors[slot_of(chunk)].union(tile.colors);
+            }
+        }
+        let touched = (0..REGION_CHUNKS).filter(|slot| self.touched >> slot & 1 == 1);
+        touched.map(|slot| Chunk::most_heap_bytes(colors[slot].count() + 1) as u64).sum()
+    }
+}
+
 /// The colour indices of one region, chunk by chunk.
 type Canvas = Vec<[u8; Chunk::VOLUME]>;
 
@@ -52,6 +68,12 @@ impl<'a> Placed<'a> {
     #[inline]
     fn turn(&self, cell: IVec3) -> IVec3 {
         self.axes[0] * cell.x + self.axes[1] * cell.y + self.axes[2] * cell.z
+    }
+
+    /// The positions of the chunks that a tile's box touches.
+    fn chunks_of(&self, tile: &Tile) -> CellBox {
+        let [a, b] = [tile.bounds.min(), tile.bounds.max()].map(|cell| self.origin + self.turn(cell));
+        CellBox::new(a, b).cells_to_chunks()
     }
 
     fn paint(&self, tile: usize, region_corner: IVec3, canvas: &mut Canvas) {
@@ -77,8 +99,9 @@ pub(super) fn flatten(
     limits::VOX_PLACED_TILES.check(shown().map(|(model, _)| model.tiles.len() as u64).sum())?;
     let placed: Vec<_> = shown().map(|(model, placement)| Placed::new(model, placement)).collect::<Result<_>>()?;
     let regions = sort_into_regions(&placed)?;
+    let bytes = regions.par_iter().map(|(position, region)| region.most_bytes(*position, &placed));
+    limits::VOX_RESERVED_BYTES.check(bytes.sum())?;
 
-    let memory = Budget::new(limits::VOXEL_BYTES);
     let paint_region = |canvas: &mut Canvas, (position, region): &(IVec3, Region)| {
         let corner = *position * REGION_SIDE;
         for &(instance, tile) in &region.tiles {
@@ -87,12 +110,14 @@ pub(super) fn flatten(
         let chunks = CellBox::new(corner, corner + (REGION_SIDE - 1)).cells_to_chunks().cells();
         let packed = chunks.filter(|&chunk| region.touched >> slot_of(chunk) & 1 == 1).map(|chunk| {
             let colors = std::mem::replace(&mut canvas[slot_of(chunk)], [0; Chunk::VOLUME]);
-            Ok((chunk, memory.keep(Chunk::from_voxels(&colors.map(|color| voxels[usize::from(color)])))?))
+            (chunk, Chunk::from_voxels(&colors.map(|color| voxels[usize::from(color)])))
         });
-        packed.collect::<Result<Vec<_>>>().inspect(|_| progress.step(regions.len()))
+        let packed: Vec<_> = packed.collect();
+        progress.step(regions.len());
+        packed
     };
     let blank = || vec![[0; Chunk::VOLUME]; REGION_CHUNKS];
-    let chunks: Vec<_> = regions.par_iter().map_init(blank, paint_region).collect::<Result<_>>()?;
+    let chunks: Vec<_> = regions.par_iter().map_init(blank, paint_region).collect();
     Ok(chunks.into_iter().flatten().collect())
 }
 
@@ -101,8 +126,7 @@ fn sort_into_regions(instances: &[Placed]) -> Result<Vec<(IVec3, Region)>> {
     let mut chunk_count = 0;
     for (instance_index, instance) in (0..).zip(instances) {
         for (tile_index, tile) in (0..).zip(&instance.model.tiles) {
-            let [a, b] = [tile.bounds.min(), tile.bounds.max()].map(|cell| instance.origin + instance.turn(cell));
-            for chunk in CellBox::new(a, b).cells_to_chunks().cells() {
+            for chunk in instance.chunks_of(tile).cells() {
                 let (region, bit) = (regions.entry(chunk >> 2).or_default(), 1 << slot_of(chunk));
                 chunk_count += u64::from(region.touched & bit == 0);
                 region.touched |= bit;

@@ -35,6 +35,26 @@ pub(super) struct Tile {
     /// The tight box, in the model's cells.
     pub bounds: CellBox,
     pub voxels: Range<usize>,
+    pub colors: ColorSet,
+}
+
+/// A bit for each colour index.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ColorSet([u64; 4]);
+
+impl ColorSet {
+    fn with(mut self, color: u8) -> Self {
+        self.0[usize::from(color / 64)] |= 1 << (color % 64);
+        self
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
+    pub fn count(self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
 }
 
 fn check_size(size: IVec3) -> Result<()> {
@@ -132,15 +152,14 @@ impl Model {
 impl Tile {
     fn new(origin: IVec3, all: &[[u8; 4]], voxels: Range<usize>) -> Option<Self> {
         let bounds = CellBox::around(all[voxels.clone()].iter().map(cell_of))?.translated(origin)?;
-        Some(Self { origin, bounds, voxels })
+        let colors = all[voxels.clone()].iter().fold(ColorSet::default(), |colors, voxel| colors.with(voxel[3]));
+        Some(Self { origin, bounds, voxels, colors })
     }
 }
 
 /// Which colour indices any voxel has.
 pub(super) fn colors_used(models: &[Model]) -> [bool; 256] {
-    let mut used = [false; 256];
-    for voxel in models.iter().flat_map(|model| &model.voxels) {
-        used[usize::from(voxel[3])] = true;
-    }
-    used
+    let tiles = models.iter().flat_map(|model| &model.tiles);
+    let ColorSet(words) = tiles.map(|tile| tile.colors).fold(ColorSet::default(), ColorSet::union);
+    std::array::from_fn(|color| words[color / 64] >> (color % 64) & 1 == 1)
 }
