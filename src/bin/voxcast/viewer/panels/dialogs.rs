@@ -6,6 +6,7 @@ use egui::{Align, Button, Color32, Id, Key, Layout, Modal, Modifiers, RichText, 
 
 use super::chooser::Chooser;
 use super::theme::{self, ACCENT, DIM};
+use crate::paths::is_same_file;
 use crate::viewer::app::App;
 use crate::viewer::session::{Prompt, Session, file_name};
 
@@ -79,7 +80,7 @@ fn unsaved_edits(ui: &mut Ui, session: &mut Session) {
 fn replace(ui: &mut Ui, session: &mut Session, path: &Path) {
     ui.heading(format!("Replace {}?", file_name(path)));
     let document = &session.document;
-    let is_source = document.path.as_ref().is_some_and(|source| source.canonicalize().ok() == path.canonicalize().ok());
+    let is_source = document.path.as_ref().is_some_and(|source| is_same_file(source, path));
     let is_vox = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vox"));
     let consequence = match (is_source, &document.playback) {
         (true, Some(_)) => "This is the file that you opened. It will hold this frame alone, and lose the others.",
