@@ -43,9 +43,13 @@ pub(super) struct Tile {
 pub(super) struct ColorSet([u64; 4]);
 
 impl ColorSet {
-    fn with(mut self, color: u8) -> Self {
-        self.0[usize::from(color / 64)] |= 1 << (color % 64);
-        self
+    fn of(voxels: &[[u8; 4]]) -> Self {
+        // Flags first: setting bits directly would make each voxel wait for the one before.
+        let mut seen = [false; 256];
+        for voxel in voxels {
+            seen[usize::from(voxel[3])] = true;
+        }
+        Self(std::array::from_fn(|word| (0..64).fold(0, |bits, bit| bits | u64::from(seen[64 * word + bit]) << bit)))
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -152,7 +156,7 @@ impl Model {
 impl Tile {
     fn new(origin: IVec3, all: &[[u8; 4]], voxels: Range<usize>) -> Option<Self> {
         let bounds = CellBox::around(all[voxels.clone()].iter().map(cell_of))?.translated(origin)?;
-        let colors = all[voxels.clone()].iter().fold(ColorSet::default(), |colors, voxel| colors.with(voxel[3]));
+        let colors = ColorSet::of(&all[voxels.clone()]);
         Some(Self { origin, bounds, voxels, colors })
     }
 }
