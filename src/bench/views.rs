@@ -29,7 +29,8 @@ impl BenchView {
     }
 
     /// Reads lines of eight fields between tabs: scene, view, the eye's x, y and z, and the target's. Lines that
-    /// start with `#` are comments. A spreadsheet's heading, quotes, commas or semicolons are understood. Cameras have a vertical field of view of 60°.
+    /// start with `#` are comments. A spreadsheet's heading, quotes, commas or semicolons are understood. Cameras
+    /// have a vertical field of view of 60°.
     pub fn parse_list(bytes: &[u8]) -> Result<Vec<Self>, ViewsError> {
         let text =
             text::decode(bytes).map_err(|line| ViewsError(format!("line {line}: it is neither UTF-8 nor UTF-16")))?;
@@ -60,7 +61,7 @@ impl BenchView {
     }
 }
 
-/// The cells of a line that hold something. Names may hold spaces, unless an editor has turned the tabs into spaces too.
+/// The cells of a line that hold something. Names may hold spaces, unless spaces are the only separator.
 fn cells_of(line: &str) -> Vec<&str> {
     let separator = ['\t', ';', ','].into_iter().find(|&separator| line.contains(separator)).unwrap_or(' ');
     line.split(separator).map(|cell| cell.trim().trim_matches('"')).filter(|cell| !cell.is_empty()).collect()
