@@ -21,7 +21,7 @@ impl Scatter {
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some("scatter"),
             layout: None,
-            module: &device.create_shader_module(wgpu::include_wgsl!("../../shaders/scatter.wgsl")),
+            module: &device.create_shader_module(wgpu::include_wgsl!(concat!(env!("OUT_DIR"), "/scatter.wgsl"))),
             entry_point: None,
             compilation_options: Default::default(),
             cache: None,

@@ -42,6 +42,5 @@ fn kernels_translate_with_each_switch() {
 #[test]
 fn other_shaders_translate() {
     translate("smooth edges", SMOOTH_EDGES, &[vec![]]);
-    translate("scatter", shaders!("scatter"), &[vec![]]);
     translate("present", PRESENT, &[vec![("TARGET_IS_LINEAR", 0.0)], vec![("TARGET_IS_LINEAR", 1.0)]]);
 }
