@@ -41,6 +41,7 @@ pub mod world;
 
 mod atomic_file;
 mod color;
+mod shaders;
 mod stamp;
 mod text;
 

@@ -60,7 +60,7 @@ fn pack_layer(color: vec3f, depth: f32) -> vec4u {
     // The factor keeps rounding from carrying into a tenth bit.
     let exponent = max(frexp(brightest * 1.001).exp - 9, LEAST_EXPONENT);
     let parts = vec3u(round(held * exp2(f32(-exponent))));
-    let word = parts.r | parts.g << 9u | parts.b << 18u | u32(exponent - LEAST_EXPONENT) << 27u;
+    let word = parts.r | (parts.g << 9u) | (parts.b << 18u) | (u32(exponent - LEAST_EXPONENT) << 27u);
     return vec4(word, bitcast<u32>(depth), 0u, 0u);
 }
 

@@ -15,7 +15,7 @@ const PAGE_SIDE: u32 = 8192;
 /// Mips start on multiples of this, the side of a compressed block.
 const BLOCK: u32 = 4;
 
-/// Where the strips are. `shaders/trace/atlas.wgsl` does the same sums.
+/// Where the strips are. `shaders/trace/atlas.wesl` does the same sums.
 #[derive(Clone, Copy, Debug, Default, encase::ShaderType)]
 pub(crate) struct AtlasLayout {
     tile_size: u32,

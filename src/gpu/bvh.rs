@@ -4,9 +4,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, Vec3, Vec3A};
 
 /// Marks a child that is an object rather than a node.
-const LEAF: u32 = 1 << 31;
+pub(super) const LEAF: u32 = 1 << 31;
 /// Near this depth nodes are halved by count, so no path outgrows the shader's stack.
-const MAX_DEPTH: u32 = 32;
+pub(super) const MAX_DEPTH: u32 = 32;
 /// The bits of a Morton code on each axis.
 const AXIS_BITS: u32 = 10;
 
@@ -21,8 +21,8 @@ pub(super) struct Bounded {
     pub layers: u32,
 }
 
-/// Half of a node in `shaders/trace/objects.wgsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
+/// Half of a node in `shaders/trace/object_tree.wesl`.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable, encase::ShaderType)]
 #[repr(C)]
 pub(super) struct Child {
     center: Vec3,

@@ -9,13 +9,12 @@ use super::objects::{GlowingObject, ObjectTable};
 use super::packed_scene::PackedScene;
 use super::pools::storage_buffer;
 use crate::blocks::Face;
-use crate::color::rgb_to_linear;
 use crate::world::{CellBox, Chunk};
 
 /// With more than this, light comes from so many sides that bounced rays find it unaided.
 const MAX_EMITTERS: usize = 1 << 20;
 
-/// `Emitter` in `shaders/shade/emitters.wgsl`: a voxel, and its slot in an alias table.
+/// `Emitter` in `shaders/shade/emitters.wesl`: a voxel, and its slot in an alias table.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Emitter {
@@ -77,11 +76,10 @@ impl Emitters {
 fn exposed<'a>(position: IVec3, chunk: &'a Chunk, materials: &'a Materials) -> impl Iterator<Item = (IVec3, f32)> + 'a {
     let see_through = BlockTraits::INVISIBLE | BlockTraits::CUTOUT | BlockTraits::TRANSLUCENT;
     let is_open = move |cell| {
-        !CellBox::of_chunk(IVec3::ZERO).contains(cell) || materials.traits(chunk.get(cell)).has(see_through)
+        !CellBox::of_chunk(IVec3::ZERO).contains(cell) || materials.traits(chunk.get(cell)).intersects(see_through)
     };
     chunk.solid_cells().filter_map(move |(cell, voxel)| {
-        let row = materials.row(voxel).filter(|row| row.emission > 0.0)?;
-        let radiance = row.emission * rgb_to_linear(row.color).element_sum() / 3.0;
+        let radiance = materials.of(voxel)?.radiance();
         let counts = radiance > 0.0 && Face::ALL.iter().any(|face| is_open(cell + face.normal()));
         counts.then_some((position * Chunk::SIDE + cell, radiance))
     })

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::brick_boxes::pack_sides;
-use super::table::{ChunkTable, GROUP, rows_of};
+use super::chunk_table::{ChunkTable, GROUP, rows_of};
 use super::writes::Writes;
 use crate::world::CellBox;
 
@@ -81,8 +81,8 @@ impl Leaps {
         }
     }
 
-    /// Makes leaps valid in an empty slab that has entered a window. It has those of the slab that left, which will do
-    /// wherever they reach no chunk.
+    /// Makes leaps valid in an empty slab that has entered a window. The slab reuses the table entries of the one
+    /// that left, whose leaps stay valid unless they overlap an occupied chunk.
     pub fn enter(&mut self, table: &mut ChunkTable, slab: CellBox) {
         let mut obstacles = Obstacles::default();
         let near = within_reach(slab).intersection(table.shape().positions).unwrap_or(slab);
@@ -281,3 +281,6 @@ fn add_up(values: &mut [u16], stride: usize) {
         after
     });
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,17 +1,21 @@
 //! Voxels on the device: how a [`Scene`](crate::Scene) is packed into a few flat buffers, and kept current.
 //!
 //! [`GridUpload`] packs a scene and needs no GPU. [`GpuGridResident`] holds the buffers and takes edits as partial
-//! writes. `docs/architecture.md` describes the layout, which `shaders/trace/grid.wgsl` reads.
+//! writes. `docs/architecture.md` describes the layout, which `shaders/trace/grid.wesl` reads.
 
+mod allocations;
 mod allocator;
 mod atlas_texture;
 mod ball;
 mod brick_boxes;
 mod bvh;
+mod chunk_table;
+mod commit;
 mod emitters;
 mod error;
 mod leaps;
 mod materials;
+mod object_numbers;
 mod objects;
 mod packed_grid;
 mod packed_scene;
@@ -21,8 +25,9 @@ mod record;
 mod record_store;
 mod resident;
 mod scatter;
+mod scene_ref;
 mod staging;
-mod table;
+mod tables;
 mod upload;
 mod writes;
 
@@ -31,6 +36,11 @@ pub(crate) use emitters::Emitters;
 pub use error::UploadError;
 pub(crate) use materials::BlockTraits;
 pub(crate) use objects::{GridHeader, split_position};
+pub(crate) use pools::blank_buffer;
 pub(crate) use resident::SceneBindings;
 pub use resident::{GpuGridResident, UploadStats};
+pub(crate) use scene_ref::SceneRef;
 pub use upload::GridUpload;
+
+#[cfg(test)]
+mod twins;

@@ -1,15 +1,17 @@
-//! Grids and their placements as shaders see them. `shaders/trace/objects.wgsl` reads this layout.
+//! Grids and their placements as shaders see them. `shaders/trace/objects.wesl` reads this layout.
 
 use bytemuck::{Pod, Zeroable};
 use encase::ShaderType;
-use glam::{DMat3, DQuat, DVec3, IVec3, UVec3, Vec3, Vec4};
+use glam::{DMat3, DQuat, DVec3, IVec3, UVec3, Vec3};
 use slotmap::SecondaryMap;
 
 use super::ball::Ball;
 use super::bvh::{Bounded, TreeBuilder};
+use super::object_numbers::ObjectNumbers;
 use super::packed_grid::PackedGrid;
 use super::packed_scene::PackedScene;
-use crate::world::{CellBox, Chunk, GridId, Object, ObjectId, Scene};
+use super::tables::Block;
+use crate::world::{CellBox, Chunk, GridId, Object, Scene};
 
 /// Splits a position into a cell and an offset in `0..1`, which keeps it as exact far from the origin as near it.
 pub(crate) fn split_position(position: DVec3) -> (IVec3, Vec3) {
@@ -19,7 +21,7 @@ pub(crate) fn split_position(position: DVec3) -> (IVec3, Vec3) {
     (cell, (position - cell.as_dvec3()).as_vec3().min(Vec3::splat(1.0f32.next_down())))
 }
 
-/// `Grid` in `shaders/trace/grid.wgsl`. Shaders count cells from the table's corner.
+/// `Grid` in `shaders/trace/grid.wesl`. Shaders count cells from the table's corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, ShaderType)]
 #[repr(C)]
 pub(crate) struct GridHeader {
@@ -31,7 +33,7 @@ pub(crate) struct GridHeader {
     high: IVec3,
     slice_stride: u32,
     wrap_mask: UVec3,
-    is_present: u32,
+    chunk_occupancy_shift: u32,
 }
 
 impl GridHeader {
@@ -40,13 +42,13 @@ impl GridHeader {
         let (origin, dims) = (table.shape().origin_chunk() * Chunk::SIDE, table.shape().positions.size());
         Some(Self {
             origin,
-            table_base: 32 * table.run.start,
+            table_base: table.words_start(),
             low: bounds.min() - origin,
             row_stride: dims.x,
             high: bounds.max() - origin,
             slice_stride: dims.x * dims.y,
             wrap_mask: if table.shape().wraps { dims - 1 } else { UVec3::splat((1 << 18) - 1) },
-            is_present: 1,
+            chunk_occupancy_shift: table.bits_start().wrapping_sub(table.words_start() / 32),
         })
     }
 
@@ -60,13 +62,31 @@ impl GridHeader {
     }
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
+/// `Placement` in `shaders/trace/objects.wesl`, which explains the fields.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable, ShaderType)]
 #[repr(C)]
-struct Placement {
-    /// The rows of the matrix from scene to grid, each with one part of the pivot's offset in its cell.
-    rows: [Vec4; 3],
+pub(super) struct Placement {
+    x_axis: Vec3,
+    pivot_offset_x: f32,
+    y_axis: Vec3,
+    pivot_offset_y: f32,
+    z_axis: Vec3,
+    pivot_offset_z: f32,
     pivot_cell: IVec3,
-    grid_block: u32,
+    grid_and_flags: u32,
+}
+
+impl Placement {
+    pub const CASTS_NO_SHADOWS: u32 = 1 << 31;
+    pub const RECEIVES_NO_SHADOWS: u32 = 1 << 30;
+    pub const GENERATION: u32 = 15 << 26;
+
+    fn flags(object: &Object, generation: u8) -> u32 {
+        let unless = |does: bool, flag| if does { 0 } else { flag };
+        unless(object.casts_shadows, Self::CASTS_NO_SHADOWS)
+            | unless(object.receives_shadows, Self::RECEIVES_NO_SHADOWS)
+            | (u32::from(generation) << Self::GENERATION.trailing_zeros() & Self::GENERATION)
+    }
 }
 
 /// The largest object whose cells are the scene's own. Rays enter it with no search and no transform.
@@ -75,6 +95,7 @@ pub(crate) struct MainObject {
     pub grid: GridHeader,
     pub translation: IVec3,
     pub layers: u32,
+    pub number: u32,
 }
 
 /// A grid that has something to draw.
@@ -82,8 +103,9 @@ pub(crate) struct MainObject {
 struct GridEntry {
     header: GridHeader,
     ball: Option<Ball>,
-    /// Its block, if an object in the tree shows it.
+    /// Its block, if an object shows it.
     block: Option<u32>,
+    is_in_tree: bool,
     glows: bool,
 }
 
@@ -95,14 +117,13 @@ pub(super) struct GlowingObject {
     pub origin: IVec3,
 }
 
-/// Placements, grids and tree nodes, each a block of 64 bytes in one buffer.
+/// Placements, grids and tree nodes, each a block of the tables.
 #[derive(Default)]
 pub(super) struct ObjectTable {
-    blocks: Vec<[Vec4; 4]>,
+    blocks: Vec<Block>,
     grids: SecondaryMap<GridId, GridEntry>,
     tree: TreeBuilder,
-    /// The objects by the number that shaders report. Number zero is the main object.
-    pub numbered: Vec<Option<ObjectId>>,
+    pub numbers: ObjectNumbers,
     pub glowing: Vec<GlowingObject>,
     pub main: Option<MainObject>,
     main_grid: Option<GridId>,
@@ -113,9 +134,10 @@ pub(super) struct ObjectTable {
 }
 
 impl ObjectTable {
-    /// The most that a scene's blocks can take: a placement and a node for each object, and each grid.
-    pub fn buffer_bytes(scene: &Scene) -> u64 {
-        (size_of::<[Vec4; 4]>() * (2 * scene.objects().len() + scene.grids().len() + 1)) as u64
+    /// The most that a scene's blocks can take: a placement for each number, a node for each object, and each grid.
+    pub fn most_bytes(&self, scene: &Scene) -> u64 {
+        let objects = scene.objects().len();
+        (size_of::<Block>() * (1 + self.numbers.highest().max(objects) + objects + scene.grids().len())) as u64
     }
 
     fn entries(packed: &PackedScene) -> impl Iterator<Item = (GridId, GridEntry)> {
@@ -126,6 +148,7 @@ impl ObjectTable {
                     header: GridHeader::new(grid)?,
                     ball: grid.ball,
                     block: None,
+                    is_in_tree: false,
                     glows: !grid.glowing.is_empty(),
                 },
             ))
@@ -135,52 +158,69 @@ impl ObjectTable {
     /// Lays everything out afresh. Moving objects call for that every frame, so the buffers are kept.
     pub fn rebuild(&mut self, scene: &Scene, packed: &PackedScene) {
         self.grids = Self::entries(packed).collect();
-        let aligned = scene.objects().filter(|(_, object)| is_cell_aligned(object) && object.is_shown());
-        let main = aligned
-            .filter_map(|(id, object)| Some((id, object, *self.grids.get(object.grid)?)))
+        let mut numbers = std::mem::take(&mut self.numbers);
+        numbers.follow(scene);
+        let main = (scene.objects().filter(|(_, object)| can_be_main(object)))
+            .filter_map(|(id, object)| Some((numbers.number(id)?, object, *self.grids.get(object.grid)?)))
             .max_by_key(|(.., grid)| grid.header.cells().volume());
         self.main_grid = main.map(|(_, object, _)| object.grid);
-        self.main = main.map(|(_, object, grid)| MainObject {
+        self.main = main.map(|(number, object, grid)| MainObject {
             grid: grid.header,
             translation: object.transform.translation.as_ivec3(),
             layers: object.layers,
+            number,
         });
 
-        // Object n has block n. Block zero, the main object's, keeps the buffer from being empty.
-        self.blocks.resize(scene.objects().len() + 1, Zeroable::zeroed());
+        // Object n has block n. The main object has one too, from which its motion is found.
+        self.blocks.clear();
+        self.blocks.resize(numbers.highest() + 1, Block::default());
         self.tree.objects.clear();
         self.glowing.clear();
-        self.numbered.clear();
-        self.numbered.push(main.map(|(id, ..)| id));
-        for (id, object) in scene.objects().filter(|(_, object)| object.is_shown()) {
-            let number = if self.numbered[0] == Some(id) { Some(0) } else { self.place(id, object) };
-            if let Some((number, grid)) = number.zip(self.grids.get(object.grid).filter(|grid| grid.glows)) {
-                self.glowing.push(GlowingObject { number, object: *object, origin: grid.header.origin });
-            }
+        for (id, number, generation) in numbers.iter().filter(|&(id, ..)| scene[id].is_shown()) {
+            self.place(number, generation, &scene[id]);
         }
+        self.numbers = numbers;
         self.root = self.blocks.len() as u32;
-        self.blocks.resize(self.blocks.len() + self.tree.node_count(), Zeroable::zeroed());
+        self.blocks.resize(self.blocks.len() + self.tree.node_count(), Block::default());
         self.tree.build(bytemuck::cast_slice_mut(&mut self.blocks[self.root as usize..]));
     }
 
-    /// Adds an object to the tree and returns its number, unless it has nothing to draw within reach of a camera.
-    fn place(&mut self, id: ObjectId, object: &Object) -> Option<u32> {
-        let (grid, transform) = (self.grids.get_mut(object.grid)?, object.transform);
+    /// Writes an object's block and adds it to the tree, unless it has nothing to draw within reach of a camera.
+    fn place(&mut self, number: u32, generation: u8, object: &Object) {
+        let (Some(grid), transform) = (self.grids.get_mut(object.grid), object.transform) else { return };
+        let is_main = self.main.is_some_and(|main| main.number == number);
         let (pivot, (low, high)) = (grid.header.pivot().as_dvec3(), grid.header.cells().span());
-        let position = Some(transform.to_scene(pivot)).filter(|at| at.abs().max_element() < f64::from(i32::MAX))?;
+        let position = transform.to_scene(pivot);
+        if !is_main && !position.abs().cmplt(DVec3::splat(i32::MAX.into())).all() {
+            return;
+        }
         let (pivot_cell, offset) = split_position(position);
         let grid_block = *grid.block.get_or_insert_with(|| {
             self.blocks.push(bytemuck::cast(grid.header));
             self.blocks.len() as u32 - 1
         });
-        let number = self.numbered.len();
         let rotation = DMat3::from_quat(transform.rotation);
         let axes = (rotation * transform.scale.recip()).as_mat3();
-        let rows = [axes.x_axis.extend(offset.x), axes.y_axis.extend(offset.y), axes.z_axis.extend(offset.z)];
-        self.blocks[number] = bytemuck::cast(Placement { rows, pivot_cell, grid_block });
-        self.numbered.push(Some(id));
+        self.blocks[number as usize] = bytemuck::cast(Placement {
+            x_axis: axes.x_axis,
+            pivot_offset_x: offset.x,
+            y_axis: axes.y_axis,
+            pivot_offset_y: offset.y,
+            z_axis: axes.z_axis,
+            pivot_offset_z: offset.z,
+            pivot_cell,
+            grid_and_flags: grid_block | Placement::flags(object, generation),
+        });
+        if grid.glows {
+            let number = if is_main { 0 } else { number };
+            self.glowing.push(GlowingObject { number, object: *object, origin: grid.header.origin });
+        }
+        if is_main {
+            return;
+        }
 
-        if number == 1 {
+        grid.is_in_tree = true;
+        if self.tree.objects.is_empty() {
             self.anchor = pivot_cell;
         }
         let place = |point: DVec3| position - self.anchor.as_dvec3() + rotation * ((point - pivot) * transform.scale);
@@ -189,14 +229,14 @@ impl ObjectTable {
         let (mut low, mut high) = ((center - reach).as_vec3a(), (center + reach).as_vec3a());
         if let Some(ball) = grid.ball {
             let (center, radius) = (place(ball.center), ball.radius * transform.scale);
-            (low, high) = (low.max((center - radius).as_vec3a()), high.min((center + radius).as_vec3a()));
+            low = low.max((center - radius).as_vec3a());
+            high = high.min((center + radius).as_vec3a());
         }
-        self.tree.objects.push(Bounded { low, high, index: number as u32, layers: object.layers });
-        Some(number as u32)
+        self.tree.objects.push(Bounded { low, high, index: number, layers: object.layers });
     }
 
     pub fn has_tree(&self) -> bool {
-        self.numbered.len() > 1
+        !self.tree.objects.is_empty()
     }
 
     /// Follows an edit that changed no more than the main grid's bounds. Returns false if it takes a rebuild.
@@ -206,9 +246,10 @@ impl ObjectTable {
             count += 1;
             let Some(known) = self.grids.get_mut(id).filter(|known| known.glows == now.glows) else { return false };
             if (known.header, known.ball) != (now.header, now.ball) {
-                let is_alone = self.main_grid == Some(id) && known.block.is_none() && !now.glows;
+                let is_alone = self.main_grid == Some(id) && !known.is_in_tree && !now.glows;
                 let Some(main) = self.main.as_mut().filter(|_| is_alone) else { return false };
-                (main.grid, *known) = (now.header, now);
+                main.grid = now.header;
+                *known = now;
             }
         }
         count == self.grids.len()
@@ -219,9 +260,12 @@ impl ObjectTable {
     }
 }
 
-fn is_cell_aligned(object: &Object) -> bool {
+fn can_be_main(object: &Object) -> bool {
     let transform = object.transform;
-    transform.rotation == DQuat::IDENTITY
+    object.is_shown()
+        && object.casts_shadows
+        && object.receives_shadows
+        && transform.rotation == DQuat::IDENTITY
         && transform.scale == 1.0
         && transform.translation.as_ivec3().as_dvec3() == transform.translation
 }

@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::UploadError;
 use super::allocator::Allocator;
 use super::ball::Ball;
+use super::chunk_table::{ChunkTable, TableShape};
 use super::leaps::{Leaps, Obstacles};
 use super::record_store::RecordStore;
-use super::table::{ChunkTable, TableShape};
 use super::writes::Pool;
 use crate::world::{CellBox, Changes, Chunk, Grid, Revision};
 
@@ -104,7 +104,8 @@ impl PackedGrid {
                 self.outside = Some(self.outside.map_or(here, |outside| outside.union(here)));
             }
         }
-        (self.seen, self.window) = (Some(grid.revision()), window);
+        self.seen = Some(grid.revision());
+        self.window = window;
     }
 
     /// The table that the grid needs, if it needs any.
@@ -148,7 +149,8 @@ impl PackedGrid {
 
     /// Gives the table its new shape, and drops the chunks that have no place in it.
     pub fn reshape(&mut self, shape: Option<TableShape>, tables: &mut Allocator, store: &mut RecordStore) {
-        (self.replaced, self.outside) = (false, None);
+        self.replaced = false;
+        self.outside = None;
         if self.shape() == shape {
             return;
         }
@@ -156,8 +158,8 @@ impl PackedGrid {
         if let Some(shape) = shape.filter(|&shape| !self.needs_new_table(shape)) {
             return self.slide(shape.positions, store);
         }
-        let old = self.table.take().inspect(|old| tables.free(old.run));
-        self.table = shape.map(|shape| ChunkTable::new(shape, tables.allocate(shape.bit_words() as u32)));
+        let old = self.table.take().inspect(|old| old.free(tables, &mut store.occupancy));
+        self.table = shape.map(|shape| ChunkTable::new(shape, tables, &mut store.occupancy));
         for (position, record) in old.iter().flat_map(ChunkTable::records) {
             match &mut self.table {
                 Some(table) if table.shape().positions.contains(position) => table.set_record(position, Some(record)),
@@ -185,7 +187,8 @@ impl PackedGrid {
             self.queued.remove(&position);
         }
         if self.pending.is_empty() && self.pending.capacity() > 1 << 16 {
-            (self.pending, self.queued) = Default::default();
+            self.pending = VecDeque::new();
+            self.queued = FxHashSet::default();
         }
     }
 

@@ -4,9 +4,10 @@ use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device};
 
 use super::UploadError;
+use super::allocations::Allocations;
 use super::scatter::Scatter;
 use super::staging::Staging;
-use super::writes::{Pool, Writes};
+use super::writes::{PerPool, Pool, Writes};
 
 /// Up to this many ranges are cheaper as copy commands than as a dispatch.
 const FEW_RANGES: usize = 8;
@@ -18,9 +19,9 @@ const STAGING_WORDS: usize = 8 << 20;
 const RANGES_PER_DISPATCH: usize = 65_535;
 
 /// The capacity in words of each pool of a fresh upload. Tables get no slack, as edits seldom add one.
-pub(super) fn first_capacities(words: [u64; 4]) -> [u64; 4] {
+pub(super) fn first_capacities(words: PerPool<u64>) -> PerPool<u64> {
     let with_slack = |words: u64| words + words / 64 + 1024;
-    [words[0].max(1), words[1].max(1), with_slack(words[2]), with_slack(words[3])]
+    [words[0].max(1), with_slack(words[1]), with_slack(words[2])]
 }
 
 /// A storage buffer that holds `contents`.
@@ -33,17 +34,18 @@ pub(super) fn storage_buffer(device: &Device, label: &str, contents: &[u8]) -> B
 }
 
 /// Buffers for the pools, made before anything depends on them.
-pub(super) struct Room([Buffer; 4]);
+pub(super) struct Room(PerPool<Buffer>);
 
 pub(super) struct Pools {
     device: Device,
-    buffers: [Buffer; 4],
+    buffers: PerPool<Buffer>,
     pub staging: Staging,
-    scatter: Option<Scatter>,
+    scatter: Scatter,
+    allocations: Allocations,
 }
 
 /// A storage buffer to copy into.
-pub(super) fn blank_buffer(device: &Device, label: &str, size: u64) -> Buffer {
+pub(crate) fn blank_buffer(device: &Device, label: &str, size: u64) -> Buffer {
     let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST | BufferUsages::COPY_SRC;
     device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
 }
@@ -54,20 +56,22 @@ impl Pools {
             device: device.clone(),
             buffers: Pool::ALL.map(|pool| blank_buffer(device, pool.name(), 4)),
             staging: Staging::new(device),
-            scatter: None,
+            scatter: Scatter::new(device),
+            allocations: Allocations::default(),
         }
     }
 
-    pub fn buffers(&self) -> &[Buffer; 4] {
+    pub fn buffers(&self) -> &PerPool<Buffer> {
         &self.buffers
     }
 
-    pub fn capacities(&self) -> [u64; 4] {
+    pub fn capacities(&self) -> PerPool<u64> {
         self.buffers.each_ref().map(|buffer| buffer.size() / 4)
     }
 
     /// Buffers of the given capacities in words: the present ones where they match.
-    pub fn make_room(&self, words: [u64; 4]) -> Result<Room, UploadError> {
+    pub fn make_room(&mut self, words: PerPool<u64>) -> Result<Room, UploadError> {
+        self.allocations.check()?;
         if words == self.capacities() {
             return Ok(Room(self.buffers.clone()));
         }
@@ -76,21 +80,19 @@ impl Pools {
             (buffer, words) if buffer.size() == 4 * words => buffer.clone(),
             (_, words) => blank_buffer(&self.device, pool.name(), 4 * words),
         });
-        match pollster::block_on(scope.pop()) {
-            None => Ok(Room(buffers)),
-            Some(_) => Err(UploadError::OutOfMemory { needed: 4 * words.iter().sum::<u64>() }),
-        }
+        self.allocations.watch(scope, 4 * words.iter().sum::<u64>());
+        self.allocations.check().map(|()| Room(buffers))
     }
 
     /// Takes the new buffers, and copies the first `kept` words of each pool into them on the GPU.
-    pub fn move_into(&mut self, encoder: &mut CommandEncoder, room: Room, kept: [u64; 4]) {
+    pub fn move_into(&mut self, encoder: &mut CommandEncoder, room: Room, kept: PerPool<u64>) {
         for ((old, new), words) in self.buffers.iter().zip(&room.0).zip(kept) {
             if old != new && words > 0 {
                 encoder.copy_buffer_to_buffer(old, 0, new, 0, 4 * words);
             }
         }
-        if let Some(scatter) = self.scatter.as_mut().filter(|_| self.buffers != room.0) {
-            scatter.forget_pools();
+        if self.buffers != room.0 {
+            self.scatter.forget_pools();
         }
         self.buffers = room.0;
     }
@@ -128,7 +130,7 @@ impl Pools {
         }
     }
 
-    /// Lays the ranges out as `shaders/scatter.wgsl` reads them, and moves each with one workgroup.
+    /// Lays the ranges out as `shaders/passes/scatter.wesl` reads them, and moves each with one workgroup.
     fn scatter(&mut self, encoder: &mut CommandEncoder, batch: Batch) {
         if batch.ranges.is_empty() {
             return;
@@ -136,8 +138,7 @@ impl Pools {
         let first = 2 * batch.ranges.len() as u32 + 1;
         let headers = batch.ranges.iter().flat_map(|&(pool, start, end)| [(pool as u32) << 30 | start, first + end]);
         let message: Vec<u32> = [first].into_iter().chain(headers).chain(batch.words).collect();
-        let scatter = self.scatter.get_or_insert_with(|| Scatter::new(&self.device));
-        scatter.run(encoder, &self.staging, &self.buffers, &message, batch.ranges.len() as u32);
+        self.scatter.run(encoder, &self.staging, &self.buffers, &message, batch.ranges.len() as u32);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Packs one chunk into its record in `occupancy` and its run in `colors`.
 //!
 //! A record is a directory word for each of the 64 bricks, two header words, and the bricks' masks. The constants
-//! here have twins in `shaders/trace/grid.wgsl`.
+//! here have twins in `shaders/trace/grid.wesl`.
 
 use glam::IVec3;
 use rustc_hash::FxHashMap;
@@ -13,14 +13,14 @@ use crate::world::{CellBox, Chunk, Voxel};
 /// Header word: where the colour run starts, or the voxel itself if the chunk has only one.
 pub(super) const CHUNK_COLORS_BASE: usize = 64;
 /// Header word: index width in bits 0 to 7, the flags below, and the palette's length from bit 16.
-const FORMAT: usize = 65;
-const ALL_OPAQUE: u32 = 1 << 8;
-const UNIFORM: u32 = 1 << 9;
+pub(super) const FORMAT: usize = 65;
+pub(super) const ALL_OPAQUE: u32 = 1 << 8;
+pub(super) const UNIFORM: u32 = 1 << 9;
 
 /// Marks the directory word of a brick that holds something. Bits 0 to 7 say where its mask is in the record.
 const SOLID_BRICK: u32 = 1 << 31;
-const COLOR_OFFSET_SHIFT: u32 = 8;
-const OCCLUDER_COUNT_SHIFT: u32 = 20;
+pub(super) const COLOR_OFFSET_SHIFT: u32 = 8;
+pub(super) const OCCLUDER_COUNT_SHIFT: u32 = 20;
 
 /// Stands for an empty cell among palette indices.
 const NO_INDEX: u16 = u16::MAX;
@@ -50,7 +50,7 @@ impl PackedChunk {
     pub fn new(chunk: &Chunk, materials: &Materials) -> Option<Self> {
         if let Some(voxel) = chunk.as_uniform() {
             let (traits, bounds) = (materials.traits(voxel), CellBox::of_chunk(IVec3::ZERO));
-            return (!traits.has(BlockTraits::INVISIBLE)).then_some(Self {
+            return (!traits.intersects(BlockTraits::INVISIBLE)).then_some(Self {
                 contents: Contents::Full(voxel),
                 bounds,
                 traits,
@@ -84,7 +84,7 @@ impl IndexedCells {
     fn new(chunk: &Chunk, materials: &Materials) -> Self {
         let (mut palette, mut known) = (Vec::new(), FxHashMap::default());
         let indices = chunk.unpack(|voxel| match materials.traits(voxel) {
-            traits if traits.has(BlockTraits::INVISIBLE) => NO_INDEX,
+            traits if traits.intersects(BlockTraits::INVISIBLE) => NO_INDEX,
             traits => *known.entry(voxel).or_insert_with(|| {
                 palette.push((voxel, traits));
                 palette.len() as u16 - 1
@@ -144,11 +144,11 @@ impl IndexedCells {
             };
             let mask_at = if mask == u64::MAX { *full_mask_at.get_or_insert_with(append_mask) } else { append_mask() };
             let mut occluders = mask.count_ones();
-            if self.palette.len() > 1 || traits.has(BlockTraits::TRANSLUCENT) {
+            if self.palette.len() > 1 || traits.intersects(BlockTraits::TRANSLUCENT) {
                 self.append_indices(brick, mask, &mut run);
             }
-            if traits.has(BlockTraits::TRANSLUCENT) {
-                let is_glass = |index: &&u16| self.palette[usize::from(**index)].1.has(BlockTraits::TRANSLUCENT);
+            if traits.intersects(BlockTraits::TRANSLUCENT) {
+                let is_glass = |index: &&u16| self.palette[usize::from(**index)].1.intersects(BlockTraits::TRANSLUCENT);
                 occluders -= run[solid_cells as usize..].iter().filter(is_glass).count() as u32;
             }
             occupancy[brick] =
@@ -159,7 +159,7 @@ impl IndexedCells {
         write_empty_boxes(&self.rows, solid_bricks, &mut occupancy);
 
         let (format, colors) = self.pack_colors(&run);
-        let all_opaque = !traits.has(BlockTraits::TRANSLUCENT | BlockTraits::CUTOUT);
+        let all_opaque = !traits.intersects(BlockTraits::TRANSLUCENT | BlockTraits::CUTOUT);
         occupancy[FORMAT] = format | if all_opaque { ALL_OPAQUE } else { 0 };
         occupancy[CHUNK_COLORS_BASE] = self.palette[0].0.bits();
         Record { occupancy, colors }

@@ -12,9 +12,11 @@ use super::objects::{MainObject, ObjectTable};
 use super::packed_grid::TableLimits;
 use super::packed_scene::PackedScene;
 use super::plan::Plan;
-use super::pools::{self, Pools, storage_buffer};
+use super::pools::{self, Pools};
+use super::tables::Tables;
 use super::upload::{MAX_BUFFER_BYTES, check_pools};
-use super::{GridUpload, UploadError};
+use super::writes::PerPool;
+use super::{GridUpload, SceneRef, UploadError};
 use crate::blocks::{Atlas, Palette, PaletteRevision};
 use crate::stamp::Stamp;
 use crate::world::{ChunkWindow, GridId, ObjectId, Revision, Scene};
@@ -50,11 +52,10 @@ pub struct GpuGridResident {
     packed: PackedScene,
     pools: Pools,
     palette: Option<PaletteRevision>,
-    materials: Buffer,
+    tables: Tables,
     atlas: AtlasTexture,
     atlas_source: Option<Arc<Atlas>>,
     objects: ObjectTable,
-    objects_buffer: Buffer,
     objects_stamp: Option<Stamp>,
     /// Only the path tracer wants these, so they are gathered when it asks.
     emitters: OnceLock<Emitters>,
@@ -65,13 +66,14 @@ pub struct GpuGridResident {
 
 /// What the renderer binds and specialises on.
 pub(crate) struct SceneBindings<'a> {
-    pub pools: &'a [Buffer; 4],
-    pub objects: &'a Buffer,
-    pub materials: &'a Buffer,
+    pub pools: &'a [Buffer],
+    pub tables: &'a Tables,
     pub atlas: &'a AtlasTexture,
     pub main: Option<MainObject>,
     /// The root block and the anchor cell of the tree of objects, if there is one.
     pub tree: Option<(u32, IVec3)>,
+    /// One more than the highest number of an object.
+    pub object_count: u32,
     pub traits: BlockTraits,
     pub has_window: bool,
     pub stamp: Stamp,
@@ -81,19 +83,18 @@ impl GpuGridResident {
     /// An empty scene on `device`.
     pub fn new(device: &Device) -> Self {
         let limits = device.limits();
-        let materials = Materials::new(&Palette::new());
+        let (materials, objects) = (Materials::new(&Palette::new()), ObjectTable::default());
         Self {
             device: device.clone(),
             allowed: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(MAX_BUFFER_BYTES),
             budget: None,
             pools: Pools::new(device),
             palette: None,
-            materials: storage_buffer(device, "materials", materials.bytes()),
+            tables: Tables::new(device, materials.bytes().len() as u64, objects.most_bytes(&Scene::new())),
             packed: PackedScene::new(materials),
             atlas: AtlasTexture::none(device),
             atlas_source: None,
-            objects: ObjectTable::default(),
-            objects_buffer: pools::blank_buffer(device, "objects", ObjectTable::buffer_bytes(&Scene::new())),
+            objects,
             objects_stamp: None,
             emitters: OnceLock::new(),
             stamp: Stamp::default(),
@@ -119,6 +120,16 @@ impl GpuGridResident {
         encoder: &mut CommandEncoder,
         scene: &Scene,
     ) -> Result<UploadStats, UploadError> {
+        self.update_from(queue, encoder, scene.into())
+    }
+
+    /// Like [`update`](Self::update), for a scene whose parts are borrowed from several owners.
+    pub(crate) fn update_from(
+        &mut self,
+        queue: &Queue,
+        encoder: &mut CommandEncoder,
+        scene: SceneRef,
+    ) -> Result<UploadStats, UploadError> {
         // Finding that a scene does not fit can take as long as packing it, so it is not tried again each frame.
         if let Some((_, error)) = self.refused.as_ref().filter(|(state, _)| *state == state_of(scene)) {
             return Err(error.clone());
@@ -141,21 +152,21 @@ impl GpuGridResident {
         upload: GridUpload,
     ) -> Result<UploadStats, UploadError> {
         self.refused = None;
-        self.try_update(queue, encoder, scene, Some(upload))
+        self.try_update(queue, encoder, scene.into(), Some(upload))
     }
 
     fn try_update(
         &mut self,
         queue: &Queue,
         encoder: &mut CommandEncoder,
-        scene: &Scene,
+        scene: SceneRef,
         upload: Option<GridUpload>,
     ) -> Result<UploadStats, UploadError> {
-        let new_materials = (self.palette != Some(scene.palette().revision()) || upload.is_some())
-            .then(|| Materials::new(scene.palette()));
-        let materials_bytes = new_materials.as_ref().map_or(0, |materials| materials.bytes().len() as u64);
+        let new_materials =
+            (self.palette != Some(scene.palette.revision()) || upload.is_some()).then(|| Materials::new(scene.palette));
+        let materials_bytes = new_materials.as_ref().unwrap_or(&self.packed.materials).bytes().len() as u64;
         UploadError::check("materials", materials_bytes, self.allowed)?;
-        UploadError::check("objects", ObjectTable::buffer_bytes(scene), self.allowed)?;
+        UploadError::check("objects", materials_bytes + self.objects.most_bytes(scene.layout), self.allowed)?;
 
         let change = match upload {
             Some(upload) if new_materials.as_ref().is_some_and(|new| upload.packed.holds_under(new)) => {
@@ -172,34 +183,45 @@ impl GpuGridResident {
             Change::Patch(plan) => (self.packed.traits | plan.traits, self.capacities_for(plan)),
         };
         let room = self.pools.make_room(capacities.map(|words| words.min(self.allowed / 4)))?;
-        let atlas = scene.palette().atlas().filter(|_| traits.has(BlockTraits::TEXTURED));
-        let mut stats = UploadStats { bytes: materials_bytes + self.follow_atlas(queue, atlas)?, ..Default::default() };
+        let atlas = scene.palette.atlas().filter(|_| traits.intersects(BlockTraits::TEXTURED));
+        let mut stats = UploadStats { bytes: self.follow_atlas(queue, atlas)?, ..Default::default() };
 
         // Nothing fails from here on.
-        let mut changed = stats.bytes > 0;
+        let has_new_materials = new_materials.is_some();
+        let mut changed = stats.bytes > 0 || has_new_materials;
         let writes = match change {
             Change::Replace(upload) => {
-                self.pools.move_into(encoder, room, [0; 4]);
-                (self.packed, stats.chunks, changed) = (upload.packed, upload.chunks, true);
-                self.adopt_materials(scene, new_materials);
+                self.pools.move_into(encoder, room, PerPool::default());
+                self.packed = upload.packed;
+                self.adopt_materials(scene.palette, new_materials);
+                stats.chunks = upload.chunks;
+                changed = true;
                 upload.writes
             }
             Change::Patch(plan) => {
                 self.pools.move_into(encoder, room, self.packed.pool_words());
-                (stats.chunks, changed) = (plan.chunk_count, changed || plan.changes_picture());
-                self.adopt_materials(scene, new_materials);
+                self.adopt_materials(scene.palette, new_materials);
+                stats.chunks = plan.chunk_count;
+                changed |= plan.changes_picture();
                 self.packed.commit(scene, plan)
             }
         };
         stats.voxel_bytes = writes.bytes();
         self.pools.write(encoder, writes);
 
-        if self.objects_stamp != Some(scene.objects_stamp()) || (changed && !self.objects.follow(&self.packed)) {
-            stats.bytes += self.upload_objects(encoder, scene);
-            (self.objects_stamp, changed) = (Some(scene.objects_stamp()), true);
+        let objects_stamp = Some(scene.layout.objects_stamp());
+        let has_new_objects = self.objects_stamp != objects_stamp || (changed && !self.objects.follow(&self.packed));
+        if has_new_objects {
+            self.objects.rebuild(scene.layout, &self.packed);
+            self.objects_stamp = objects_stamp;
+            changed = true;
+        }
+        if has_new_materials || has_new_objects {
+            stats.bytes += self.write_tables(encoder, scene.layout, has_new_materials, has_new_objects);
         }
         if changed {
-            (self.stamp, self.emitters) = Default::default();
+            self.stamp = Stamp::default();
+            self.emitters = OnceLock::new();
         }
         Ok(UploadStats {
             bytes: stats.bytes + stats.voxel_bytes,
@@ -210,8 +232,8 @@ impl GpuGridResident {
     }
 
     /// Patches the pools if that is possible and they are not mostly gaps. Otherwise packs the scene afresh.
-    fn plan_change(&mut self, scene: &Scene, new_materials: Option<&Materials>) -> Result<Change, UploadError> {
-        let is_empty = self.packed.live_words() == [0; 4];
+    fn plan_change(&mut self, scene: SceneRef, new_materials: Option<&Materials>) -> Result<Change, UploadError> {
+        let is_empty = self.packed.live_words().iter().all(|&words| words == 0);
         let repack = new_materials.is_some_and(|new| !is_empty && !self.packed.holds_under(new))
             || (self.budget.is_none()
                 && is_empty
@@ -231,29 +253,36 @@ impl GpuGridResident {
     }
 
     /// Pools grow by a quarter more than they must, so that growing is rare.
-    fn capacities_for(&self, plan: &Plan) -> [u64; 4] {
+    fn capacities_for(&self, plan: &Plan) -> PerPool<u64> {
         let (needed, present) = (plan.most_words, self.pools.capacities());
         std::array::from_fn(
             |pool| if needed[pool] <= present[pool] { present[pool] } else { needed[pool] + needed[pool] / 4 },
         )
     }
 
-    /// Returns the bytes that were uploaded. The buffer keeps its size while objects only move.
-    fn upload_objects(&mut self, encoder: &mut CommandEncoder, scene: &Scene) -> u64 {
-        self.objects.rebuild(scene, &self.packed);
-        if self.objects_buffer.size() != ObjectTable::buffer_bytes(scene) {
-            self.objects_buffer = pools::blank_buffer(&self.device, "objects", ObjectTable::buffer_bytes(scene));
+    /// Uploads the sections that are new, and returns their bytes. The buffer keeps its size while objects only move.
+    fn write_tables(&mut self, encoder: &mut CommandEncoder, layout: &Scene, materials: bool, objects: bool) -> u64 {
+        let (staging, material_rows) = (&self.pools.staging, self.packed.materials.bytes());
+        let materials_bytes = material_rows.len() as u64;
+        let objects_bytes = self.objects.most_bytes(layout).max(self.objects.bytes().len() as u64);
+        let is_resized = !self.tables.has_sizes(materials_bytes, objects_bytes);
+        if is_resized {
+            self.tables = Tables::new(&self.device, materials_bytes, objects_bytes);
         }
-        let bytes = self.objects.bytes();
-        let staging = self.pools.staging.stage(encoder, bytes);
-        encoder.copy_buffer_to_buffer(&staging, 0, &self.objects_buffer, 0, bytes.len() as u64);
-        bytes.len() as u64
+        let mut bytes = 0;
+        if materials || is_resized {
+            bytes += self.tables.write_materials(encoder, staging, material_rows);
+        }
+        if objects || is_resized {
+            bytes += self.tables.write_objects(encoder, staging, self.objects.bytes());
+        }
+        bytes
     }
 
-    fn adopt_materials(&mut self, scene: &Scene, materials: Option<Materials>) {
+    fn adopt_materials(&mut self, palette: &Palette, materials: Option<Materials>) {
         if let Some(materials) = materials {
-            self.materials = storage_buffer(&self.device, "materials", materials.bytes());
-            (self.packed.materials, self.palette) = (materials, Some(scene.palette().revision()));
+            self.packed.materials = materials;
+            self.palette = Some(palette.revision());
         }
     }
 
@@ -273,7 +302,7 @@ impl GpuGridResident {
     /// All that is allocated for the scene, room for edits included.
     pub fn gpu_bytes(&self) -> u64 {
         let emitters = self.emitters.get().filter(|emitters| emitters.count > 0).map(|emitters| &emitters.buffer);
-        let buffers = self.pools.buffers().iter().chain([&self.materials, &self.objects_buffer]).chain(emitters);
+        let buffers = self.pools.buffers().iter().chain([&self.tables.buffer]).chain(emitters);
         buffers.map(Buffer::size).sum::<u64>() + self.atlas.bytes
     }
 
@@ -284,19 +313,24 @@ impl GpuGridResident {
 
     /// Whether any voxel that has been uploaded is glass or water.
     pub fn has_translucent_voxels(&self) -> bool {
-        self.packed.traits.has(BlockTraits::TRANSLUCENT)
+        self.packed.traits.intersects(BlockTraits::TRANSLUCENT)
     }
 
-    /// The object behind a number in a view's outputs. Numbers hold until the next update.
+    /// The object behind a number in a view's outputs.
     pub fn object_with_number(&self, number: u32) -> Option<ObjectId> {
-        *self.objects.numbered.get(number as usize)?
+        self.objects.numbers.holder(number)
+    }
+
+    /// An object's number in a view's outputs. It keeps that from its first update until it is removed from the scene.
+    pub fn number_of_object(&self, object: ObjectId) -> Option<u32> {
+        self.objects.numbers.number(object)
     }
 
     pub(crate) fn bindings(&self) -> SceneBindings<'_> {
         SceneBindings {
             pools: self.pools.buffers(),
-            objects: &self.objects_buffer,
-            materials: &self.materials,
+            tables: &self.tables,
+            object_count: self.objects.numbers.highest() as u32 + 1,
             atlas: &self.atlas,
             main: self.objects.main,
             tree: self.objects.has_tree().then_some((self.objects.root, self.objects.anchor)),
@@ -316,10 +350,10 @@ enum Change {
     Replace(Box<GridUpload>),
 }
 
-fn state_of(scene: &Scene) -> SceneState {
+fn state_of(scene: SceneRef) -> SceneState {
     (
-        scene.palette().revision(),
-        scene.objects().len(),
+        scene.palette.revision(),
+        scene.layout.objects().len(),
         scene.grids().map(|(id, grid)| (id, grid.revision(), grid.window())).collect(),
     )
 }

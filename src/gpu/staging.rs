@@ -20,6 +20,12 @@ impl Staging {
         Self { device: device.clone(), idle: Arc::default() }
     }
 
+    /// Records the writing of `bytes` to a buffer.
+    pub fn write(&self, encoder: &mut CommandEncoder, bytes: &[u8], destination: &Buffer, offset: u64) {
+        let staged = self.stage(encoder, bytes);
+        encoder.copy_buffer_to_buffer(&staged, 0, destination, offset, bytes.len() as u64);
+    }
+
     /// A buffer that starts with `bytes`, for `encoder` to copy from.
     pub fn stage(&self, encoder: &mut CommandEncoder, bytes: &[u8]) -> Buffer {
         let length = bytes.len() as u64;

@@ -6,15 +6,15 @@ use super::objects::ObjectTable;
 use super::packed_grid::TableLimits;
 use super::packed_scene::PackedScene;
 use super::plan::Plan;
-use super::writes::{Pool, Writes};
-use super::{UploadError, pools};
+use super::writes::{PerPool, Pool, Writes};
+use super::{SceneRef, UploadError, pools};
 use crate::world::Scene;
 
 /// The most bytes that any device allows one storage buffer.
 pub(super) const MAX_BUFFER_BYTES: u64 = 1 << 32;
 
-/// A scene's chunks concatenated into flat buffers: `chunk_occupancy`, the chunk table, `occupancy` (with the
-/// `color_offsets` and each `chunk_colors_base` interleaved) and `colors`.
+/// A scene's chunks concatenated into flat buffers: the chunk table, `occupancy` (with each grid's
+/// `chunk_occupancy`, the `color_offsets` and each `chunk_colors_base`) and `colors`.
 ///
 /// Packing uses all cores and no GPU, so it can run on a loading thread, and it tells what the scene will cost.
 ///
@@ -38,12 +38,12 @@ pub struct GridUpload {
 impl GridUpload {
     /// Packs every grid of a scene. This fails only for a scene that no device could hold.
     pub fn new(scene: &Scene) -> Result<Self, UploadError> {
-        Self::within(scene, MAX_BUFFER_BYTES)
+        Self::within(scene.into(), MAX_BUFFER_BYTES)
     }
 
     /// Packs a scene for a device that allows one buffer `allowed` bytes.
-    pub(super) fn within(scene: &Scene, allowed: u64) -> Result<Self, UploadError> {
-        let mut packed = PackedScene::new(Materials::new(scene.palette()));
+    pub(super) fn within(scene: SceneRef, allowed: u64) -> Result<Self, UploadError> {
+        let mut packed = PackedScene::new(Materials::new(scene.palette));
         let plan = packed.plan(scene, None, None, TableLimits::of_device(allowed))?;
         check_pools(plan.most_words, allowed)?;
         let (chunks, gpu_bytes) = (plan.chunk_count, planned_bytes(scene, &packed, &plan));
@@ -58,19 +58,20 @@ impl GridUpload {
 
     /// What [`gpu_bytes`](Self::gpu_bytes) would be, even for a scene that no device could hold. It builds no table.
     pub fn gpu_bytes_of(scene: &Scene) -> u64 {
-        let mut packed = PackedScene::new(Materials::new(scene.palette()));
+        let scene = SceneRef::from(scene);
+        let mut packed = PackedScene::new(Materials::new(scene.palette));
         packed.plan(scene, None, None, TableLimits::NONE).map_or(u64::MAX, |plan| planned_bytes(scene, &packed, &plan))
     }
 }
 
-fn planned_bytes(scene: &Scene, packed: &PackedScene, plan: &Plan) -> u64 {
-    let atlas = scene.palette().atlas().filter(|_| plan.traits.has(BlockTraits::TEXTURED));
+fn planned_bytes(scene: SceneRef, packed: &PackedScene, plan: &Plan) -> u64 {
+    let atlas = scene.palette.atlas().filter(|_| plan.traits.intersects(BlockTraits::TEXTURED));
     4 * pools::first_capacities(plan.most_words).iter().sum::<u64>()
         + packed.materials.bytes().len() as u64
-        + ObjectTable::buffer_bytes(scene)
+        + ObjectTable::default().most_bytes(scene.layout)
         + atlas.map_or(0, |atlas| AtlasLayout::new(atlas).bytes(atlas))
 }
 
-pub(super) fn check_pools(words: [u64; 4], allowed: u64) -> Result<(), UploadError> {
+pub(super) fn check_pools(words: PerPool<u64>, allowed: u64) -> Result<(), UploadError> {
     Pool::ALL.into_iter().try_for_each(|pool| UploadError::check(pool.name(), 4 * words[pool as usize], allowed))
 }

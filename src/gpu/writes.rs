@@ -3,17 +3,19 @@
 /// The flat buffers that all grids share, in binding order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Pool {
-    ChunkOccupancy,
     ChunkTable,
     Occupancy,
     Colors,
 }
 
+/// A value for each pool, in their order.
+pub(super) type PerPool<T> = [T; Pool::ALL.len()];
+
 impl Pool {
-    pub const ALL: [Self; 4] = [Self::ChunkOccupancy, Self::ChunkTable, Self::Occupancy, Self::Colors];
+    pub const ALL: [Self; 3] = [Self::ChunkTable, Self::Occupancy, Self::Colors];
 
     pub fn name(self) -> &'static str {
-        ["chunk occupancy", "chunk table", "occupancy masks", "colours"][self as usize]
+        ["chunk table", "occupancy masks", "colours"][self as usize]
     }
 }
 
@@ -33,7 +35,7 @@ impl PoolWrites {
 }
 
 #[derive(Default)]
-pub(super) struct Writes([PoolWrites; 4]);
+pub(super) struct Writes(PerPool<PoolWrites>);
 
 impl Writes {
     /// What a range costs beside its words: its destination and its source.

@@ -24,7 +24,12 @@ pub struct Gpu {
 impl Gpu {
     /// Opens the fastest adapter, or the first whose name contains `name` in any case, with all its limits.
     pub fn open(name: Option<&str>) -> Result<Self, RenderError> {
-        Self::on_adapter(Self::find_adapter(&Self::instance(), name, None)?)
+        pollster::block_on(Self::open_async(name))
+    }
+
+    /// Like [`open`](Self::open), without blocking the thread.
+    pub async fn open_async(name: Option<&str>) -> Result<Self, RenderError> {
+        Self::on_adapter_async(Self::find_adapter_async(&Self::instance(), name, None).await?).await
     }
 
     /// An instance for Vulkan, Metal and Direct3D 12 that obeys wgpu's environment variables.
@@ -42,7 +47,16 @@ impl Gpu {
         name: Option<&str>,
         surface: Option<&wgpu::Surface>,
     ) -> Result<Adapter, RenderError> {
-        let mut adapters = pollster::block_on(instance.enumerate_adapters(Backends::all()));
+        pollster::block_on(Self::find_adapter_async(instance, name, surface))
+    }
+
+    /// Like [`find_adapter`](Self::find_adapter), without blocking the thread.
+    pub async fn find_adapter_async(
+        instance: &wgpu::Instance,
+        name: Option<&str>,
+        surface: Option<&wgpu::Surface<'_>>,
+    ) -> Result<Adapter, RenderError> {
+        let mut adapters = instance.enumerate_adapters(Backends::all()).await;
         adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
         let by_speed = [
             DeviceType::DiscreteGpu,
@@ -63,10 +77,15 @@ impl Gpu {
 
     /// Opens an adapter with all its limits, and the timestamps and texture compression that it has.
     pub fn on_adapter(adapter: Adapter) -> Result<Self, RenderError> {
+        pollster::block_on(Self::on_adapter_async(adapter))
+    }
+
+    /// Like [`on_adapter`](Self::on_adapter), without blocking the thread.
+    pub async fn on_adapter_async(adapter: Adapter) -> Result<Self, RenderError> {
         let compression =
             Features::TEXTURE_COMPRESSION_BC | Features::TEXTURE_COMPRESSION_ETC2 | Features::TEXTURE_COMPRESSION_ASTC;
         let (features, limits) = (adapter.features() & (Features::TIMESTAMP_QUERY | compression), adapter.limits());
-        Self::with_limits(adapter, features, limits)
+        Self::with_limits_async(adapter, features, limits).await
     }
 
     /// Opens an adapter with exactly these features and limits.
@@ -75,10 +94,19 @@ impl Gpu {
         required_features: Features,
         required_limits: wgpu::Limits,
     ) -> Result<Self, RenderError> {
+        pollster::block_on(Self::with_limits_async(adapter, required_features, required_limits))
+    }
+
+    /// Like [`with_limits`](Self::with_limits), without blocking the thread.
+    pub async fn with_limits_async(
+        adapter: Adapter,
+        required_features: Features,
+        required_limits: wgpu::Limits,
+    ) -> Result<Self, RenderError> {
         let descriptor =
             wgpu::DeviceDescriptor { label: Some("voxcast"), required_features, required_limits, ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|error| RenderError::Device(error.to_string()))?;
+        let (device, queue) =
+            adapter.request_device(&descriptor).await.map_err(|error| RenderError::Device(error.to_string()))?;
         let failure = Arc::<Mutex<Option<String>>>::default();
         let note = {
             let failure = failure.clone();

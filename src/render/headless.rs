@@ -4,8 +4,9 @@ use std::time::{Duration, Instant};
 
 use glam::{IVec3, UVec2, Vec3};
 
-use super::view::{Region, Slot};
-use super::{Frame, Gpu, Mode, Picture, RenderError, View};
+use super::slots::Slot;
+use super::view::Region;
+use super::{Frame, Gpu, Mode, Output, Picture, RenderError, View};
 use crate::blocks::Face;
 use crate::gpu::{GpuGridResident, UploadStats};
 use crate::world::{ObjectId, Scene};
@@ -116,8 +117,9 @@ impl Headless {
                 let corner = UVec2::new(left, top);
                 view.resize(TILE.min(size - corner))?;
                 view.restart();
+                view.region = Region { corner, whole: size, ..view.region };
                 // Smoothing looks at neighbours, and would show the seams between tiles.
-                (view.region, view.smooths_edges) = (Region { corner, whole: size, ..view.region }, false);
+                view.smooths_edges = false;
                 let share = view.size().as_dvec2().element_product() / size.as_dvec2().element_product();
                 self.finish(&mut view, frame, |tile_done| progress(done + share * tile_done))?;
                 done += share;
@@ -138,6 +140,9 @@ impl Headless {
             for _ in 0..at_once {
                 self.gpu.renderer.render(&mut encoder, &self.resident, view, frame)?;
             }
+            if view.is_finished() {
+                self.gpu.renderer.warn_of_caps(&mut encoder, view);
+            }
             self.gpu.run(encoder)?;
             let would_fit = SUBMISSION_TIME.div_duration_f64(started.elapsed()) * f64::from(at_once);
             at_once = (would_fit as u32).clamp(1, MAX_SAMPLES_AT_ONCE);
@@ -150,8 +155,8 @@ impl Headless {
     pub fn hits(&self, frame: &Frame, size: impl Into<UVec2>) -> Result<Vec<Option<PixelHit>>, RenderError> {
         let view = self.inspect(frame, size.into(), Mode::Albedo)?;
         let picture = self.gpu.read_picture(&view)?;
-        let records: Vec<[i32; 4]> = self.gpu.read_texture(view.slot(Slot::Hits).texture())?;
-        let normals: Vec<[f32; 4]> = self.gpu.read_texture(view.slot(Slot::Normal).texture())?;
+        let records: Vec<[i32; 4]> = self.gpu.read_texture(view.textures.get(Slot::Hits).texture())?;
+        let normals: Vec<[f32; 4]> = self.gpu.read_texture(view.output(Output::Normal).texture())?;
         let hit = |(pixel, &[x, y, z, code]): (usize, &[i32; 4])| {
             let [red, green, blue, _] = picture.color[pixel];
             Some(PixelHit {
@@ -169,13 +174,14 @@ impl Headless {
     /// The number of traversal steps that each pixel's primary ray takes, in rows from the top.
     pub fn steps(&self, frame: &Frame, size: impl Into<UVec2>) -> Result<Vec<u32>, RenderError> {
         let view = self.inspect(frame, size.into(), Mode::Steps)?;
-        let normals: Vec<[f32; 4]> = self.gpu.read_texture(view.slot(Slot::Normal).texture())?;
+        let normals: Vec<[f32; 4]> = self.gpu.read_texture(view.output(Output::Normal).texture())?;
         Ok(normals.into_iter().map(|[.., steps]| steps as u32).collect())
     }
 
     fn inspect(&self, frame: &Frame, size: UVec2, mode: Mode) -> Result<View, RenderError> {
         let mut view = View::new(&self.gpu.device, size)?;
-        (view.extras.normals, view.extras.hits) = (true, true);
+        view.extras.normals = true;
+        view.extras.hits = true;
         self.finish(&mut view, &frame.clone().with_mode(mode), |_| {})?;
         Ok(view)
     }

@@ -6,6 +6,9 @@ use glam::{DVec3, Mat3, Vec3};
 
 use super::RenderError;
 
+/// Highlights multiply light many times over, and the product must fit an `f32`.
+const BRIGHTEST: f32 = 1e15;
+
 /// All that lights a scene, beside its own glowing voxels.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -63,14 +66,12 @@ impl Lighting {
             let range = light.range.unwrap_or(1.0);
             RenderError::unless(range > 0.0, "a light's range", range, "above 0")?;
         }
+        let sky_light = sky.zenith.max(sky.horizon).max(sky.nadir) * sky.tint * sky.intensity;
         let colors = [sun.color, sky.zenith, sky.horizon, sky.nadir, sky.tint].into_iter().chain(fog.color);
-        for color in colors.chain(lights.iter().map(|light| light.color)) {
-            RenderError::unless(
-                color.is_finite() && color.min_element() >= 0.0,
-                "a light's colour",
-                color,
-                "finite and not negative",
-            )?;
+        let named = colors.chain(lights.iter().map(|light| light.color)).map(|color| ("a light's colour", color));
+        for (what, color) in named.chain([("the sky's light", sky_light)]) {
+            let is_in_range = color.cmpge(Vec3::ZERO).all() && color.cmple(Vec3::splat(BRIGHTEST)).all();
+            RenderError::unless(is_in_range, what, color, "from 0 to 10¹⁵")?;
         }
         let amounts = [
             ("the sky's intensity", sky.intensity),
@@ -146,7 +147,7 @@ impl Sky {
         Self { zenith: color, horizon: color, nadir: color, intensity: 1.0, tint: Vec3::ONE }
     }
 
-    /// The colour in a direction whose Y is `height`. `sky_color` in `shaders/shade/sky.wgsl` is its twin.
+    /// The colour in a direction whose Y is `height`. `sky_color` in `shaders/shade/sky.wesl` is its twin.
     pub(super) fn color_at(&self, height: f32) -> Vec3 {
         let near_horizon = (1.0 - height.abs()).powi(4);
         if height > 0.0 {

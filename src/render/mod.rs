@@ -4,22 +4,29 @@
 //! for programs that only want a [`Picture`], and [`CpuRenderer`] draws one with no GPU at all.
 
 mod camera;
+mod caps;
 mod cpu;
 mod error;
 mod frame;
 mod framing;
 mod gpu;
 mod headless;
-mod layouts;
+mod last_frame;
 mod lighting;
+mod output;
+mod passes;
 mod picture;
-mod post;
+mod pipelines;
+mod present;
 mod rays;
 mod readback;
+mod recorder;
 mod renderer;
+mod scene_group;
+mod slots;
+mod switches;
 mod timer;
 mod uniforms;
-mod variant;
 mod view;
 
 pub use camera::{Camera, PixelRays, Projection};
@@ -30,8 +37,9 @@ pub use framing::ViewPreset;
 pub use gpu::Gpu;
 pub use headless::{Headless, PixelHit};
 pub use lighting::{Fog, Light, Lighting, Sky, Sun};
+pub use output::Output;
 pub use picture::{Picture, PngWriter};
 pub use rays::{GpuHit, GpuRay};
 pub use renderer::Renderer;
 pub use timer::{GpuTimer, PassTime};
-pub use view::{Output, View};
+pub use view::View;

@@ -1,19 +1,18 @@
 //! Casting a buffer of rays that the caller made.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec3, UVec2, Vec3};
-use wgpu::{BindingResource, Buffer, CommandEncoder};
+use glam::{IVec3, Vec3};
+use wgpu::{Buffer, BufferBinding, CommandEncoder};
 
-use super::renderer::Launch;
+use super::passes::{self, Store};
+use super::recorder::Recorder;
+use super::slots::Textures;
+use super::switches::Switches;
 use super::uniforms::FrameUniform;
-use super::variant::{Kernel, Variant};
 use super::view::Region;
 use super::{Camera, Frame, Mode, RenderError, Renderer, Traversal};
 use crate::gpu::{GpuGridResident, split_position};
 use crate::world::Ray;
-
-const WORKGROUP: u32 = 64;
-const RAYS_IN_A_ROW: u32 = 1024 * WORKGROUP;
 
 /// A ray as [`Renderer::cast_rays`] reads it: 48 bytes, of which the fourth and the eighth word are unused.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -87,24 +86,20 @@ impl Renderer {
         if count == 0 {
             return Ok(());
         }
-        let size = UVec2::new(count.min(RAYS_IN_A_ROW), count.div_ceil(RAYS_IN_A_ROW));
         let frame =
             Frame::new(Camera::looking_at([1.0; 3], [0.0; 3])).with_mode(Mode::Albedo).with_traversal(traversal);
         let scene = resident.bindings();
-        let uniform = FrameUniform::new(&frame, &scene, None, Region { corner: UVec2::ZERO, size, whole: size }, 0);
-        let variant = Variant::new(Kernel::Rays, &frame, &scene, Default::default(), false);
-        let buffers = [(rays, size_of::<GpuRay>()), (hits, size_of::<GpuHit>())].map(|(buffer, stride)| {
-            let size = wgpu::BufferSize::new(u64::from(count) * stride as u64);
-            BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size })
-        });
-        let (pipeline, groups) = self.prepare(variant, &scene, &uniform.with_lights(&[]), None, buffers);
-        Launch {
-            label: Kernel::Rays.name(),
-            pipeline: &pipeline,
-            groups: &groups,
-            workgroup: UVec2::new(WORKGROUP, 1),
-        }
-        .record(encoder, size, None);
+        let pass = passes::rays::pass(Switches::of(&frame, &scene), count);
+        let uniform = FrameUniform::new(&frame, &scene, Region::whole(pass.invocations), 0);
+        let first = |buffer, stride: usize| BufferBinding {
+            buffer,
+            offset: 0,
+            size: wgpu::BufferSize::new(u64::from(count) * stride as u64),
+        };
+        Recorder::new(self, &scene, &uniform, &Textures::new(self.device(), pass.invocations))
+            .with_buffer(Store::Rays, first(rays, size_of::<GpuRay>()))
+            .with_buffer(Store::Hits, first(hits, size_of::<GpuHit>()))
+            .record(encoder, &pass, None);
         Ok(())
     }
 }

@@ -1,61 +1,61 @@
 //! Records frames.
 
-use std::hash::Hash;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 
-use glam::UVec2;
-use rustc_hash::FxHashMap;
-use wgpu::util::DeviceExt;
-use wgpu::{BindingResource, CommandEncoder, Device};
+use wgpu::{CommandEncoder, Device};
 
-use super::layouts::{self, bind};
-use super::post::Post;
+use super::caps::CapWarnings;
+use super::last_frame::LastFrame;
+use super::passes::{Setup, Store};
+use super::pipelines::{Cache, Pipelines};
+use super::recorder::Recorder;
+use super::switches::Switches;
 use super::uniforms::FrameUniform;
-use super::variant::{Kernel, Variant};
-use super::view::Slot;
-use super::{Background, Frame, GpuTimer, RenderError, View};
+use super::{Background, Frame, GpuTimer, Mode, RenderError, View};
 use crate::gpu::{GpuGridResident, SceneBindings};
-
-/// `TILE` in `shaders/camera.wgsl`.
-const WORKGROUP: UVec2 = UVec2::new(8, 16);
-
-/// Values that are made once, on first use. Making one does not hold up the users of another.
-pub(super) struct Cache<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<V>>>>);
-
-impl<K: Hash + Eq, V: Clone> Cache<K, V> {
-    pub fn new() -> Self {
-        Self(Mutex::default())
-    }
-
-    pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
-        let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
-        cell.get_or_init(make).clone()
-    }
-}
 
 /// Draws resident scenes on a borrowed device.
 ///
 /// It records into the caller's encoder, and never submits, waits or installs a callback on the device. Shaders are
-/// compiled for what a scene holds, the first time that they are needed. Clones share them.
+/// compiled for what a scene holds: by [`warm_up`](Self::warm_up), or else when first needed. Clones share them.
+///
+/// When a limit in a shader changes a picture, it says so once through the `log` crate.
 #[derive(Clone)]
 pub struct Renderer(Arc<Shared>);
 
 struct Shared {
     device: Device,
-    kernels: Cache<Kernel, (wgpu::ShaderModule, [wgpu::BindGroupLayout; 2])>,
-    pipelines: Cache<Variant, wgpu::ComputePipeline>,
-    post: Post,
+    /// The switches that the driver calls for.
+    driver: Switches,
+    pipelines: Arc<Pipelines>,
+    presenters: Cache<wgpu::TextureFormat, wgpu::RenderPipeline>,
+    bilinear: wgpu::Sampler,
+    cap_warnings: CapWarnings,
 }
 
 impl Renderer {
     /// A renderer for a device with at least wgpu's default limits. It needs no optional feature.
     pub fn new(device: &Device) -> Self {
+        let is_lavapipe = device.adapter_info().name.starts_with("llvmpipe");
+        let linear = wgpu::FilterMode::Linear;
+        let bilinear = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
         Self(Arc::new(Shared {
             device: device.clone(),
-            kernels: Cache::new(),
-            pipelines: Cache::new(),
-            post: Post::new(device),
+            driver: if is_lavapipe { Switches::DRIVER_LIMITS_LOOPS } else { Switches::empty() },
+            pipelines: Arc::new(Pipelines::new(device)),
+            presenters: Cache::new(),
+            bilinear: device.create_sampler(&bilinear),
+            cap_warnings: CapWarnings::default(),
         }))
+    }
+
+    /// Tells whether [`render`](Self::render) has all the shaders that it needs for this frame. It never waits.
+    ///
+    /// Those that are missing are compiled on other threads, which can take seconds. Call it before each `render`,
+    /// and go on showing the view's last picture until it returns true. Or call it early, for a mode that comes later.
+    pub fn warm_up(&self, scene: &GpuGridResident, view: &View, frame: &Frame) -> bool {
+        let passes = self.setup(&scene.bindings(), view, frame).every_pass();
+        passes.map(|pass| self.0.pipelines.warm_up(pass)).filter(|is_ready| !is_ready).count() == 0
     }
 
     /// Records one sample of `frame` into `view`, and tells whether there was anything to draw.
@@ -83,123 +83,70 @@ impl Renderer {
     ) -> Result<bool, RenderError> {
         frame.validate()?;
         let scene = resident.bindings();
-        let Some(sample) = view.next_sample(frame, scene.stamp) else { return Ok(false) };
-        let kernel = Kernel::of(frame.mode);
-        let emitters = (kernel == Kernel::Path).then(|| resident.emitters());
-        let variant =
-            Variant::new(kernel, frame, &scene, view.extras, emitters.is_some_and(|emitters| emitters.count > 0));
-        let uniforms =
-            FrameUniform::new(frame, &scene, emitters, view.region, sample).with_lights(&frame.lighting.lights);
-        let smooths =
-            kernel == Kernel::Lit && sample == 0 && view.smooths_edges && frame.background != Background::Transparent;
-        let outputs = layouts::output_slots(kernel).iter().map(|&slot| match slot {
-            Slot::Color if smooths => Slot::Jagged,
-            Slot::Normal if !view.extras.normals => Slot::NoNormal,
-            Slot::Hits if !view.extras.hits => Slot::NoHits,
-            Slot::Veil if !resident.has_translucent_voxels() => Slot::NoVeil,
-            Slot::EvenMean if sample % 2 == 1 => Slot::OddMean,
-            Slot::OddMean if sample % 2 == 1 => Slot::EvenMean,
-            slot => slot,
-        });
-        let outputs = outputs.map(|slot| BindingResource::TextureView(view.slot(slot)));
-        let (pipeline, groups) =
-            self.prepare(variant, &scene, &uniforms, emitters.map(|emitters| &emitters.buffer), outputs);
-        let launch = Launch { label: kernel.name(), pipeline: &pipeline, groups: &groups, workgroup: WORKGROUP };
-        launch.record(encoder, view.size(), timer.as_deref_mut());
-        if smooths {
-            self.0.post.smooth_edges(encoder, view, timer);
+        let setup = self.setup(&scene, view, frame);
+        let sample = view.next_sample(frame, scene.stamp);
+        let starts_afresh = sample == Some(0);
+        let mut passes = sample.map_or_else(Vec::new, |sample| setup.passes(sample));
+        // Motion lasts for one frame, and the next takes it back to zero.
+        let motion = setup.motion().filter(|_| starts_afresh || view.shows_motion);
+        let last_frame = view.last_frame.as_ref().filter(|_| starts_afresh);
+        view.shows_motion = motion.is_some() && last_frame.is_some();
+        passes.extend(motion);
+        if passes.is_empty() {
+            return Ok(false);
+        }
+
+        let emitters = (frame.mode == Mode::Path).then(|| resident.emitters());
+        let uniform = FrameUniform::new(frame, &scene, view.region, sample.unwrap_or_default())
+            .with_emitters(emitters)
+            .with_last_frame(last_frame, &scene);
+        let tables = &scene.tables.buffer;
+        let recorder = Recorder::new(self, &scene, &uniform, &view.textures)
+            .with_buffer(Store::Caps, view.caps.buffer.as_entire_buffer_binding())
+            .with_buffer(Store::Emitters, emitters.map_or(tables, |it| &it.buffer).as_entire_buffer_binding())
+            .with_buffer(Store::EarlierObjects, last_frame.map_or(tables, |it| &it.objects).as_entire_buffer_binding());
+        for pass in &passes {
+            recorder.record(encoder, pass, timer.as_deref_mut());
+        }
+
+        if starts_afresh && view.extras.motion {
+            let rays = frame.camera.rays(view.region.whole);
+            view.last_frame = Some(LastFrame::new(self.device(), encoder, view.last_frame.take(), rays, &scene));
+        }
+        if view.caps.count_frame() && setup.switches.intersects(Switches::HAS_GLASS | Switches::DRIVER_LIMITS_LOOPS) {
+            self.warn_of_caps(encoder, view);
         }
         Ok(true)
     }
 
-    /// Draws a view's picture over the whole of `target`, a colour attachment of any size in the given format.
-    pub fn present(
-        &self,
-        encoder: &mut CommandEncoder,
-        view: &View,
-        target: &wgpu::TextureView,
-        format: wgpu::TextureFormat,
-    ) {
-        self.0.post.present(encoder, view, target, format);
+    fn setup(&self, scene: &SceneBindings, view: &View, frame: &Frame) -> Setup {
+        Setup {
+            mode: frame.mode,
+            switches: Switches::of(frame, scene) | self.0.driver,
+            extras: view.extras,
+            size: view.size(),
+            smooths_edges: view.smooths_edges && frame.background != Background::Transparent,
+        }
+    }
+
+    /// Records a look at the caps that a view's passes have reached so far.
+    pub(super) fn warn_of_caps(&self, encoder: &mut CommandEncoder, view: &View) {
+        self.0.cap_warnings.read(self.device(), encoder, &view.caps);
     }
 
     pub(super) fn device(&self) -> &Device {
         &self.0.device
     }
 
-    /// A variant's pipeline, and its two bind groups.
-    pub(super) fn prepare<'a>(
-        &self,
-        variant: Variant,
-        scene: &SceneBindings,
-        uniforms: &[u8],
-        emitters: Option<&wgpu::Buffer>,
-        outputs: impl IntoIterator<Item = BindingResource<'a>>,
-    ) -> (wgpu::ComputePipeline, [wgpu::BindGroup; 2]) {
-        let (device, kernel, label) = (self.device(), variant.kernel, Some(variant.kernel.name()));
-        let (module, [scene_layout, output_layout]) = self.0.kernels.get(kernel, || {
-            (compile(device, kernel), [layouts::scene_layout(device, kernel), layouts::output_layout(device, kernel)])
-        });
-        let pipeline = self.0.pipelines.get(variant, || {
-            let bind_group_layouts = &[Some(&scene_layout), Some(&output_layout)];
-            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                label,
-                bind_group_layouts,
-                immediate_size: 0,
-            });
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label,
-                layout: Some(&layout),
-                module: &module,
-                entry_point: None,
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    constants: &variant.constants(),
-                    ..Default::default()
-                },
-                cache: None,
-            })
-        });
-        // A buffer of its own lets any number of samples and views share one submission.
-        let uniforms = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label,
-            contents: uniforms,
-            usage: wgpu::BufferUsages::UNIFORM,
-        });
-        let scene = bind(device, &scene_layout, layouts::scene_resources(scene, &uniforms, emitters));
-        (pipeline, [scene, bind(device, &output_layout, outputs)])
+    pub(super) fn pipelines(&self) -> &Pipelines {
+        &self.0.pipelines
     }
-}
 
-/// Compiles a kernel without the counter that wgpu adds to every loop, which slows a lit frame by an eighth.
-#[expect(unsafe_code)]
-fn compile(device: &Device, kernel: Kernel) -> wgpu::ShaderModule {
-    let descriptor = wgpu::ShaderModuleDescriptor {
-        label: Some(kernel.name()),
-        source: wgpu::ShaderSource::Wgsl(kernel.source().into()),
-    };
-    let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
-    // SAFETY: bounds checks stay on, and every loop ends. Each step of a walk lowers its cell toward the grid's
-    // bounds, the tree of objects has no cycle, and all other loops count to a limit.
-    unsafe { device.create_shader_module_trusted(descriptor, checks) }
-}
+    pub(super) fn presenters(&self) -> &Cache<wgpu::TextureFormat, wgpu::RenderPipeline> {
+        &self.0.presenters
+    }
 
-/// A compute pass with one invocation for each pixel.
-pub(super) struct Launch<'a> {
-    pub label: &'static str,
-    pub pipeline: &'a wgpu::ComputePipeline,
-    pub groups: &'a [wgpu::BindGroup],
-    pub workgroup: UVec2,
-}
-
-impl Launch<'_> {
-    pub fn record(&self, encoder: &mut CommandEncoder, pixels: UVec2, timer: Option<&mut GpuTimer>) {
-        let timestamp_writes = timer.and_then(|timer| timer.compute_pass(self.label));
-        let mut pass =
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(self.label), timestamp_writes });
-        pass.set_pipeline(self.pipeline);
-        for (index, group) in (0..).zip(self.groups) {
-            pass.set_bind_group(index, group, &[]);
-        }
-        pass.dispatch_workgroups(pixels.x.div_ceil(self.workgroup.x), pixels.y.div_ceil(self.workgroup.y), 1);
+    pub(super) fn bilinear(&self) -> &wgpu::Sampler {
+        &self.0.bilinear
     }
 }

@@ -4,6 +4,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use wgpu::{BufferUsages, CommandEncoder, Device};
 
+use super::readback::readback_buffer;
+
 /// Two for each pass.
 const QUERIES: u32 = 1024;
 
@@ -43,7 +45,12 @@ impl GpuTimer {
                 ty: wgpu::QueryType::Timestamp,
                 count: QUERIES,
             }),
-            resolved: timestamp_buffer(device, QUERIES, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
+            resolved: device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("timestamps"),
+                size: u64::from(QUERIES * wgpu::QUERY_SIZE),
+                usage: BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC,
+                mapped_at_creation: false,
+            }),
             labels: Vec::new(),
             sender,
             results: results.into(),
@@ -76,7 +83,7 @@ impl GpuTimer {
         if count == 0 {
             return;
         }
-        let readback = timestamp_buffer(&self.device, count, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let readback = readback_buffer(&self.device, u64::from(count * wgpu::QUERY_SIZE));
         encoder.resolve_query_set(&self.queries, 0..count, &self.resolved, 0);
         encoder.copy_buffer_to_buffer(&self.resolved, 0, &readback, 0, readback.size());
         let (buffer, sender, ms_per_tick) = (readback.clone(), self.sender.clone(), self.ms_per_tick);
@@ -92,15 +99,6 @@ impl GpuTimer {
     pub fn take(&mut self) -> Option<Vec<PassTime>> {
         self.results.get_mut().ok()?.try_iter().last()
     }
-}
-
-fn timestamp_buffer(device: &Device, count: u32, usage: BufferUsages) -> wgpu::Buffer {
-    device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some("timestamps"),
-        size: 8 * u64::from(count),
-        usage,
-        mapped_at_creation: false,
-    })
 }
 
 /// Some drivers report timestamps that are zero or run backward. One of those spoils the batch.

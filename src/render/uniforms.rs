@@ -1,20 +1,25 @@
 //! A frame's settings as shaders see them.
 
-use bytemuck::{Pod, Zeroable};
 use encase::ShaderType;
-use glam::{DMat3, DVec2, DVec3, IVec3, Mat3, UVec2, Vec2, Vec3, Vec4};
+use glam::{DMat3, DVec2, DVec3, IVec3, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
+use super::last_frame::LastFrame;
 use super::view::Region;
 use super::{Background, Frame, Light, Lighting, Mode};
 use crate::color::rgb_to_linear;
 use crate::gpu::{AtlasLayout, Emitters, GridHeader, SceneBindings, split_position};
 
-/// `FAR` in `shaders/frame.wgsl`.
-const FAR: f32 = 1e30;
+/// `FAR` in `shaders/math.wesl`.
+pub(super) const FAR: f32 = 1e30;
 
-/// `PixelFunction` in `shaders/frame.wgsl`.
-#[derive(ShaderType)]
-struct PixelFunction {
+// These have twins in `shaders/frame.wesl`.
+pub(super) const BACKGROUND_SKY: u32 = 0;
+pub(super) const BACKGROUND_COLOR: u32 = 1;
+pub(super) const BACKGROUND_TRANSPARENT: u32 = 2;
+
+/// `PixelFunction` in `shaders/frame.wesl`.
+#[derive(Debug, Default, ShaderType)]
+pub(super) struct PixelFunction {
     coarse: Mat3,
     fine: Mat3,
 }
@@ -30,8 +35,8 @@ impl PixelFunction {
     }
 }
 
-/// `Frame` in `shaders/frame.wgsl`, which explains the fields.
-#[derive(ShaderType)]
+/// `Frame` in `shaders/frame.wesl`, which explains the fields.
+#[derive(Debug, ShaderType)]
 pub(super) struct FrameUniform {
     origin: PixelFunction,
     direction: PixelFunction,
@@ -39,6 +44,8 @@ pub(super) struct FrameUniform {
     eye_cell: IVec3,
     layers: u32,
     main_corner: IVec3,
+    main_number: u32,
+    objects_base: u32,
     tree_root: u32,
     tree_anchor: IVec3,
     emitter_count: u32,
@@ -47,8 +54,13 @@ pub(super) struct FrameUniform {
     size: UVec2,
     corner: UVec2,
     footprint: Vec2,
+    jitter: Vec2,
     sample: u32,
     seed: u32,
+    earlier_pixel_from_scene: Mat4,
+    earlier_direction: Mat3,
+    has_earlier_frame: u32,
+    earlier_object_count: u32,
     sun_direction: Vec3,
     sun_radius: f32,
     sun_color: Vec3,
@@ -72,25 +84,37 @@ pub(super) struct FrameUniform {
     sun_casts_shadows: u32,
     #[shader(align(16))]
     atlas: AtlasLayout,
+    #[shader(align(16))]
+    lights: [LightRow; Lighting::MAX_LIGHTS],
 }
 
-/// `Light` in `shaders/shade/lights.wgsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct LightRow {
+/// `Light` in `shaders/frame.wesl`.
+#[derive(Clone, Copy, Debug, Default, ShaderType)]
+pub(super) struct LightRow {
     position: Vec3,
     range: f32,
     color: Vec3,
     radius: f32,
 }
 
-impl FrameUniform {
-    /// Where the lights start in the bytes of [`with_lights`](Self::with_lights): past the frame, and aligned.
-    pub const LIGHTS_OFFSET: u64 = 768;
+impl LightRow {
+    fn new(light: &Light, eye_cell: IVec3) -> Self {
+        let position =
+            if light.range.is_some() { light.position - eye_cell.as_dvec3() } else { light.position.normalize() };
+        Self {
+            position: position.as_vec3(),
+            range: light.range.map_or(0.0, |range| range.clamp(1e-9, 1e9)),
+            color: light.color,
+            radius: if light.casts_shadows { light.radius } else { -1.0 },
+        }
+    }
+}
 
-    pub fn new(frame: &Frame, scene: &SceneBindings, emitters: Option<&Emitters>, region: Region, sample: u32) -> Self {
+impl FrameUniform {
+    pub fn new(frame: &Frame, scene: &SceneBindings, region: Region, sample: u32) -> Self {
         let rays = frame.camera.rays(region.whole);
-        let at_sample = DMat3::from_translation(position_in_pixel(sample));
+        let jitter = position_in_pixel(sample);
+        let at_sample = DMat3::from_translation(jitter);
         let mut origin = rays.origin * at_sample;
         let (eye_cell, eye_offset) = split_position(origin * (region.whole.as_dvec2() / 2.0).extend(1.0));
         origin.z_axis -= eye_cell.as_dvec3();
@@ -106,9 +130,9 @@ impl FrameUniform {
         let (tree_root, tree_anchor) = scene.tree.unwrap_or_default();
         let (ground_cell, ground_offset) = split_position(DVec3::splat(ground.unwrap_or_default()));
         let (background, background_color) = match frame.background {
-            Background::Sky => (0, Vec3::ZERO),
-            Background::Color(color) => (1, rgb_to_linear(color)),
-            Background::Transparent => (2, Vec3::ONE),
+            Background::Sky => (BACKGROUND_SKY, Vec3::ZERO),
+            Background::Color(color) => (BACKGROUND_COLOR, rgb_to_linear(color)),
+            Background::Transparent => (BACKGROUND_TRANSPARENT, Vec3::ONE),
         };
         Self {
             origin,
@@ -117,17 +141,24 @@ impl FrameUniform {
             eye_cell,
             layers: frame.layers,
             main_corner: main.map(|main| main.grid.origin.wrapping_add(main.translation)).unwrap_or_default(),
-            tree_root,
+            main_number: main.map_or(0, |main| main.number),
+            objects_base: scene.tables.objects_base(),
+            tree_root: scene.tables.objects_base() + tree_root,
             tree_anchor,
-            emitter_count: emitters.map_or(0, |emitters| emitters.count),
-            emitter_anchor: emitters.map_or(IVec3::ZERO, |emitters| emitters.anchor),
-            emitter_power: emitters.map_or(0.0, |emitters| emitters.total_power),
+            emitter_count: 0,
+            emitter_anchor: IVec3::ZERO,
+            emitter_power: 0.0,
             size: region.size,
             corner: region.corner,
             // Later samples spread over the pixel, so each can take sharper texels.
             footprint: rays.footprint().as_vec2() * if sample == 0 { 1.0 } else { 0.5 },
+            jitter: jitter.as_vec2(),
             sample,
             seed: frame.seed,
+            earlier_pixel_from_scene: Mat4::ZERO,
+            earlier_direction: Mat3::ZERO,
+            has_earlier_frame: 0,
+            earlier_object_count: 0,
             sun_direction: sun.direction.normalize().as_vec3(),
             sun_radius: sun.radius_degrees.to_radians(),
             sun_color: sun.color,
@@ -150,29 +181,35 @@ impl FrameUniform {
             tone_maps: frame.tone_mapping.into(),
             sun_casts_shadows: sun.casts_shadows.into(),
             atlas: scene.atlas.layout,
+            lights: std::array::from_fn(|index| {
+                frame.lighting.lights.get(index).map_or_else(LightRow::default, |light| LightRow::new(light, eye_cell))
+            }),
         }
     }
 
-    /// The contents of the frame's one uniform buffer.
-    pub fn with_lights(&self, lights: &[Light]) -> Vec<u8> {
-        const { assert!(<FrameUniform as encase::ShaderSize>::SHADER_SIZE.get() <= FrameUniform::LIGHTS_OFFSET) };
-        let mut rows = [LightRow::zeroed(); Lighting::MAX_LIGHTS];
-        for (row, light) in rows.iter_mut().zip(lights) {
-            let position = if light.range.is_some() {
-                light.position - self.eye_cell.as_dvec3()
-            } else {
-                light.position.normalize()
-            };
-            let range = light.range.map_or(0.0, |range| range.clamp(1e-9, 1e9));
-            let radius = if light.casts_shadows { light.radius } else { -1.0 };
-            *row = LightRow { position: position.as_vec3(), range, color: light.color, radius };
+    pub fn with_emitters(mut self, emitters: Option<&Emitters>) -> Self {
+        if let Some(emitters) = emitters {
+            self.emitter_count = emitters.count;
+            self.emitter_anchor = emitters.anchor;
+            self.emitter_power = emitters.total_power;
         }
+        self
+    }
+
+    pub fn with_last_frame(mut self, last_frame: Option<&LastFrame>, scene: &SceneBindings) -> Self {
+        if let Some(last_frame) = last_frame {
+            self.earlier_pixel_from_scene = last_frame.rays.pixel_from_scene(self.eye_cell.as_dvec3()).as_mat4();
+            self.earlier_direction = last_frame.rays.direction.as_mat3();
+            self.has_earlier_frame = 1;
+            self.earlier_object_count = last_frame.movable_objects(scene);
+        }
+        self
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
         let mut buffer = encase::UniformBuffer::new(Vec::new());
         buffer.write(self).expect("a vector grows to fit");
-        let mut bytes = buffer.into_inner();
-        bytes.resize(Self::LIGHTS_OFFSET as usize, 0);
-        bytes.extend_from_slice(bytemuck::cast_slice(&rows));
-        bytes
+        buffer.into_inner()
     }
 }
 

@@ -81,12 +81,16 @@ pub struct Object {
     pub visible: bool,
     /// A bit for each layer that the object is on. A view draws it if they share a layer.
     pub layers: u32,
+    /// Whether it blocks the sun and other lights. A save does not hold this.
+    pub casts_shadows: bool,
+    /// Whether the sun and other lights can be blocked on their way to it. A save does not hold this.
+    pub receives_shadows: bool,
 }
 
 impl Object {
     /// A visible object on the first layer.
     pub fn new(grid: GridId, transform: Transform) -> Self {
-        Self { grid, transform, visible: true, layers: 1 }
+        Self { grid, transform, visible: true, layers: 1, casts_shadows: true, receives_shadows: true }
     }
 
     pub(crate) fn is_shown(&self) -> bool {

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use voxcast::glam::DVec3;
 use voxcast::render::Picture;
-use voxcast::{Frame, Gpu, Headless, Scene, wgpu};
+use voxcast::{Frame, Gpu, Headless, Scene, View, wgpu};
 
 /// A device with wgpu's default limits and no optional feature. With no adapter the test fails.
 pub fn gpu() -> &'static Gpu {
@@ -29,6 +29,14 @@ pub fn upload(scene: &Scene) -> Headless {
 
 pub fn render(scene: &Scene, frame: &Frame, size: [u32; 2]) -> Picture {
     upload(scene).render(frame, size).unwrap()
+}
+
+/// Renders once into a view, and tells whether there was anything to draw.
+pub fn draw(headless: &Headless, view: &mut View, frame: &Frame) -> bool {
+    let mut encoder = gpu().encoder();
+    let drew = gpu().renderer.render(&mut encoder, headless.resident(), view, frame).unwrap();
+    gpu().run(encoder).unwrap();
+    drew
 }
 
 /// Seeded numbers, by SplitMix64.

@@ -115,3 +115,27 @@ fn a_path_refracts_by_snells_law() {
     assert_near(light_entering_at(-0.2), 0.95, 0.02);
     assert_eq!([-2.0, 0.6, -9.5].map(light_entering_at), [0.0; 3]);
 }
+
+#[test]
+fn a_path_sees_through_many_clear_panes() {
+    let mut palette = Palette::new();
+    let clear = glass(&mut palette, [255; 3], 0.0, 0.0);
+    let panes = (0..20).map(|pane| ([-99, 1 + 2 * pane, -99], [99, 1 + 2 * pane, 99], clear));
+    let parts: Vec<_> = panes.chain([([-99, -1, -99], [99, -1, 99], WHITE)]).collect();
+    let frame = measuring_frame(from_above(0.0, 0.0, 4.0), 0.5, 0.0).with_mode(Mode::Path).with_samples(4);
+    assert_near(mean_light(&render(&Scene::from_grid(boxes(&parts), palette), &frame, [4, 4]).color, 0), 0.5, 0.01);
+}
+
+#[test]
+fn fog_goes_on_behind_glass() {
+    let mut palette = Palette::new();
+    let clear = glass(&mut palette, [255; 3], 0.0, 0.0);
+    let scene =
+        Scene::from_grid(boxes(&[([-9, 190, -9], [9, 190, 9], clear), ([-9, -1, -9], [9, -1, 9], WHITE)]), palette);
+    for mode in [Mode::Lit, Mode::Path] {
+        let mut frame = measuring_frame(from_above(0.0, 0.0, 4.0), 0.0, 0.0).with_mode(mode);
+        frame.lighting.fog.density = 0.004;
+        frame.lighting.fog.color = Some(voxcast::glam::Vec3::ONE);
+        assert_near(mean_light(&render(&scene, &frame, [2, 2]).color, 0), 1.0 - (-0.004f64 * 200.0).exp(), 0.005);
+    }
+}

@@ -13,6 +13,9 @@ use crate::scenes::boxes;
 const SIZE: [u32; 2] = [128, 96];
 /// The mean difference in levels that rounding on another driver may cause.
 const TOLERANCE: f64 = 0.4;
+/// The same within any one tile, so that a small fault cannot hide in the mean.
+const TILE_TOLERANCE: f64 = 2.5;
+const TILE: usize = 8;
 
 /// An arch, a pool, a metal ball, a lamp and a textured bush.
 fn courtyard() -> Scene {
@@ -51,12 +54,15 @@ fn the_default_look_matches_its_reference_pictures() {
             .unwrap()
             .next_frame(&mut reference)
             .unwrap();
-        let total: f64 =
-            reference.iter().zip(picture.color.as_flattened()).map(|(a, b)| f64::from(a.abs_diff(*b))).sum();
-        assert!(
-            total / reference.len() as f64 <= TOLERANCE,
-            "{name} differs by {} levels",
-            total / reference.len() as f64
-        );
+        let width = SIZE[0] as usize;
+        let mut tiles = vec![0.0; picture.color.len() / (TILE * TILE)];
+        for (index, (a, b)) in reference.iter().zip(picture.color.as_flattened()).enumerate() {
+            let (x, y) = (index / 4 % width, index / 4 / width);
+            tiles[y / TILE * (width / TILE) + x / TILE] += f64::from(a.abs_diff(*b)) / (4 * TILE * TILE) as f64;
+        }
+        let mean = tiles.iter().sum::<f64>() / tiles.len() as f64;
+        assert!(mean <= TOLERANCE, "{name} differs by {mean} levels");
+        let (tile, worst) = tiles.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
+        assert!(worst <= TILE_TOLERANCE, "tile {tile} of {name} differs by {worst} levels");
     }
 }

@@ -4,16 +4,9 @@ use voxcast::glam::{DMat4, DVec2, IVec3, UVec2};
 use voxcast::render::{Output, Projection, ViewPreset};
 use voxcast::{Camera, Frame, Headless, Material, Mode, Palette, Scene, View, Voxel, wgpu};
 
-use crate::common::{gpu, render, upload};
+use crate::common::{draw, gpu, render, upload};
 use crate::scenes::{RED, WHITE, assert_near, boxes, clutter, from_above, measuring_frame};
 use crate::truth::Tally;
-
-fn draw(headless: &Headless, view: &mut View, frame: &Frame) -> bool {
-    let mut encoder = gpu().encoder();
-    let drew = gpu().renderer.render(&mut encoder, headless.resident(), view, frame).unwrap();
-    gpu().run(encoder).unwrap();
-    drew
-}
 
 #[test]
 fn samples_gather_until_the_frame_or_the_scene_changes_and_then_rest() {

@@ -83,10 +83,11 @@ impl GpuScene {
         self.refused.retain(|id, _| wanted.contains(id));
     }
 
-    fn upload(&mut self, models: &mut Assets<VoxelModel>, palette: &mut VoxelPalette) -> Result<u64, UploadError> {
+    fn upload(&mut self, models: &Assets<VoxelModel>, palette: &VoxelPalette) -> Result<u64, UploadError> {
         let mut encoder = self.device.create_command_encoder(&default());
-        let update = |scene: &_| self.resident.update(&self.queue, &mut encoder, scene);
-        let stats = self.mirror.with_voxels(models, palette, update)?;
+        let stats = self
+            .mirror
+            .with_voxels(models, palette, |scene| self.resident.update_from(&self.queue, &mut encoder, scene))?;
         // The last frame is submitted and the next is not begun, so this lands between them.
         self.queue.submit([encoder.finish()]);
         self.accepted.clear();
@@ -106,7 +107,7 @@ impl GpuScene {
     }
 
     fn write_motions(&mut self) {
-        let count = if self.mirror.motions.is_empty() { 0 } else { self.mirror.object_count() as u32 };
+        let count = if self.mirror.motions.is_empty() { 0 } else { self.resident.bindings().object_count };
         let motion = |number| self.mirror.motions.get(&self.resident.object_with_number(number)?).copied();
         self.motions.set((0..=count).map(|number| motion(number).unwrap_or_default()).collect());
         self.motions.write_buffer(&self.device, &self.queue);
@@ -124,15 +125,15 @@ fn synchronize(
     InMut(gpu): InMut<GpuScene>,
     entities: Query<Shown>,
     mut streams: Query<(&VoxelObject, &mut VoxelStream)>,
-    mut models: ResMut<Assets<VoxelModel>>,
-    mut palette: ResMut<VoxelPalette>,
+    models: Res<Assets<VoxelModel>>,
+    palette: Res<VoxelPalette>,
     mut stats: ResMut<VoxelStats>,
     server: Res<AssetServer>,
 ) {
-    let models = models.bypass_change_detection();
+    let models = &*models;
     let uploaded_bytes = loop {
         gpu.follow(&entities, models);
-        let error = match gpu.upload(models, palette.bypass_change_detection()) {
+        let error = match gpu.upload(models, &palette) {
             Ok(bytes) => break bytes,
             Err(error) => error,
         };

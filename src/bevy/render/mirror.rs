@@ -1,13 +1,13 @@
 //! The entities of the main world as one [`Scene`].
 
-use std::mem::swap;
-
 use bevy::camera::visibility::{Layer, RenderLayers};
 use bevy::math::{DMat4, DVec3};
 use bevy::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use slotmap::SecondaryMap;
 
 use crate::bevy::{VoxelModel, VoxelObject};
+use crate::gpu::SceneRef;
 use crate::world::{GridId, Object, ObjectId};
 use crate::{Grid, Palette, Scene};
 
@@ -15,7 +15,7 @@ pub(super) type ModelId = AssetId<VoxelModel>;
 pub(super) type Shown<'a> =
     (Entity, &'a VoxelObject, &'a GlobalTransform, &'a InheritedVisibility, Option<&'a RenderLayers>);
 
-/// An object for each placement of a model. The grids are empty except during [`with_voxels`](Self::with_voxels).
+/// An object for each placement of a model. The scene's own grids stay empty, and only name the models.
 #[derive(Default)]
 pub(super) struct Mirror {
     scene: Scene,
@@ -44,7 +44,10 @@ impl Mirror {
             for (number, (model, transform)) in shown.placements(models, transform).enumerate() {
                 if admits(model) {
                     let grid = *self.grids.entry(model).or_insert_with(|| self.scene.add_grid(Grid::new()));
-                    self.place((entity, number), Object { grid, transform, visible: visibility.get(), layers });
+                    self.place(
+                        (entity, number),
+                        Object { visible: visibility.get(), layers, ..Object::new(grid, transform) },
+                    );
                     live_models.insert(model);
                     live_objects.insert((entity, number));
                 }
@@ -95,34 +98,20 @@ impl Mirror {
         self.scene.objects().any(|(_, object)| object.is_shown() && object.layers & mask != 0)
     }
 
-    pub fn object_count(&self) -> usize {
-        self.objects.len()
-    }
-
     pub fn models(&self) -> impl Iterator<Item = ModelId> {
         self.grids.keys().copied()
     }
 
-    /// Runs `work` on the whole scene. The grids and the palette are moved in and back, so nothing is copied.
+    /// Runs `work` on the whole scene, with the grids and the palette borrowed from their owners.
     pub fn with_voxels<T>(
-        &mut self,
-        models: &mut Assets<VoxelModel>,
-        palette: &mut Palette,
-        work: impl FnOnce(&Scene) -> T,
+        &self,
+        models: &Assets<VoxelModel>,
+        palette: &Palette,
+        work: impl FnOnce(SceneRef) -> T,
     ) -> T {
-        self.exchange(models, palette);
-        let result = work(&self.scene);
-        self.exchange(models, palette);
-        result
-    }
-
-    fn exchange(&mut self, models: &mut Assets<VoxelModel>, palette: &mut Palette) {
-        swap(self.scene.palette_mut(), palette);
-        for (&model, &grid) in &self.grids {
-            if let Some(model) = models.get_mut_untracked(model) {
-                swap(&mut self.scene[grid], &mut model.grid);
-            }
-        }
+        let lend = |(&model, &grid)| Some((grid, &models.get(model)?.grid));
+        let grids: SecondaryMap<_, _> = self.grids.iter().filter_map(lend).collect();
+        work(SceneRef { layout: &self.scene, palette, lent_grids: Some(&grids) })
     }
 }
 

@@ -162,7 +162,7 @@ impl Contents {
             ids.push(scene.add_grid(pages.into_iter().flatten().collect::<Grid>()));
         }
         for SavedObject { grid, transform, visible, layers } in objects {
-            scene.add_object(Object { grid: ids[grid], transform, visible, layers });
+            scene.add_object(Object { visible, layers, ..Object::new(ids[grid], transform) });
         }
         Ok(World { scene, generator, endless: endless.map(|(grid, eye)| Endless { grid: ids[grid], cleared, eye }) })
     }

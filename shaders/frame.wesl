@@ -1,0 +1,96 @@
+// What a pass is told about its frame. `src/render/uniforms.rs` fills the structs.
+
+import package::trace::grid::Grid;
+
+const MAX_LIGHTS = 64u;
+
+const BACKGROUND_SKY = 0u;
+const BACKGROUND_COLOR = 1u;
+const BACKGROUND_TRANSPARENT = 2u;
+
+// An affine function of a pixel's (x, y, 1). The coarse part is exact in f32, so their sum is rounded only once.
+struct PixelFunction {
+    coarse: mat3x3f,
+    fine: mat3x3f,
+}
+
+struct AtlasLayout {
+    tile_size: u32,
+    last_mip: u32,
+    strip_width: u32,
+    column_bits: u32,
+    row_bits: u32,
+}
+
+struct Light {
+    // From `frame.eye_cell`, or the direction toward a light that has no range.
+    position: vec3f,
+    range: f32,
+    color: vec3f,
+    // Shadow rays stop this far short of the light. A negative radius casts no shadows.
+    radius: f32,
+}
+
+struct Frame {
+    origin: PixelFunction,
+    direction: PixelFunction,
+    main_grid: Grid,
+    // The cell that ray origins and lights count from.
+    eye_cell: vec3i,
+    layers: u32,
+    // The scene's cell at the corner of the main grid's table.
+    main_corner: vec3i,
+    // The main object's number, or zero if there is none to draw.
+    main_number: u32,
+    // Where the sections of `tables` start, in blocks. The materials come first, and end at `objects_base`.
+    objects_base: u32,
+    tree_root: u32,
+    tree_anchor: vec3i,
+    emitter_count: u32,
+    emitter_anchor: vec3i,
+    emitter_power: f32,
+    // The view's size, and where it starts in the whole picture.
+    size: vec2u,
+    corner: vec2u,
+    // A pixel's width at the ray's origin, and what it gains for each unit of distance.
+    footprint: vec2f,
+    // Where in its pixel each ray passes.
+    jitter: vec2f,
+    sample: u32,
+    seed: u32,
+
+    // The view's last frame, if it showed something else. The matrix takes a point to (x w, y w, t, w), where (x, y) is
+    // its pixel and t counts along the direction that `earlier_direction` gives that pixel.
+    earlier_pixel_from_scene: mat4x4f,
+    earlier_direction: mat3x3f,
+    has_earlier_frame: u32,
+    earlier_object_count: u32,
+
+    sun_direction: vec3f,
+    sun_radius: f32,
+    sun_color: vec3f,
+    sky_tint: vec3f,
+    zenith: vec3f,
+    occlusion_strength: f32,
+    horizon: vec3f,
+    bounces: u32,
+    nadir: vec3f,
+    light_count: u32,
+    // Sky light on a surface whose normal has height y: this times (1, y, y²).
+    sky_light: mat3x3f,
+    // Alpha 0 takes the sky's colour instead.
+    fog_color: vec4f,
+    fog_density: f32,
+    fog_end: f32,
+    ground_cell: i32,
+    ground_offset: f32,
+    background_color: vec3f,
+    background: u32,
+    exposure: f32,
+    tone_maps: u32,
+    sun_casts_shadows: u32,
+    @align(16) atlas: AtlasLayout,
+    @align(16) lights: array<Light, MAX_LIGHTS>,
+}
+
+@group(0) @binding(0) var<uniform> frame: Frame;

@@ -1,0 +1,23 @@
+// Samples: linear light, premultiplied by how much of the pixel it covers.
+
+import package::frame::{BACKGROUND_SKY, frame};
+import package::math::{LARGEST_HALF, least};
+import package::shade::sky::{hazy_sky, sun_disc};
+
+@group(1) @binding(0) var sample_output: texture_storage_2d<rgba16float, write>;
+
+// The sample of a ray that leaves the scene, and lets `transmittance` of the background through. A plain background is
+// added after tone mapping, so that it comes out as given. Alpha cannot carry a tint, so that part is added as light.
+fn see_background(transmittance: vec3f, direction: vec3f) -> vec4f {
+    if frame.background == BACKGROUND_SKY {
+        return vec4(transmittance * (hazy_sky(direction) + sun_disc(direction)), 1.0);
+    }
+    let uncovered = least(transmittance);
+    return vec4((transmittance - uncovered) * frame.background_color / frame.exposure, 1.0 - uncovered);
+}
+
+// Exposure comes first, so that half floats have their range where the picture needs it.
+fn write_sample(pixel: vec2u, sample: vec4f) {
+    let exposed = clamp(sample.rgb * frame.exposure, vec3(-LARGEST_HALF), vec3(LARGEST_HALF));
+    textureStore(sample_output, pixel, vec4(exposed, sample.a));
+}

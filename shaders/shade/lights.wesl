@@ -1,0 +1,52 @@
+// The sun and the other lights, as one list. `src/render/uniforms.rs` fills it.
+
+import package::frame::frame;
+import package::math::{FAR, greatest};
+import package::shade::sampler::{basis_around, on_sphere};
+import package::switches::HAS_LIGHTS;
+import package::trace::objects::{RECEIVES_NO_SHADOWS, has_flag};
+import package::trace::ray::{Ray, position_from, toward_light};
+import package::trace::scene::transmittance_along;
+
+// A light as one point sees it.
+struct Illumination {
+    direction: vec3f,
+    // How bright it makes a matte, white surface that faces it.
+    color: vec3f,
+    // How far to look for what shades it. At zero nothing does.
+    shadow_reach: f32,
+}
+
+// The sun is light zero.
+fn light_count() -> u32 {
+    return 1u + select(0u, frame.light_count, HAS_LIGHTS);
+}
+
+fn illumination(number: u32, at: Ray) -> Illumination {
+    if !HAS_LIGHTS || number == 0u {
+        return Illumination(frame.sun_direction, frame.sun_color, FAR * f32(frame.sun_casts_shadows));
+    }
+    let light = frame.lights[number - 1u];
+    if light.range == 0.0 {
+        return Illumination(light.position, light.color, select(FAR, 0.0, light.radius < 0.0));
+    }
+    let to_light = light.position - position_from(frame.eye_cell, at);
+    let squared = max(dot(to_light, to_light), 1e-4);
+    let spent = squared / (light.range * light.range);
+    let fade = saturate(1.0 - spent * spent);
+    let reach = select(sqrt(squared) - light.radius, 0.0, light.radius < 0.0);
+    return Illumination(to_light * inverseSqrt(squared), light.color * (fade * fade / squared), reach);
+}
+
+// What is left of `unshaded` after the way to its light.
+fn shadowed(unshaded: vec3f, start: Ray, light: Illumination) -> vec3f {
+    if greatest(unshaded) > 0.0 && light.shadow_reach > 0.0 && !has_flag(start.object, RECEIVES_NO_SHADOWS) {
+        return unshaded * transmittance_along(toward_light(start, light.direction), light.shadow_reach);
+    }
+    return unshaded;
+}
+
+// A direction toward some point of the sun's disc.
+fn sample_sun(random: vec2f) -> vec3f {
+    return basis_around(frame.sun_direction) * on_sphere(mix(1.0, cos(frame.sun_radius), random.x), random.y);
+}

@@ -1,0 +1,65 @@
+// Ambient occlusion with no rays and no noise. Both parts read the grid by cell, so chunk borders do not show.
+
+import package::frame::frame;
+import package::switches::HAS_GLASS;
+import package::trace::atlas::FacePoint;
+import package::trace::grid::{
+    ALL_OPAQUE, Grid, brick_is_solid, brick_occluders, chunk_format, is_solid, locate, voxel_at,
+};
+import package::trace::material::is_translucent;
+
+fn occludes(grid: Grid, cell: vec3i) -> f32 {
+    let place = locate(grid, cell);
+    var solid = is_solid(place);
+    if HAS_GLASS && solid && (chunk_format(place) & ALL_OPAQUE) == 0u {
+        solid = !is_translucent(voxel_at(place));
+    }
+    return f32(solid);
+}
+
+// From the voxels that touch the face. Only the three round its nearest corner count, and they fade out by the
+// middle of the face, where the next three take over.
+fn contact_occlusion(grid: Grid, cell: vec3i, point: FacePoint) -> f32 {
+    let above = cell + point.normal;
+    let across = abs(point.normal).zxy;
+    let along = abs(point.normal).yzx;
+    let outward = select(vec3(-1), vec3(1), point.offset >= vec3(0.5));
+    let from_middle = abs(2.0 * point.offset - 1.0);
+    let nearness = vec2(dot(from_middle, vec3f(across)), dot(from_middle, vec3f(along)));
+    let weight = nearness * nearness;
+
+    let sides = vec2(occludes(grid, above + outward * across), occludes(grid, above + outward * along));
+    let corner = occludes(grid, above + outward * (across + along)) * (1.0 - sides.x) * (1.0 - sides.y);
+    let shade = sides * weight;
+    return shade.x + shade.y - 0.5 * shade.x * shade.y + corner * weight.x * weight.y;
+}
+
+// From how full the bricks a little way off the face are. The sample is far enough out that the face's own plane
+// never enters it.
+fn wide_occlusion(grid: Grid, cell: vec3i, point: FacePoint) -> f32 {
+    let from_centers = (vec3f(cell & vec3(3)) + point.offset + 6.0 * vec3f(point.normal) - 2.0) / 4.0;
+    let first = (cell & vec3(-4)) + 4 * vec3i(floor(from_centers));
+    let blend = fract(from_centers);
+    // Whole bricks are read, so the bounds are widened to whole bricks.
+    var bricks = grid;
+    bricks.low &= vec3(-4);
+    var fullness = 0.0;
+    for (var corner = 0u; corner < 8u; corner++) {
+        let is_far = (vec3(corner) & vec3(1u, 2u, 4u)) != vec3(0u);
+        let entry = locate(bricks, first + 4 * vec3i(is_far)).entry;
+        let weights = select(1.0 - blend, blend, is_far);
+        // A sheet one voxel thick hides nearly as much sky as a full brick.
+        let occluders = select(0.0, min(f32(brick_occluders(entry)) / 24.0, 1.0), brick_is_solid(entry));
+        fullness += weights.x * weights.y * weights.z * occluders;
+    }
+    return fullness;
+}
+
+// The share of sky light that reaches a point of a face.
+fn sky_visibility(grid: Grid, cell: vec3i, point: FacePoint) -> f32 {
+    if frame.occlusion_strength == 0.0 {
+        return 1.0;
+    }
+    let open = (1.0 - 0.34 * contact_occlusion(grid, cell, point)) * (1.0 - 0.62 * wide_occlusion(grid, cell, point));
+    return mix(1.0, open, frame.occlusion_strength);
+}

@@ -1,0 +1,178 @@
+// Paths of light, followed back from a surface.
+
+import package::caps::{MAX_SURFACES, TOO_MANY_SURFACES, report_cap};
+import package::frame::frame;
+import package::math::{FAR, greatest};
+import package::shade::emitters::{emitted_light, emitter_pdf};
+import package::shade::ground::{ground_albedo, ray_from_ground, time_to_ground};
+import package::shade::lights::{illumination, light_count, sample_sun, shadowed};
+import package::shade::sampler::sample_pair;
+import package::shade::scatter::{reflection_pdf, sample_interface, sample_reflection, specular_chance};
+import package::shade::sky::{mirrored_sky, sky_radiance};
+import package::shade::surface::{Surface, matte_surface, reflectance, surface_at};
+import package::switches::{HAS_EMITTERS, HAS_GLASS, HAS_GROUND};
+import package::trace::grid::EMPTY;
+import package::trace::material::{is_block, is_translucent};
+import package::trace::ray::Ray;
+import package::trace::scene::{Hit, is_hit, normal_of, ray_from, trace, transmittance_to};
+
+// After a matte bounce no surface is smoother than this. Sharp caustics would only show as fireflies.
+const INDIRECT_ALPHA = 0.25;
+
+struct Path {
+    ray: Ray,
+    throughput: vec3f,
+    light: vec3f,
+    bounces: u32,
+    segments: u32,
+    // The PDF, times π, with which the ray was chosen, or zero if emitters were not also aimed at.
+    pdf: f32,
+    least_alpha: f32,
+    // Until its first reflection a path that leaves the scene shows the background, not the sky's light.
+    sees_background: bool,
+}
+
+// A point where a path bounces.
+struct Vertex {
+    surface: Surface,
+    start: Ray,
+    is_ground: bool,
+}
+
+// What a path does at the end of a segment.
+const ENDS = 0u;
+const ESCAPES = 1u;
+const CROSSES = 2u;
+const BOUNCES = 3u;
+
+fn camera_path(ray: Ray) -> Path {
+    return Path(ray, vec3(1.0), vec3(0.0), 0u, 0u, 0.0, 0.0, true);
+}
+
+// Light from the sun and the other lights. `in_the_open` gets the sun's part as if nothing shaded it.
+fn sampled_light(surface: Surface, start: Ray, in_the_open: ptr<function, vec3f>) -> vec3f {
+    let random = sample_pair();
+    var total = vec3(0.0);
+    for (var number = 0u; number < light_count(); number++) {
+        var light = illumination(number, start);
+        // The highlight is widened by the sun's size instead of being sampled, which would sparkle.
+        let color = light.color * reflectance(surface, light.direction, frame.sun_radius);
+        if number == 0u {
+            *in_the_open = color;
+            light.direction = sample_sun(random);
+        }
+        if dot(light.direction, surface.normal) > 0.0 {
+            total += shadowed(color, start, light);
+        } else if number == 0u {
+            *in_the_open = vec3(0.0);
+        }
+    }
+    return total;
+}
+
+// Adds the direct light at a vertex, and turns the path in a new direction. Returns the vertex's light in the open.
+fn bounce(path: ptr<function, Path>, vertex: Vertex) -> vec3f {
+    var surface = vertex.surface;
+    surface.alpha = max(surface.alpha, (*path).least_alpha);
+    var sun_in_the_open = vec3(0.0);
+    var direct = sampled_light(surface, vertex.start, &sun_in_the_open);
+    if HAS_EMITTERS {
+        direct += emitted_light(surface, vertex.start);
+    }
+    (*path).light += (*path).throughput * direct;
+
+    let direction = sample_reflection(surface);
+    (*path).pdf = reflection_pdf(surface, direction);
+    (*path).throughput *= reflectance(surface, direction, 0.0) / max((*path).pdf, 1e-12);
+    (*path).ray = vertex.start;
+    (*path).ray.direction = direction;
+    (*path).bounces += 1u;
+    (*path).sees_background = false;
+    if specular_chance(surface) < 0.9 || surface.alpha > 0.1 {
+        (*path).least_alpha = INDIRECT_ALPHA;
+        (*path).ray.footprint.y = 0.1;
+    }
+    return sun_in_the_open + sky_radiance(direction);
+}
+
+fn cross_interface(path: ptr<function, Path>, hit: Hit, choice: f32) -> u32 {
+    let direction = sample_interface(hit, (*path).ray.direction, choice);
+    let crosses = dot(direction, normal_of(hit)) < 0.0;
+    (*path).ray = ray_from(hit, (*path).ray, crosses);
+    (*path).ray.direction = direction;
+    (*path).pdf = 0.0;
+    (*path).sees_background = (*path).sees_background && (crosses || hit.medium != EMPTY);
+    // Russian roulette. Light caught inside glass could reflect for long and add little.
+    if (*path).segments >= 3u && !(*path).sees_background {
+        let survival = min(3.0 * greatest((*path).throughput), select(0.9, 1.0, crosses));
+        if sample_pair().x >= survival {
+            return ENDS;
+        }
+        (*path).throughput /= survival;
+    }
+    if (*path).segments >= MAX_SURFACES + (*path).bounces {
+        report_cap(TOO_MANY_SURFACES);
+        return ENDS;
+    }
+    return CROSSES;
+}
+
+// The share of a hit's emission that is this path's to count. Aiming at emitters has counted the rest.
+fn emission_share(path: Path, hit: Hit) -> f32 {
+    if !HAS_EMITTERS || path.pdf == 0.0 || !is_block(hit.voxel) {
+        return 1.0;
+    }
+    return path.pdf / (path.pdf + emitter_pdf(hit));
+}
+
+// Takes a path to the end of the segment that `hit` ends, adds the light found there, and tells what it does next.
+fn arrive(path: ptr<function, Path>, hit: Hit, vertex: ptr<function, Vertex>) -> u32 {
+    let direction = (*path).ray.direction;
+    (*path).segments += 1u;
+    if !is_hit(hit) && hit.t >= FAR {
+        if !(*path).sees_background {
+            let sky = select(sky_radiance(direction), mirrored_sky(direction), (*path).least_alpha == 0.0);
+            (*path).light += (*path).throughput * sky;
+        }
+        return ESCAPES;
+    }
+    (*path).throughput *= transmittance_to(hit);
+    if HAS_GROUND && !is_hit(hit) {
+        let ground = matte_surface(vec3(0.0, 1.0, 0.0), -direction, ground_albedo());
+        *vertex = Vertex(ground, ray_from_ground((*path).ray, hit.t), true);
+        return BOUNCES;
+    }
+    var surface: Surface;
+    if hit.voxel != EMPTY {
+        surface = surface_at(hit, direction);
+        (*path).light += (*path).throughput * surface.emission * emission_share(*path, hit);
+    }
+    if HAS_GLASS && (hit.voxel == EMPTY || is_translucent(hit.voxel)) {
+        let choices = sample_pair();
+        if choices.x >= surface.cover {
+            return cross_interface(path, hit, choices.y);
+        }
+    }
+    *vertex = Vertex(surface, ray_from(hit, (*path).ray, false), false);
+    return BOUNCES;
+}
+
+// Follows a path from a vertex to its end. Returns that vertex's light in the open.
+//
+// The last bounce's ray still looks for the sky and for emitters, but is not shaded where it lands.
+fn follow_path(path: ptr<function, Path>, first: Vertex) -> vec3f {
+    var vertex = first;
+    var in_the_open = vec3(0.0);
+    var next = BOUNCES;
+    while next == CROSSES || (next == BOUNCES && (*path).bounces < frame.bounces) {
+        if next == BOUNCES {
+            let is_first = (*path).bounces == 0u;
+            in_the_open = select(in_the_open, bounce(path, vertex), is_first);
+        }
+        if !(greatest((*path).throughput) > 0.0) {
+            break;
+        }
+        next = arrive(path, trace((*path).ray, time_to_ground((*path).ray)), &vertex);
+    }
+    return in_the_open;
+}

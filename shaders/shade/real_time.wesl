@@ -1,0 +1,151 @@
+// Real-time shading: the opaque surface that a ray ends on, and the translucent layer before it.
+
+import package::camera::{depth_of, depth_of_miss};
+import package::caps::{MAX_SURFACES, TOO_MANY_SURFACES, report_cap};
+import package::frame::frame;
+import package::math::{FAR, greatest, mean};
+import package::shade::ground::{ground_share, ray_from_ground, time_to_ground};
+import package::shade::lights::{illumination, light_count, shadowed};
+import package::shade::occlusion::sky_visibility;
+import package::shade::sky::{fog_color, fog_transmittance_along, has_fog, mirrored_sky, sky_light};
+import package::shade::surface::{Surface, is_glossy, matte_surface, reflectance, surface_at};
+import package::switches::{HAS_GLASS, HAS_GROUND};
+import package::trace::atlas::FacePoint;
+import package::trace::grid::EMPTY;
+import package::trace::material::is_translucent;
+import package::trace::objects::{grid_of, has_main_grid, ray_in_object};
+import package::trace::ray::{MAIN_OBJECT, NO_OBJECT, Ray};
+import package::trace::scene::{is_hit, normal_of, ray_from, trace, transmittance_to};
+
+// A ray stops once less light than this gets through the translucent surfaces before it.
+const LEAST_LIGHT = 0.002;
+
+struct Shading {
+    // The opaque surface, whose object is `NO_OBJECT` if there is none.
+    object: u32,
+    depth: f32,
+    normal: vec3f,
+    sunlight: vec3f,
+    other_light: vec3f,
+    // Glass and fog: the light that they add, and the share of what lies behind that they let through.
+    in_scattered: vec3f,
+    transmittance: vec3f,
+    // The first surface of any kind.
+    first_object: u32,
+    first_depth: f32,
+    first_normal: vec3f,
+}
+
+struct DirectLight {
+    sun: vec3f,
+    others: vec3f,
+}
+
+fn direct_light(surface: Surface, start: Ray) -> DirectLight {
+    var total: DirectLight;
+    for (var number = 0u; number < light_count(); number++) {
+        let light = illumination(number, start);
+        let color = shadowed(light.color * reflectance(surface, light.direction, frame.sun_radius), start, light);
+        if number == 0u {
+            total.sun = color;
+        } else {
+            total.others += color;
+        }
+    }
+    return total;
+}
+
+fn ambient_light(surface: Surface) -> vec3f {
+    var light = surface.diffuse * sky_light(surface.normal);
+    if is_glossy(surface) {
+        let mirrored = reflect(-surface.view, surface.normal);
+        // No ray is cast, so a share of the sun stands for the sunlit things that a low reflection would meet.
+        let sunlit = 0.8 * saturate(frame.sun_direction.y) * smoothstep(-0.7, 0.3, -mirrored.y);
+        let blurred = sky_light(mirrored) + frame.sun_color * sunlit;
+        light += surface.specular * mix(mirrored_sky(mirrored), blurred, sqrt(surface.alpha));
+    }
+    return light;
+}
+
+// The ground has no faces of its own, so it borrows those of the main grid's cells beneath it.
+fn ground_sky_visibility(start: Ray) -> f32 {
+    if !has_main_grid() || frame.ground_offset != 0.0 {
+        return 1.0;
+    }
+    let up = vec3(0, 1, 0);
+    let above = ray_in_object(start, MAIN_OBJECT, frame.main_grid).cell;
+    return sky_visibility(frame.main_grid, above - up, FacePoint(up, start.offset + vec3f(up), 0.0));
+}
+
+fn shade(camera: Ray) -> Shading {
+    var shading: Shading;
+    shading.object = NO_OBJECT;
+    shading.depth = depth_of_miss();
+    shading.first_object = NO_OBJECT;
+    shading.first_depth = depth_of_miss();
+    shading.transmittance = vec3(1.0);
+
+    var ray = camera;
+    var travelled = 0.0;
+    for (var crossed = 0u; crossed < select(1u, MAX_SURFACES, HAS_GLASS); crossed++) {
+        let hit = trace(ray, time_to_ground(ray));
+        let on_ground = HAS_GROUND && !is_hit(hit) && hit.t < FAR;
+        if !is_hit(hit) && !on_ground {
+            break;
+        }
+        shading.transmittance *= transmittance_to(hit);
+        if !on_ground && has_fog() {
+            let clear = fog_transmittance_along(travelled, hit.t);
+            shading.in_scattered += shading.transmittance * fog_color(ray.direction) * (1.0 - clear);
+            shading.transmittance *= clear;
+        }
+        travelled += hit.t;
+        if crossed == 0u {
+            shading.first_object = hit.object;
+            shading.first_depth = depth_of(hit);
+            shading.first_normal = select(normal_of(hit), vec3(0.0), on_ground);
+        }
+        if on_ground || hit.voxel != EMPTY {
+            var surface = matte_surface(vec3(0.0, 1.0, 0.0), -ray.direction, vec3(1.0));
+            var start: Ray;
+            var open = 1.0;
+            if on_ground {
+                start = ray_from_ground(ray, hit.t);
+                open = ground_sky_visibility(start);
+            } else {
+                surface = surface_at(hit, ray.direction);
+                surface.diffuse *= surface.cover;
+                start = ray_from(hit, ray, false);
+                if !is_translucent(hit.voxel) {
+                    open = sky_visibility(grid_of(hit.object), hit.cell, hit.point);
+                }
+            }
+            let ambient = ambient_light(surface) * open + surface.emission;
+            let direct = direct_light(surface, start);
+            if on_ground {
+                let in_the_open = sky_light(surface.normal) + frame.sun_color * max(frame.sun_direction.y, 0.0);
+                shading.transmittance *= ground_share(ambient + direct.sun + direct.others - in_the_open, travelled);
+                break;
+            }
+            if !is_translucent(hit.voxel) {
+                shading.object = hit.object;
+                shading.depth = travelled;
+                shading.normal = surface.normal;
+                shading.sunlight = direct.sun;
+                shading.other_light = ambient + direct.others;
+                break;
+            }
+            shading.in_scattered += shading.transmittance * (ambient + direct.sun + direct.others);
+            shading.transmittance *= (1.0 - surface.cover) * (1.0 - mean(surface.specular));
+        }
+        if greatest(shading.transmittance) < LEAST_LIGHT || crossed + 1u == MAX_SURFACES {
+            if HAS_GLASS && greatest(shading.transmittance) >= LEAST_LIGHT {
+                report_cap(TOO_MANY_SURFACES);
+            }
+            shading.transmittance = vec3(0.0);
+            break;
+        }
+        ray = ray_from(hit, ray, true);
+    }
+    return shading;
+}

@@ -1,0 +1,56 @@
+// The sky, and the fog that fades into it.
+
+import package::frame::frame;
+import package::math::{FAR, mean};
+
+// `Sky::color_at` in `src/render/lighting.rs` is its twin.
+fn sky_color(direction: vec3f) -> vec3f {
+    let from_pole = 1.0 - abs(direction.y);
+    let near_horizon = from_pole * from_pole * from_pole * from_pole;
+    let below = mix(frame.nadir, frame.horizon, near_horizon * near_horizon);
+    return select(below, mix(frame.zenith, frame.horizon, near_horizon), direction.y > 0.0);
+}
+
+// The sky's light on a matte, white surface that nothing shades.
+fn sky_light(normal: vec3f) -> vec3f {
+    return frame.sky_light * vec3(1.0, normal.y, normal.y * normal.y);
+}
+
+// The light that arrives from a direction of the sky.
+fn sky_radiance(direction: vec3f) -> vec3f {
+    return frame.sky_tint * sky_color(direction);
+}
+
+// A sharp reflection shows the sky in the colour that the camera sees.
+fn mirrored_sky(direction: vec3f) -> vec3f {
+    return mean(frame.sky_tint) * sky_color(direction);
+}
+
+fn has_fog() -> bool {
+    return frame.fog_density > 0.0 || frame.fog_end < FAR;
+}
+
+// The sky as the camera sees it, with a glow round the sun. In fog the horizon reaches all the way down.
+fn hazy_sky(direction: vec3f) -> vec3f {
+    let from_sun = 1.0 - dot(direction, frame.sun_direction);
+    let glow = 0.12 * exp2(-14.0 * from_sun) + 0.25 * exp2(-400.0 * from_sun);
+    return select(sky_color(direction), frame.horizon, has_fog() && direction.y < 0.0) + frame.sun_color * glow;
+}
+
+fn sun_disc(direction: vec3f) -> vec3f {
+    return frame.sun_color * (8.0 * (1.0 - smoothstep(0.016, 0.022, distance(direction, frame.sun_direction))));
+}
+
+fn fog_color(direction: vec3f) -> vec3f {
+    return mix(hazy_sky(direction), frame.fog_color.rgb, frame.fog_color.a);
+}
+
+// The share of light that crosses the fog from this far away.
+fn fog_transmittance(distance: f32) -> f32 {
+    return exp(-frame.fog_density * distance) * (1.0 - smoothstep(0.6, 1.0, distance / frame.fog_end));
+}
+
+// The same for one stretch of a ray, which begins after it has `travelled` so far.
+fn fog_transmittance_along(travelled: f32, length: f32) -> f32 {
+    return fog_transmittance(travelled + length) / max(fog_transmittance(travelled), 1e-6);
+}

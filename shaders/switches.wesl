@@ -1,0 +1,23 @@
+// The switches that a pass is specialised by. `src/render/switches.rs` sets them.
+
+override PLAIN_TRAVERSAL = false;
+override COUNT_STEPS = false;
+override SHOW_NORMALS = false;
+override SHARED_ORIGIN = false;
+override WRITE_NORMALS = false;
+override WRITE_OBJECTS = false;
+override WRITE_HITS = false;
+override WRITE_LINEAR = false;
+// Rays pass through objects that cast no shadows.
+override CASTERS_ONLY = false;
+override DRIVER_LIMITS_LOOPS = false;
+// A scene pays only for what it holds.
+override HAS_WINDOW = false;
+override HAS_OBJECTS = false;
+override HAS_BLOCKS = false;
+override HAS_TEXTURES = false;
+override HAS_CUTOUTS = false;
+override HAS_GLASS = false;
+override HAS_EMITTERS = false;
+override HAS_LIGHTS = false;
+override HAS_GROUND = false;

@@ -1,0 +1,129 @@
+// Placed grids. `src/gpu/objects.rs` writes their blocks.
+
+import package::frame::frame;
+import package::math::BELOW_ONE;
+import package::switches::HAS_OBJECTS;
+import package::trace::grid::Grid;
+import package::trace::ray::{MAIN_OBJECT, NO_OBJECT, Ray};
+import package::trace::tables::{Block, tables};
+import package::trace::walk::GridRay;
+
+// Object n has block n of its section. The columns of the matrix are the grid's axes in the scene, divided by the
+// size of a voxel. The pivot is the middle of the grid's bounds.
+struct Placement {
+    x_axis: vec3f,
+    pivot_offset_x: f32,
+    y_axis: vec3f,
+    pivot_offset_y: f32,
+    z_axis: vec3f,
+    pivot_offset_z: f32,
+    pivot_cell: vec3i,
+    // The grid's block, below the flags. It is zero if the object is not drawn.
+    grid_and_flags: u32,
+}
+
+const CASTS_NO_SHADOWS = 0x80000000u;
+const RECEIVES_NO_SHADOWS = 0x40000000u;
+// These bits differ between objects that have had the same number.
+const GENERATION = 0x3c000000u;
+
+fn placement_in(block: Block) -> Placement {
+    let x = bitcast<vec4f>(block[0]);
+    let y = bitcast<vec4f>(block[1]);
+    let z = bitcast<vec4f>(block[2]);
+    return Placement(x.xyz, x.w, y.xyz, y.w, z.xyz, z.w, bitcast<vec3i>(block[3].xyz), block[3].w);
+}
+
+fn grid_in(block: Block) -> Grid {
+    let origin = bitcast<vec3i>(block[0].xyz);
+    let low = bitcast<vec3i>(block[1].xyz);
+    let high = bitcast<vec3i>(block[2].xyz);
+    return Grid(origin, block[0].w, low, block[1].w, high, block[2].w, block[3].xyz, block[3].w);
+}
+
+fn grid_block(placement: Placement) -> u32 {
+    return placement.grid_and_flags & ~(CASTS_NO_SHADOWS | RECEIVES_NO_SHADOWS | GENERATION);
+}
+
+// A vector on the left of this matrix enters the grid.
+fn axes(placement: Placement) -> mat3x3f {
+    return mat3x3(placement.x_axis, placement.y_axis, placement.z_axis);
+}
+
+fn pivot_offset(placement: Placement) -> vec3f {
+    return vec3(placement.pivot_offset_x, placement.pivot_offset_y, placement.pivot_offset_z);
+}
+
+fn pivot_of(grid: Grid) -> vec3i {
+    let low = grid.low;
+    let high = grid.high;
+    return (low + high) >> vec3(1u);
+}
+
+fn placement_of(object: u32) -> Placement {
+    return placement_in(tables[frame.objects_base + object]);
+}
+
+fn is_placed(object: u32) -> bool {
+    return HAS_OBJECTS && object != MAIN_OBJECT;
+}
+
+// The number that hosts know an object by.
+fn object_number(object: u32) -> u32 {
+    return select(object, frame.main_number, object == MAIN_OBJECT);
+}
+
+fn has_main_grid() -> bool {
+    return frame.main_number != 0u;
+}
+
+fn has_flag(object: u32, flag: u32) -> bool {
+    return is_placed(object) && object != NO_OBJECT && (placement_of(object).grid_and_flags & flag) != 0u;
+}
+
+fn grid_of(object: u32) -> Grid {
+    if !is_placed(object) {
+        return frame.main_grid;
+    }
+    return grid_in(tables[frame.objects_base + grid_block(placement_of(object))]);
+}
+
+// The number of the object's cells in one unit of the scene.
+fn cells_per_unit(object: u32) -> f32 {
+    if !is_placed(object) {
+        return 1.0;
+    }
+    return length(placement_of(object).x_axis);
+}
+
+fn direction_to_scene(object: u32, direction: vec3f) -> vec3f {
+    if !is_placed(object) {
+        return direction;
+    }
+    return axes(placement_of(object)) * direction / cells_per_unit(object);
+}
+
+fn ray_in_object(ray: Ray, object: u32, grid: Grid) -> GridRay {
+    let cell = ray.cell;
+    if !is_placed(object) {
+        let corner = frame.main_corner;
+        return GridRay(cell - corner, ray.offset, ray.direction);
+    }
+    let placement = placement_of(object);
+    let direction = ray.direction * axes(placement);
+    if object == ray.object {
+        return GridRay(ray.object_cell, ray.object_offset, direction);
+    }
+    // Whole cells and offsets are turned apart, so that a grid that is only shifted stays exact.
+    let pivot_cell = placement.pivot_cell;
+    let far_part = vec3f(cell - pivot_cell) * axes(placement);
+    let near_part = fract(far_part) + (ray.offset - pivot_offset(placement)) * axes(placement);
+    let cell_in_grid = pivot_of(grid) + vec3i(floor(far_part)) + vec3i(floor(near_part));
+    return GridRay(cell_in_grid, min(fract(near_part), vec3(BELOW_ONE)), direction);
+}
+
+// A cell of an object's table, among the grid's own cells.
+fn own_cell(object: u32, cell: vec3i) -> vec3i {
+    let origin = grid_of(object).origin;
+    return origin + cell;
+}

@@ -1,0 +1,137 @@
+// Rays against the whole scene. Every kind of ray goes through `trace` or `transmittance_along`.
+
+import package::frame::frame;
+import package::math::{BELOW_ONE, greatest};
+import package::switches::{CASTERS_ONLY, HAS_GLASS, HAS_OBJECTS};
+import package::trace::atlas::FacePoint;
+import package::trace::grid::{EMPTY, Grid};
+import package::trace::material::transmittance_of;
+import package::trace::object_tree::{begin_search, next_object};
+import package::trace::objects::{
+    CASTS_NO_SHADOWS, cells_per_unit, direction_to_scene, grid_of, has_flag, has_main_grid, is_placed, ray_in_object,
+};
+import package::trace::ray::{MAIN_OBJECT, NO_OBJECT, Ray, moved_to};
+import package::trace::surfaces::{Segment, face_point, transmittance_in_grid, walk_to_surface};
+import package::trace::walk::{Walk, begin_walk, walk_cell};
+
+struct Hit {
+    // `NO_OBJECT` for a miss.
+    object: u32,
+    t: f32,
+    cell: vec3i,
+    point: FacePoint,
+    // What lies beyond the surface: empty where a translucent body ends in air.
+    voxel: u32,
+    // The translucent voxel that the ray crossed to get here, or empty, and its cells in one unit of the scene.
+    medium: u32,
+    medium_scale: f32,
+}
+
+fn is_hit(hit: Hit) -> bool {
+    return hit.object != NO_OBJECT;
+}
+
+fn normal_of(hit: Hit) -> vec3f {
+    return direction_to_scene(hit.object, vec3f(hit.point.normal));
+}
+
+fn segment_in(object: u32, grid: Grid, ray: Ray, t_max: f32) -> Segment {
+    return Segment(ray_in_object(ray, object, grid), ray.footprint * cells_per_unit(object), t_max, EMPTY, EMPTY);
+}
+
+// Replaces `hit` if the object has a nearer surface.
+fn trace_object(object: u32, ray: Ray, hit: ptr<function, Hit>) {
+    let grid = grid_of(object);
+    var segment = segment_in(object, grid, ray, (*hit).t);
+    var walk: Walk;
+    if begin_walk(&walk, grid, segment.ray, segment.t_max) && walk_to_surface(&walk, grid, &segment, true) {
+        (*hit).object = object;
+        (*hit).t = walk.t;
+        (*hit).cell = walk_cell(&walk);
+        (*hit).point = face_point(&walk, segment);
+        (*hit).voxel = segment.voxel;
+    }
+    if HAS_GLASS && segment.medium != EMPTY {
+        (*hit).medium = segment.medium;
+        (*hit).medium_scale = cells_per_unit(object);
+    }
+}
+
+// The nearest surface before `t_max`.
+fn trace(ray: Ray, t_max: f32) -> Hit {
+    var hit: Hit;
+    hit.object = NO_OBJECT;
+    hit.t = t_max;
+    if HAS_OBJECTS {
+        var search = begin_search(ray);
+        for (var object = next_object(&search, hit.t); object != NO_OBJECT; object = next_object(&search, hit.t)) {
+            if !(CASTERS_ONLY && has_flag(object, CASTS_NO_SHADOWS)) {
+                trace_object(object, ray, &hit);
+            }
+        }
+    }
+    // Objects mostly stand before the main grid, so their hits spare its longer walk.
+    if has_main_grid() {
+        trace_object(MAIN_OBJECT, ray, &hit);
+    }
+    return hit;
+}
+
+// The share of light that travels the ray as far as `t_max`.
+fn transmittance_along(ray: Ray, t_max: f32) -> vec3f {
+    var light = vec3(1.0);
+    if has_main_grid() {
+        light = transmittance_in_grid(frame.main_grid, segment_in(MAIN_OBJECT, frame.main_grid, ray, t_max));
+    }
+    if HAS_OBJECTS {
+        var search = begin_search(ray);
+        while greatest(light) > 0.0 {
+            let object = next_object(&search, t_max);
+            if object == NO_OBJECT {
+                break;
+            }
+            if !has_flag(object, CASTS_NO_SHADOWS) {
+                let grid = grid_of(object);
+                light *= transmittance_in_grid(grid, segment_in(object, grid, ray, t_max));
+            }
+        }
+    }
+    return light;
+}
+
+// The share of light that the body on the way to a hit lets through. The ray's direction has unit length.
+fn transmittance_to(hit: Hit) -> vec3f {
+    if !HAS_GLASS || hit.medium == EMPTY {
+        return vec3(1.0);
+    }
+    return transmittance_of(hit.medium, hit.t * hit.medium_scale);
+}
+
+// A ray that starts on a hit's surface: just beyond it if it `crosses`, or else just before it.
+fn ray_from(hit: Hit, arriving: Ray, crosses: bool) -> Ray {
+    let normal = hit.point.normal;
+    var cell = hit.cell;
+    var offset = hit.point.offset;
+    if !crosses {
+        cell += normal;
+        offset = select(offset, select(vec3(BELOW_ONE), vec3(0.0), normal > vec3(0)), normal != vec3(0));
+    }
+    var ray = arriving;
+    if is_placed(hit.object) {
+        // Other objects see the origin only to within rounding. It is moved by that much, so that a face of theirs
+        // in the same plane is on the right side of it.
+        let grid = grid_of(hit.object);
+        let error = 1e-6 * (1.0 + hit.t + greatest(vec3f(grid.high) - vec3f(grid.low)) / cells_per_unit(hit.object));
+        let lift = normal_of(hit) * select(error, -error, crosses);
+        ray = moved_to(arriving, arriving.offset + hit.t * arriving.direction + lift);
+        ray.object_cell = cell;
+        ray.object_offset = offset;
+    } else {
+        let corner = frame.main_corner;
+        ray.cell = cell + corner;
+        ray.offset = offset;
+    }
+    ray.object = hit.object;
+    ray.footprint.x += hit.t * arriving.footprint.y;
+    return ray;
+}

@@ -1,0 +1,96 @@
+//! Carries out a [`Plan`]: stores its chunks, repairs what depends on them, and lists the words to send.
+
+use super::SceneRef;
+use super::ball::Ball;
+use super::leaps::Obstacles;
+use super::materials::BlockTraits;
+use super::packed_grid::PackedGrid;
+use super::packed_scene::PackedScene;
+use super::plan::{ChunkChange, GridPlan, Plan};
+use super::writes::Writes;
+use crate::world::{Grid, GridId};
+
+impl PackedScene {
+    /// Returns the writes that bring the pools up to date.
+    pub fn commit(&mut self, scene: SceneRef, plan: Plan) -> Writes {
+        let mut writes = Writes::default();
+        let reshapes = plan.grids.iter().any(|GridPlan { id, shape, .. }| self.grids[id].shape() != *shape);
+        let edited = plan.changes_picture();
+        // Every release comes before any insert, so that no word is written twice.
+        plan.grids.iter().for_each(|grid| self.release(grid));
+        for GridPlan { id, chunks, .. } in plan.grids {
+            let Some(grid) = scene.grid(id) else {
+                self.grids.remove(&id);
+                continue;
+            };
+            // An update with a budget has paid only for cutting leaps.
+            let count = if plan.is_capped { 0 } else { chunks.len() as u64 };
+            let filled = self.insert(id, grid, chunks, &mut writes);
+            self.grids.entry(id).or_default().repair_shortcuts(grid, filled, count);
+        }
+        if !reshapes {
+            self.regrow_leaps(edited, plan.spare_bytes);
+        }
+        self.grids.values_mut().flat_map(|grid| &mut grid.table).for_each(|table| table.flush(&mut writes));
+        writes
+    }
+
+    /// Reshapes a grid's table, and frees the records that are about to be replaced.
+    fn release(&mut self, GridPlan { id, shape, chunks }: &GridPlan) {
+        let packed = self.grids.entry(*id).or_default();
+        packed.reshape(*shape, &mut self.tables, &mut self.store);
+        for record in chunks.iter().filter_map(|&(position, _)| packed.record(position)) {
+            self.store.release(record);
+        }
+    }
+
+    /// Stores the chunks, and returns the positions that were empty before.
+    fn insert(&mut self, id: GridId, grid: &Grid, chunks: Vec<ChunkChange>, writes: &mut Writes) -> Obstacles {
+        let (packed, mut filled) = (self.grids.entry(id).or_default(), Obstacles::default());
+        for (position, chunk) in chunks {
+            let traits = chunk.as_ref().map(|chunk| chunk.traits).unwrap_or_default();
+            self.traits |= traits;
+            if traits.contains(BlockTraits::EMISSIVE) {
+                packed.glowing.extend(grid.chunk(position).map(|chunk| (position, chunk.clone())));
+            } else {
+                packed.glowing.remove(&position);
+            }
+            if let Some(ball) = &mut packed.ball
+                && let Some(chunk) = grid.chunk(position)
+            {
+                ball.enclose(position, chunk);
+            }
+            let record = chunk.map(|chunk| (self.store.insert(&chunk.contents, &self.materials, writes), chunk.bounds));
+            packed.set_chunk(position, record, &mut filled);
+            packed.pop_pending();
+        }
+        filled
+    }
+
+    /// Leaps grow back in updates without edits, one grid at a time. A window has few of those, so it does not wait.
+    fn regrow_leaps(&mut self, edited: bool, bytes: u64) {
+        for PackedGrid { table, leaps, .. } in self.grids.values_mut() {
+            if let Some(table) = table.as_mut().filter(|table| !edited || table.shape().wraps)
+                && leaps.regrow_some(table, bytes)
+            {
+                return;
+            }
+        }
+    }
+}
+
+impl PackedGrid {
+    /// Makes the leaps and the bounding ball valid again, after `changed` chunks of which some have been `filled`.
+    fn repair_shortcuts(&mut self, grid: &Grid, filled: Obstacles, changed: u64) {
+        let Some(table) = &mut self.table else { return };
+        if table.is_new() {
+            // While chunks are pending, the device holds voxels that the grid does not.
+            self.ball = Ball::around(grid).filter(|_| self.pending.is_empty() && !table.shape().wraps);
+        }
+        if table.is_new() || changed > table.shape().positions.volume() / 16 + 256 {
+            self.leaps.regrow_all(table);
+        } else {
+            self.leaps.avoid(table, filled);
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! What this module writes is what the shaders read.
+
+use super::bvh::{self, Child};
+use super::materials::{BlockTraits, Material};
+use super::objects::Placement;
+use super::writes::Pool;
+use super::{AtlasLayout, GridHeader, record};
+use crate::blocks::BlockId;
+use crate::shaders::inspect::{LINKED, assert_constant, assert_layout, struct_named};
+use crate::world::Voxel;
+
+#[test]
+fn layouts_match_the_shaders() {
+    assert_layout("AtlasLayout", &AtlasLayout::default());
+    assert_layout("Grid", &GridHeader::default());
+    assert_layout("Material", &Material::default());
+    assert_layout("Placement", &Placement::default());
+    assert_layout("Child", &Child::default());
+    // These are uploaded as they lie in memory.
+    let sizes = [size_of::<GridHeader>(), size_of::<Material>(), size_of::<Placement>(), size_of::<Child>()];
+    assert_eq!(sizes, ["Grid", "Material", "Placement", "Child"].map(|name| struct_named(name).2 as usize));
+}
+
+#[test]
+fn constants_match_the_shaders() {
+    assert_constant("CHUNK_COLORS_BASE", record::CHUNK_COLORS_BASE as u32);
+    assert_constant("CHUNK_FORMAT", record::FORMAT as u32);
+    assert_constant("ALL_OPAQUE", record::ALL_OPAQUE);
+    assert_constant("UNIFORM", record::UNIFORM);
+    assert_constant("COLOR_OFFSET_SHIFT", record::COLOR_OFFSET_SHIFT);
+    assert_constant("OCCLUDER_COUNT_SHIFT", record::OCCLUDER_COUNT_SHIFT);
+    assert_constant("EMPTY", Voxel::EMPTY.bits());
+    assert_constant("BLOCK_TAG", Voxel::block(BlockId(0)).bits());
+    for (name, traits) in (BlockTraits::TEXTURED | BlockTraits::CUTOUT | BlockTraits::TRANSLUCENT).iter_names() {
+        assert_constant(name, u32::from(traits.bits()) << 24);
+    }
+    assert_constant("CASTS_NO_SHADOWS", Placement::CASTS_NO_SHADOWS);
+    assert_constant("RECEIVES_NO_SHADOWS", Placement::RECEIVES_NO_SHADOWS);
+    assert_constant("GENERATION", Placement::GENERATION);
+    assert_constant("LEAF", bvh::LEAF);
+    assert_constant("MAX_TREE_DEPTH", bvh::MAX_DEPTH);
+}
+
+#[test]
+fn the_scatter_shader_binds_the_pools_in_their_order() {
+    let module = &LINKED.iter().find(|shader| shader.name == "scatter").unwrap().module;
+    let number = |name| {
+        let (_, variable) = module.global_variables.iter().find(|(_, it)| it.name.as_deref() == Some(name)).unwrap();
+        variable.binding.unwrap().binding as usize
+    };
+    let numbers = [Pool::ChunkTable as usize, Pool::Occupancy as usize, Pool::Colors as usize, Pool::ALL.len()];
+    assert_eq!(["chunk_table", "occupancy", "colors", "staging"].map(number), numbers);
+}

@@ -1,0 +1,14 @@
+//! Primary rays and direct light: one real-time sample of each pixel.
+
+use glam::UVec2;
+
+use super::{Pass, Shader, TILE};
+use crate::render::slots::Slot;
+use crate::render::switches::Switches;
+use crate::shaders::linked;
+
+static SHADER: Shader = Shader::new("lit", linked!("lit"), TILE);
+
+pub fn pass(switches: Switches, size: UVec2, sample: Slot) -> Pass {
+    Pass::new(&SHADER, switches, size).writes_sample(sample).reports_caps()
+}

@@ -1,0 +1,158 @@
+//! The passes of a frame. Each file here names the inputs and outputs of its twin in `shaders/passes`.
+//!
+//! A [`Pass`] is only a description. The renderer compiles, binds and records it.
+
+pub mod accumulate;
+mod chain;
+pub mod layers;
+pub mod lit;
+pub mod motion;
+pub mod path;
+pub mod rays;
+pub mod shadow_depth;
+pub mod smooth_edges;
+pub mod tone_map;
+pub mod visibility;
+
+use std::sync::OnceLock;
+
+use glam::UVec2;
+use wgpu::{BindingType, BufferBindingType, TextureSampleType, TextureViewDimension};
+
+pub(super) use self::chain::Setup;
+use super::Output;
+use super::scene_group::buffer_type;
+use super::slots::Slot;
+use super::switches::Switches;
+
+/// The workgroup of a pass that casts the camera's rays.
+const TILE: UVec2 = UVec2::new(8, 16);
+/// The workgroup of a pass that works on textures.
+const IMAGE_TILE: UVec2 = UVec2::new(16, 8);
+
+/// A linked shader with one entry point.
+pub(super) struct Shader {
+    /// Its name in timings and in graphics debuggers.
+    pub label: &'static str,
+    pub source: &'static str,
+    pub workgroup: UVec2,
+    switches: OnceLock<Switches>,
+}
+
+impl Shader {
+    const fn new(label: &'static str, source: &'static str, workgroup: UVec2) -> Self {
+        Self { label, source, workgroup, switches: OnceLock::new() }
+    }
+}
+
+/// A storage buffer that some pass binds, beside the scene's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Store {
+    Caps,
+    Emitters,
+    EarlierObjects,
+    Rays,
+    Hits,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Resource {
+    Read(Slot),
+    /// Read through a sampler.
+    Filtered(Slot),
+    Written(Slot),
+    ReadBuffer(Store),
+    WrittenBuffer(Store),
+    BilinearSampler,
+}
+
+impl Resource {
+    pub fn binding_type(self) -> BindingType {
+        let view_dimension = TextureViewDimension::D2;
+        match self {
+            Self::Read(slot) | Self::Filtered(slot) => {
+                let sample_type = match slot.format().sample_type(None, None) {
+                    Some(whole @ (TextureSampleType::Uint | TextureSampleType::Sint)) => whole,
+                    _ => TextureSampleType::Float { filterable: self == Self::Filtered(slot) },
+                };
+                BindingType::Texture { sample_type, view_dimension, multisampled: false }
+            }
+            Self::Written(slot) => {
+                let access = wgpu::StorageTextureAccess::WriteOnly;
+                BindingType::StorageTexture { access, format: slot.format(), view_dimension }
+            }
+            Self::ReadBuffer(_) => buffer_type(BufferBindingType::Storage { read_only: true }),
+            Self::WrittenBuffer(_) => buffer_type(BufferBindingType::Storage { read_only: false }),
+            Self::BilinearSampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        }
+    }
+}
+
+/// An entry of bind group 1.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Binding {
+    pub number: u32,
+    /// The variable's name in the shader. A test holds the two together.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub name: &'static str,
+    pub resource: Resource,
+}
+
+/// One dispatch.
+pub(super) struct Pass {
+    pub shader: &'static Shader,
+    pub switches: Switches,
+    pub invocations: UVec2,
+    pub bindings: Vec<Binding>,
+}
+
+impl Pass {
+    /// Switches that the shader lacks are dropped, so that they make no second variant of it.
+    fn new(shader: &'static Shader, switches: Switches, invocations: UVec2) -> Self {
+        let declared = *shader.switches.get_or_init(|| Switches::declared_in(shader.source));
+        Self { shader, switches: switches & declared, invocations, bindings: Vec::new() }
+    }
+
+    fn bind(mut self, number: u32, name: &'static str, resource: Resource) -> Self {
+        self.bindings.push(Binding { number, name, resource });
+        self
+    }
+
+    fn reads(self, number: u32, name: &'static str, slot: impl Into<Slot>) -> Self {
+        self.bind(number, name, Resource::Read(slot.into()))
+    }
+
+    fn writes(self, number: u32, name: &'static str, slot: impl Into<Slot>) -> Self {
+        self.bind(number, name, Resource::Written(slot.into()))
+    }
+
+    /// Binds a texture that is written only under a switch.
+    fn writes_if(self, switch: Switches, number: u32, name: &'static str, slot: impl Into<Slot>) -> Self {
+        let slot = slot.into().only_if(self.switches.contains(switch));
+        self.writes(number, name, slot)
+    }
+
+    /// Binds the depth and the normal of `shaders/outputs.wesl`.
+    fn writes_geometry(self) -> Self {
+        self.writes(1, "depth_output", Output::Depth).writes_if(
+            Switches::WRITE_NORMALS,
+            2,
+            "normal_output",
+            Output::Normal,
+        )
+    }
+
+    /// Binds the sample of `shaders/shade/film.wesl`, and all of `shaders/outputs.wesl`.
+    fn writes_sample(self, sample: Slot) -> Self {
+        let pass = self.writes(0, "sample_output", sample).writes_geometry();
+        pass.writes_if(Switches::WRITE_OBJECTS, 3, "object_output", Output::Object)
+    }
+
+    /// Binds the word of `shaders/caps.wesl`.
+    fn reports_caps(self) -> Self {
+        self.bind(4, "caps_reached", Resource::WrittenBuffer(Store::Caps))
+    }
+}
+
+#[cfg(test)]
+mod tests;

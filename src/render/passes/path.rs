@@ -1,0 +1,15 @@
+//! One path-traced sample of each pixel.
+
+use glam::UVec2;
+
+use super::{Pass, Resource, Shader, Store, TILE};
+use crate::render::slots::Slot;
+use crate::render::switches::Switches;
+use crate::shaders::linked;
+
+static SHADER: Shader = Shader::new("path", linked!("path"), TILE);
+
+pub fn pass(switches: Switches, size: UVec2, sample: Slot) -> Pass {
+    let emitters = Resource::ReadBuffer(Store::Emitters);
+    Pass::new(&SHADER, switches, size).writes_sample(sample).reports_caps().bind(5, "emitters", emitters)
+}

@@ -1,0 +1,125 @@
+//! What the renderer binds and sets is what the shaders declare.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem::offset_of;
+
+use naga::{AddressSpace, ImageClass, StorageAccess, TypeInner};
+
+use super::*;
+use crate::render::uniforms::{self, FrameUniform, LightRow, PixelFunction};
+use crate::render::view::{Extras, Region};
+use crate::render::{Camera, Frame, Gpu, GpuHit, GpuRay, Lighting, Mode, caps, scene_group};
+use crate::shaders::inspect::{LINKED, assert_constant, assert_layout, parse, struct_named};
+
+fn all_passes() -> Vec<Pass> {
+    let modes = [Mode::Lit, Mode::Path, Mode::Albedo, Mode::Layers, Mode::ShadowDepth];
+    let extras = Extras { normals: true, hits: true, motion: true };
+    let setup = |mode| Setup { mode, switches: Switches::all(), extras, size: UVec2::ONE, smooths_edges: true };
+    modes.into_iter().flat_map(|mode| setup(mode).every_pass()).chain([rays::pass(Switches::all(), 1)]).collect()
+}
+
+/// A binding's type, in words that both sides can give.
+fn describe_in_rust(ty: BindingType) -> String {
+    match ty {
+        BindingType::Buffer { ty: BufferBindingType::Storage { read_only }, .. } => format!("storage {read_only}"),
+        BindingType::Buffer { .. } => "uniform".into(),
+        BindingType::Texture { sample_type: TextureSampleType::Float { .. }, .. } => "texture Float".into(),
+        BindingType::Texture { sample_type, .. } => format!("texture {sample_type:?}"),
+        BindingType::StorageTexture { format, .. } => format!("storage texture {format:?}"),
+        _ => "sampler".into(),
+    }
+}
+
+fn describe_in_wgsl(space: AddressSpace, ty: &TypeInner) -> String {
+    match (space, ty) {
+        (AddressSpace::Storage { access }, _) => format!("storage {}", !access.contains(StorageAccess::STORE)),
+        (AddressSpace::Uniform, _) => "uniform".into(),
+        (_, TypeInner::Image { class: ImageClass::Sampled { kind, .. }, .. }) => format!("texture {kind:?}"),
+        (_, TypeInner::Image { class: ImageClass::Storage { format, .. }, .. }) => {
+            format!("storage texture {format:?}")
+        }
+        _ => "sampler".into(),
+    }
+}
+
+#[test]
+fn each_pass_binds_what_its_shader_declares() {
+    let mut checked = BTreeSet::from(["present", "scatter"]);
+    for pass in all_passes() {
+        let (label, module) = (pass.shader.label, parse(pass.shader.source));
+        let mut groups = [BTreeMap::new(), BTreeMap::new()];
+        for (_, variable) in module.global_variables.iter() {
+            if let Some(at) = variable.binding {
+                let ty = describe_in_wgsl(variable.space, &module.types[variable.ty].inner);
+                groups[at.group as usize].insert(at.binding, (variable.name.as_deref().unwrap(), ty));
+            }
+        }
+        for (number, declared) in &groups[0] {
+            let (name, ty) = scene_group::BINDINGS[*number as usize];
+            assert_eq!(&(name, describe_in_rust(ty)), declared, "{label}");
+        }
+        let describe = |it: &Binding| (it.number, (it.name, describe_in_rust(it.resource.binding_type())));
+        assert_eq!(pass.bindings.iter().map(describe).collect::<BTreeMap<_, _>>(), groups[1], "{label}");
+        assert_eq!(module.entry_points[0].workgroup_size, pass.shader.workgroup.extend(1).to_array(), "{label}");
+        checked.insert(&LINKED.iter().find(|linked| linked.source == pass.shader.source).unwrap().name);
+    }
+    assert_eq!(checked, LINKED.iter().map(|linked| linked.name.as_str()).collect());
+}
+
+#[test]
+fn every_pass_leaves_two_of_the_default_storage_buffers_free() {
+    let is_storage = |ty: &BindingType| matches!(ty, BindingType::Buffer { ty: BufferBindingType::Storage { .. }, .. });
+    for pass in all_passes() {
+        let own = pass.bindings.iter().map(|binding| binding.resource.binding_type());
+        let used = scene_group::BINDINGS.map(|(_, ty)| ty).into_iter().chain(own).filter(is_storage).count() as u32;
+        assert!(used + 2 <= wgpu::Limits::default().max_storage_buffers_per_shader_stage, "{}", pass.shader.label);
+    }
+}
+
+#[test]
+fn switches_match_the_shaders() {
+    let mut all = Switches::empty();
+    for pass in all_passes() {
+        let module = parse(pass.shader.source);
+        let mut declared = Switches::empty();
+        for (_, switch) in module.overrides.iter() {
+            declared |= Switches::from_name(switch.name.as_deref().unwrap()).expect("Rust knows every switch");
+            let default = &module.global_expressions[switch.init.unwrap()];
+            assert_eq!(default, &naga::Expression::Literal(naga::Literal::Bool(false)), "{switch:?}");
+        }
+        assert_eq!(Switches::declared_in(pass.shader.source), declared, "{}", pass.shader.label);
+        all |= declared;
+    }
+    assert_eq!(all, Switches::all());
+}
+
+#[test]
+fn layouts_match_the_shaders() {
+    let resident = crate::gpu::GpuGridResident::new(&Gpu::open(None).unwrap().device);
+    let frame = Frame::new(Camera::looking_at([1.0; 3], [0.0; 3]));
+    assert_layout("Frame", &FrameUniform::new(&frame, &resident.bindings(), Region::whole(UVec2::ONE), 0));
+    assert_layout("PixelFunction", &PixelFunction::default());
+    assert_layout("Light", &LightRow::default());
+
+    macro_rules! assert_offsets {
+        ($type:ident: $($field:ident),*) => {
+            let (_, members, size) = struct_named(stringify!($type));
+            let in_wgsl: Vec<_> = members.iter().map(|it| (it.name.as_deref().unwrap(), it.offset as usize)).collect();
+            assert_eq!(in_wgsl, [$((stringify!($field), offset_of!($type, $field))),*]);
+            assert_eq!(size as usize, size_of::<$type>());
+        };
+    }
+    assert_offsets!(GpuRay: cell, offset, direction, max_distance);
+    assert_offsets!(GpuHit: cell, face, distance, color, object);
+}
+
+#[test]
+fn constants_match_the_shaders() {
+    assert_constant("FAR", uniforms::FAR);
+    assert_constant("BACKGROUND_SKY", uniforms::BACKGROUND_SKY);
+    assert_constant("BACKGROUND_TRANSPARENT", uniforms::BACKGROUND_TRANSPARENT);
+    assert_constant("MAX_LIGHTS", Lighting::MAX_LIGHTS as u32);
+    assert_constant("MAX_SURFACES", caps::MAX_SURFACES);
+    assert_constant("TOO_MANY_SURFACES", caps::TOO_MANY_SURFACES);
+    assert_constant("LOOPS_CUT_SHORT", caps::LOOPS_CUT_SHORT);
+}

@@ -1,0 +1,60 @@
+//! What a pass is specialised by, so that a scene pays only for what it holds.
+
+use super::{Frame, Projection, Traversal};
+use crate::gpu::{BlockTraits, SceneBindings};
+
+bitflags::bitflags! {
+    /// The overrides of `shaders/switches.wesl`, by the same names.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub(super) struct Switches: u32 {
+        const PLAIN_TRAVERSAL = 1;
+        const COUNT_STEPS = 1 << 1;
+        const SHOW_NORMALS = 1 << 2;
+        const SHARED_ORIGIN = 1 << 3;
+        const WRITE_NORMALS = 1 << 4;
+        const WRITE_OBJECTS = 1 << 5;
+        const WRITE_HITS = 1 << 6;
+        const WRITE_LINEAR = 1 << 7;
+        const CASTERS_ONLY = 1 << 8;
+        const DRIVER_LIMITS_LOOPS = 1 << 9;
+        const HAS_WINDOW = 1 << 10;
+        const HAS_OBJECTS = 1 << 11;
+        const HAS_BLOCKS = 1 << 12;
+        const HAS_TEXTURES = 1 << 13;
+        const HAS_CUTOUTS = 1 << 14;
+        const HAS_GLASS = 1 << 15;
+        const HAS_EMITTERS = 1 << 16;
+        const HAS_LIGHTS = 1 << 17;
+        const HAS_GROUND = 1 << 18;
+    }
+}
+
+impl Switches {
+    /// Those that follow from the scene and the frame's settings, whatever its mode.
+    pub fn of(frame: &Frame, scene: &SceneBindings) -> Self {
+        let mut switches = Self::empty();
+        switches.set(Self::PLAIN_TRAVERSAL, frame.traversal == Traversal::Plain);
+        switches.set(Self::SHARED_ORIGIN, matches!(frame.camera.projection, Projection::Perspective { .. }));
+        switches.set(Self::HAS_WINDOW, scene.has_window);
+        switches.set(Self::HAS_OBJECTS, scene.tree.is_some());
+        switches.set(Self::HAS_BLOCKS, scene.traits.contains(BlockTraits::BLOCK));
+        switches.set(Self::HAS_TEXTURES, scene.traits.contains(BlockTraits::TEXTURED));
+        switches.set(Self::HAS_CUTOUTS, scene.traits.contains(BlockTraits::CUTOUT));
+        switches.set(Self::HAS_GLASS, scene.traits.contains(BlockTraits::TRANSLUCENT));
+        switches.set(Self::HAS_EMITTERS, scene.traits.contains(BlockTraits::EMISSIVE));
+        switches.set(Self::HAS_LIGHTS, !frame.lighting.lights.is_empty());
+        switches.set(Self::HAS_GROUND, frame.lighting.ground.is_some());
+        switches
+    }
+
+    /// Those that a linked shader has. The linker drops the rest, and a pipeline may not name them.
+    pub fn declared_in(source: &str) -> Self {
+        let names = source.lines().filter_map(|line| line.strip_prefix("override ")?.split([' ', ':']).next());
+        names.filter_map(Self::from_name).collect()
+    }
+
+    /// Pipeline constants for those that are on. Each is off by default.
+    pub fn constants(self) -> Vec<(&'static str, f64)> {
+        self.iter_names().map(|(name, _)| (name, 1.0)).collect()
+    }
+}
