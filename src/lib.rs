@@ -28,12 +28,15 @@
 //! [`Headless`] does all of that for a still picture, and [`formats::load`] opens a file as a scene. Axes are
 //! right-handed with Y up, and a voxel is one unit.
 
+#![deny(unsafe_code)]
+
 pub mod bench;
 #[cfg(feature = "bevy")]
 pub mod bevy;
 pub mod blocks;
 pub mod formats;
 pub mod gpu;
+pub mod open;
 pub mod render;
 pub mod stream;
 pub mod terrain;

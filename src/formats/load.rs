@@ -15,7 +15,7 @@ use crate::world::{Grid, Scene};
 
 type ProgressCallback = dyn Fn(f32) + Send + Sync;
 
-/// Choices for [`load`] and [`read`].
+/// Choices for [`load`](super::load()) and [`read`](super::read).
 #[derive(Clone, Default)]
 pub struct LoadOptions {
     pub(super) palette: Palette,
@@ -87,22 +87,23 @@ pub struct Loaded {
     pub animation: Option<Animation>,
     /// What made the world, if it is a save of a generated one.
     pub generator: Option<vxc::Generator>,
+    /// Set while one grid holds only the edits of an endless world.
+    pub(crate) endless: Option<vxc::Endless>,
 }
 
 impl Loaded {
     pub(super) fn still(format: Format, grid: Grid, palette: Palette, warnings: Vec<String>) -> Self {
-        Self { scene: Scene::from_grid(grid, palette), warnings, format, animation: None, generator: None }
+        let scene = Scene::from_grid(grid, palette);
+        Self { scene, warnings, format, animation: None, generator: None, endless: None }
     }
 }
 
-/// Reads the voxel file at `path`. Errors name the file.
-pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> std::result::Result<Loaded, FormatError> {
-    let path = path.as_ref();
-    read_file(path).and_then(|bytes| read(&bytes, options)).map_err(|error| error.in_file(path))
+/// Reads what the file at `path` stores, which for an endless world is only its edits. Errors name the file.
+pub(crate) fn load_stored(path: &Path, options: &LoadOptions) -> Result<Loaded> {
+    read_file(path).and_then(|bytes| read_stored(&bytes, options)).map_err(|error| error.in_file(path))
 }
 
-/// Reads a voxel file from memory.
-pub fn read(bytes: &[u8], options: &LoadOptions) -> std::result::Result<Loaded, FormatError> {
+pub(crate) fn read_stored(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
     let loaded = dispatch(bytes, options)?;
     check_frame(options.frame, loaded.animation.as_ref().map_or(1, Animation::frame_count))?;
     options.start_progress().step(1);

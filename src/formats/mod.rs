@@ -25,7 +25,11 @@ pub mod vxc;
 
 pub use error::{ErrorKind, FormatError};
 pub use format::{EXTENSIONS, Format};
-pub use load::{LoadOptions, Loaded, load, read};
+pub use load::{LoadOptions, Loaded};
+pub(crate) use load::{load_stored, read_stored};
 pub use minecraft::{PackCatalog, catalog_from_pack};
 pub use save::save;
 pub use vox::Animation;
+
+// These two may run the terrain generator, so they live above this layer.
+pub use crate::open::finite::{load, read};

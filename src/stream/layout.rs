@@ -54,6 +54,12 @@ impl Layout {
         (Settings::MAX_VIEW_DISTANCE / if self.is_flat { 1 } else { 4 } / self.width()) as i32
     }
 
+    /// The lowest and the highest Y of a cell.
+    pub fn heights(&self) -> RangeInclusive<i32> {
+        let cells = self.world.chunks_to_cells();
+        cells.min().y..=cells.max().y
+    }
+
     pub fn contains(&self, position: IVec3) -> bool {
         self.world.contains(position)
     }
@@ -79,18 +85,18 @@ impl Layout {
     }
 
     /// Four times the square of the distance, in tiles, to the middle of the tile at `offset` from the centre.
-    fn remoteness(&self, offset: IVec3) -> i64 {
+    fn distance_squared(&self, offset: IVec3) -> i64 {
         let doubled = offset.as_i64vec3() * 2 + 1;
         if self.is_flat { doubled.with_y(0) } else { doubled }.length_squared()
     }
 
     /// Which ring of tiles round the centre an offset is in. A view holds the rings below its radius.
     pub fn ring(&self, offset: IVec3) -> i64 {
-        (self.remoteness(offset) - 1).isqrt() / 2
+        (self.distance_squared(offset) - 1).isqrt() / 2
     }
 
     pub fn sees(&self, view: View, tile: IVec3) -> bool {
-        self.remoteness(tile - view.center) <= i64::from(2 * view.radius).pow(2)
+        self.distance_squared(tile - view.center) <= i64::from(2 * view.radius).pow(2)
     }
 
     /// The offsets from the centre of the tiles in view, ring by ring from the nearest.
@@ -110,7 +116,8 @@ impl Layout {
         let side = (2 * view.radius as u32).next_power_of_two() as i32;
         let (mut first, mut sides) = ((view.center - side / 2) * self.size, self.size * side);
         if self.is_flat || self.world.size().y <= sides.y as u32 {
-            (first.y, sides.y) = (self.world.min().y, self.world.size().y as i32);
+            first.y = self.world.min().y;
+            sides.y = self.world.size().y as i32;
         }
         ChunkWindow::new(first, sides.as_uvec3())
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 
-use super::{ChunkSource, Settings, Streamer};
+use super::{ChunkSource, SavedGrid, Settings, Streamer};
 use crate::formats::vxc::{Endless, Generator, World};
 use crate::world::{Chunk, Grid, GridId, Object, Scene};
 
@@ -27,6 +27,9 @@ pub enum ResumeError {
 fn describe(generator: &Option<Box<Generator>>) -> String {
     match generator {
         None => "an unnamed generator".to_owned(),
+        Some(generator) if generator.name == SavedGrid::GENERATOR => {
+            format!("the saved grid with checksum {:016x}", generator.seed)
+        }
         Some(generator) if generator.settings.is_empty() => generator.to_string(),
         Some(generator) => format!("{generator} and settings {:08x}", crc32fast::hash(&generator.settings)),
     }
@@ -37,7 +40,10 @@ impl World {
     pub(crate) fn endless_over(&self, source: &dyn ChunkSource) -> Result<&Endless, ResumeError> {
         let endless = self.endless.as_ref().filter(|endless| self.scene.grid(endless.grid).is_some());
         let (endless, offered) = (endless.ok_or(ResumeError::NotEndless)?, source.generator());
-        if self.generator != offered {
+        // Version 0.1.0 recorded nothing of a `SavedGrid`, and its saves must still open.
+        if self.generator.is_none() && offered.as_ref().is_some_and(|it| it.name == SavedGrid::GENERATOR) {
+            log::warn!("the edits do not say which saved grid they were made over, so this one is taken on trust");
+        } else if self.generator != offered {
             let saved = self.generator.clone().map(Box::new);
             return Err(ResumeError::OtherGenerator { saved, offered: offered.map(Box::new) });
         }

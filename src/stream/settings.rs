@@ -8,7 +8,7 @@ pub struct Settings {
     pub(super) view_distance: u32,
     pub(super) bytes_per_update: u64,
     pub(super) memory_budget: u64,
-    pub(super) device_limit: u64,
+    pub(crate) device_limit: u64,
     pub(super) threads: usize,
 }
 
@@ -58,6 +58,17 @@ impl Settings {
         let on_device = self.device_limit / 4 * 3;
         if on_device < self.memory_budget { (on_device, Limit::Device) } else { (self.memory_budget, Limit::Memory) }
     }
+
+    /// A limit with its size, for a message.
+    pub(super) fn describe(&self, limit: Limit) -> String {
+        match limit {
+            Limit::Memory => format!("{limit} of {} bytes", self.memory_budget),
+            Limit::Device if self.device_limit < u64::MAX => {
+                format!("{limit}, which allows {} bytes in a buffer", self.device_limit)
+            }
+            _ => limit.to_string(),
+        }
+    }
 }
 
 impl Default for Settings {
@@ -104,4 +115,6 @@ pub struct Status {
     pub bytes: u64,
     /// The chunks that differ from the source's, loaded or not.
     pub edited_chunks: usize,
+    /// Those of them that are not shown, because they lie beyond the source's [layers](super::ChunkSource::layers).
+    pub hidden_chunks: usize,
 }

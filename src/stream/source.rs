@@ -24,7 +24,7 @@ pub trait ChunkSource: Send + Sync + 'static {
 
     /// The floor and ceiling of the world, as chunk positions along Y. By default it has neither.
     ///
-    /// Nothing beyond them is shown, so leave room to build.
+    /// Leave room to build. Edits beyond them are kept and saved but not shown, and a warning says so.
     fn layers(&self) -> RangeInclusive<i32> {
         Grid::CHUNK_POSITIONS
     }
@@ -56,19 +56,23 @@ impl<S: ChunkSource + ?Sized> ChunkSource for Arc<S> {
 
 /// Streams one grid of a `.vxc` file, which may be larger than memory. Its blocks are those of [`Reader::palette`].
 ///
-/// Chunks that cannot be read are logged as errors and stay empty.
+/// Chunks that cannot be read are logged as errors and stay empty. Edits that are saved over it resume only over the
+/// same grid.
 #[derive(Debug)]
 pub struct SavedGrid {
     reader: Reader,
     grid: usize,
     layers: RangeInclusive<i32>,
+    fingerprint: u64,
 }
 
 impl SavedGrid {
+    pub(super) const GENERATOR: &str = "voxcast:saved-grid";
+
     /// The grid with this index in the file. There is room to build for at least 64 cells above it.
     pub fn new(reader: Reader, grid: usize) -> Self {
         let positions = CellBox::around(reader.positions(grid)).unwrap_or(CellBox::at(IVec3::ZERO));
-        Self { reader, grid, layers: positions.min().y..=positions.max().y + 4 }
+        Self { fingerprint: reader.fingerprint(grid), reader, grid, layers: positions.min().y..=positions.max().y + 4 }
     }
 }
 
@@ -83,5 +87,9 @@ impl ChunkSource for SavedGrid {
 
     fn layers(&self) -> RangeInclusive<i32> {
         self.layers.clone()
+    }
+
+    fn generator(&self) -> Option<Generator> {
+        Some(Generator::new(Self::GENERATOR, 1, self.fingerprint))
     }
 }

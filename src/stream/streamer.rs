@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use glam::{DVec3, IVec3};
@@ -18,9 +19,10 @@ const MAX_UNDERWAY: usize = 256;
 
 /// Loads the chunks round a camera into a grid, nearest first, and evicts those that fall behind.
 ///
-/// Give it the same grid every time. Whatever else changes in that grid is an edit, which outlasts eviction and is
-/// what a [`snapshot`](Self::snapshot) saves. Solid voxels written where nothing is loaded yet are laid over the
-/// source's, and show when those arrive.
+/// Whatever else changes in that grid is an edit, which outlasts eviction and is what a [`snapshot`](Self::snapshot)
+/// saves. Solid voxels written where nothing is loaded yet are laid over the source's, and show when those arrive.
+///
+/// Given another grid, it loads the view afresh into that one. A grid that another streamer has filled is emptied first.
 pub struct Streamer {
     pub(super) source: Arc<dyn ChunkSource>,
     pub(super) tiles: Tiles,
@@ -31,8 +33,11 @@ pub struct Streamer {
 
     radius: i32,
     limited_by: Option<Limit>,
-    /// Whether the radius has shrunk since the log last heard of it.
+    /// Whether the radius has shrunk since the last warning.
     owes_warning: bool,
+    has_warned_of_hidden_edits: bool,
+    /// Unset if someone else takes them.
+    pub(crate) logs_warnings: bool,
     /// What the lists below were made for.
     view: Option<View>,
     /// From the centre to each tile in view, nearest first. Those before `next` are loaded or underway.
@@ -43,7 +48,7 @@ pub struct Streamer {
     arrived: VecDeque<(IVec3, Tile)>,
     leaving: Vec<IVec3>,
     /// Whether the last update loaded and evicted nothing, because it moved the window.
-    rested: bool,
+    only_moved: bool,
 }
 
 impl Streamer {
@@ -61,13 +66,15 @@ impl Streamer {
             radius: 0,
             limited_by: None,
             owes_warning: false,
+            has_warned_of_hidden_edits: false,
+            logs_warnings: true,
             view: None,
             offsets: Vec::new(),
             next: 0,
             underway: FxHashSet::default(),
             arrived: VecDeque::new(),
             leaving: Vec::new(),
-            rested: false,
+            only_moved: false,
         };
         streamer.set_settings(settings);
         streamer
@@ -81,11 +88,10 @@ impl Streamer {
     /// Changes the view distance or the budgets, and forgets any shrinking.
     pub fn set_settings(&mut self, settings: Settings) {
         let asked = settings.view_distance.div_ceil(self.layout.width()).max(1) as i32;
-        (self.settings, self.limited_by, self.owes_warning) = (settings, None, false);
+        self.settings = settings;
         self.radius = asked.min(self.layout.max_radius());
-        if self.radius < asked {
-            (self.limited_by, self.owes_warning) = (Some(Limit::Window), true);
-        }
+        self.limited_by = (self.radius < asked).then_some(Limit::Window);
+        self.owes_warning = self.limited_by.is_some();
         // The table comes before any chunk, so it must leave room for them.
         let (budget, limit) = settings.tightest();
         while self.radius > 1 && self.table_bytes() > budget / 2 {
@@ -99,8 +105,19 @@ impl Streamer {
     }
 
     fn shrink_for(&mut self, limit: Limit) {
+        self.owes_warning |= self.radius > 1;
         self.radius = (self.radius * 7 / 8).max(1);
-        (self.limited_by, self.owes_warning) = (Some(limit), true);
+        self.limited_by = Some(limit);
+    }
+
+    /// Whether the grid holds chunks that the next updates will take out.
+    pub(crate) fn is_evicting(&self) -> bool {
+        !self.leaving.is_empty() || self.view.is_some_and(|view| view.radius > self.radius)
+    }
+
+    /// The lowest and the highest Y of a cell that can be shown.
+    pub fn heights(&self) -> RangeInclusive<i32> {
+        self.layout.heights()
     }
 
     /// Does a frame's share of the work, for a camera at `eye` in the grid's coordinates. It waits for no worker.
@@ -139,25 +156,53 @@ impl Streamer {
             is_settled: is_loaded && self.leaving.is_empty() && self.excess(0).is_none(),
             bytes: self.table_bytes() + self.tiles.bytes(),
             edited_chunks: self.tiles.edit_count(),
+            hidden_chunks: self.tiles.hidden_count(),
         }
+    }
+
+    /// What has not been said yet. A shorter view waits until it is nearly loaded, as it may shrink further until then.
+    pub(crate) fn take_warnings(&mut self) -> Vec<String> {
+        let Status { view_distance, percent_loaded, hidden_chunks, .. } = self.status();
+        let mut warnings = Vec::new();
+        if let Some(limit) =
+            self.limited_by.filter(|_| self.owes_warning && percent_loaded >= 95 && !self.is_evicting())
+        {
+            let (asked, limit) = (self.settings.view_distance, self.settings.describe(limit));
+            warnings.push(format!("the view distance is {view_distance} cells instead of {asked}, to fit {limit}"));
+            self.owes_warning = false;
+        }
+        if hidden_chunks > 0 && !self.has_warned_of_hidden_edits {
+            let (floor, ceiling) = self.heights().into_inner();
+            warnings.push(format!(
+                "the world's heights are {floor} to {ceiling}; the edits to {hidden_chunks} chunks beyond them are kept \
+                 and saved, but not shown"
+            ));
+            self.has_warned_of_hidden_edits = true;
+        }
+        warnings
     }
 
     fn step(&mut self, grid: &mut Grid, eye: DVec3, allowance: u64) -> Status {
         if eye.is_finite() {
             self.eye = eye;
         }
+        if self.tiles.is_other_grid(grid) {
+            self.tiles.move_to(grid);
+            self.view = None;
+            self.leaving.clear();
+        }
         self.tiles.absorb_edits(grid, &*self.source);
         let view =
             View { center: self.layout.follow(self.view.map(|view| view.center), self.eye), radius: self.radius };
         let moves = self.view != Some(view);
         // Moving the window is a frame's work in itself. A camera that moves it every frame still loads every other.
-        self.rested = moves && self.view.is_some() && !self.rested;
+        self.only_moved = moves && self.view.is_some() && !self.only_moved;
         if moves {
             self.aim(view);
         }
         grid.set_window(Some(self.layout.window(view)));
         let mut evicted = Vec::new();
-        if !self.rested {
+        if !self.only_moved {
             // Evicting faster than loading keeps memory flat at any speed.
             evicted = self.evict(grid, allowance.saturating_add(allowance / 8));
             self.admit(grid, view, allowance);
@@ -166,13 +211,10 @@ impl Streamer {
         self.workers.request(requests, evicted);
         self.tiles.caught_up(grid);
 
-        let status = self.status();
-        if let Some(limit) = self.limited_by.filter(|_| self.owes_warning && status.percent_loaded >= 95) {
-            let (asked, now) = (self.settings.view_distance, status.view_distance);
-            log::warn!("the view distance is {now} cells instead of {asked}, to fit {limit}");
-            self.owes_warning = false;
+        if self.logs_warnings {
+            self.take_warnings().iter().for_each(|warning| log::warn!("{warning}"));
         }
-        status
+        self.status()
     }
 
     /// Only the rings as near the rim as the move is long can change, so the rest are not visited.

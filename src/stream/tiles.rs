@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ChunkSource;
 use super::layout::Layout;
-use crate::world::{CellBox, Changes, Chunk, Grid, Revision};
+use crate::world::{CellBox, Changes, Chunk, ChunkWindow, Grid, Revision};
 
 /// What a chunk costs beside its voxels: a slot in the grid and one in its tile.
 const SLOT_BYTES: usize = 48;
@@ -34,14 +34,26 @@ pub(super) struct Tiles {
     /// By tile and then by position: the chunks that replace the source's, empty ones too.
     edits: FxHashMap<IVec3, FxHashMap<IVec3, Chunk>>,
     edit_count: usize,
+    /// The edits that lie outside the world.
+    hidden_count: usize,
     bytes: u64,
-    /// Whatever has changed in the grid since is an edit.
+    /// The grid as the streamer left it. Whatever has changed since is an edit.
     revision: Option<Revision>,
+    window: Option<ChunkWindow>,
 }
 
 impl Tiles {
     pub fn new(layout: Layout) -> Self {
-        Self { layout, loaded: Default::default(), edits: Default::default(), edit_count: 0, bytes: 0, revision: None }
+        Self {
+            layout,
+            loaded: Default::default(),
+            edits: Default::default(),
+            edit_count: 0,
+            hidden_count: 0,
+            bytes: 0,
+            revision: None,
+            window: None,
+        }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -50,6 +62,10 @@ impl Tiles {
 
     pub fn edit_count(&self) -> usize {
         self.edit_count
+    }
+
+    pub fn hidden_count(&self) -> usize {
+        self.hidden_count
     }
 
     pub fn loaded_count(&self) -> usize {
@@ -96,8 +112,11 @@ impl Tiles {
     pub fn set_edit(&mut self, position: IVec3, chunk: Option<Chunk>) {
         let key = self.layout.tile_of(position);
         let edits = self.edits.entry(key).or_default();
-        self.edit_count -= usize::from(edits.remove(&position).is_some());
-        self.edit_count += usize::from(chunk.is_some());
+        let added = isize::from(chunk.is_some()) - isize::from(edits.remove(&position).is_some());
+        self.edit_count = self.edit_count.strict_add_signed(added);
+        if !self.layout.contains(position) {
+            self.hidden_count = self.hidden_count.strict_add_signed(added);
+        }
         edits.extend(chunk.map(|chunk| (position, chunk)));
         if edits.is_empty() {
             self.edits.remove(&key);
@@ -117,10 +136,30 @@ impl Tiles {
     /// Marks the grid's changes so far as accounted for.
     pub fn caught_up(&mut self, grid: &Grid) {
         self.revision = Some(grid.revision());
+        self.window = grid.window();
+    }
+
+    /// Whether `grid` is neither the one that these tiles were loaded into nor a clone of it.
+    pub fn is_other_grid(&self, grid: &Grid) -> bool {
+        grid.window() != self.window && self.revision.is_none_or(|then| grid.changes_since(then) == Changes::Everything)
+    }
+
+    /// Starts afresh on another grid, with the edits kept. One that has a window is full of another stream's chunks.
+    pub fn move_to(&mut self, grid: &mut Grid) {
+        if grid.window().is_some() {
+            *grid = Grid::new();
+        }
+        self.loaded.clear();
+        self.bytes = 0;
+        self.revision = None;
+        self.window = None;
     }
 
     /// What [`set_edit`](Self::set_edit) must be told to account for the grid's changes.
     pub fn new_edits(&self, grid: &Grid, source: &dyn ChunkSource) -> Vec<(IVec3, Option<Chunk>)> {
+        if self.is_other_grid(grid) {
+            return Vec::new();
+        }
         let positions = match self.revision.map(|revision| grid.changes_since(revision)) {
             Some(Changes::Chunks(positions)) => positions,
             Some(Changes::Everything) | None => {

@@ -203,7 +203,8 @@ impl Relief {
             let gullies = noise.gullies(self.at / wavelength, across);
             worn += depth * gullies.value;
             downhill += gullies.gradient * 1.5;
-            (wavelength, depth) = (wavelength * 0.47, depth * 0.44);
+            wavelength *= 0.47;
+            depth *= 0.44;
         }
         body + worn * ramp(0.0, 0.55, excess)
     }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, IVec3, Vec2, Vec3, vec2, vec3};
 
-/// One field of noise, or of dice rolls, out of the many that a seed gives.
+/// One field of noise, or of random numbers, out of the many that a seed gives.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Noise(u64);
 
@@ -51,9 +51,9 @@ impl Noise {
         ((bits ^ bits >> 32).wrapping_mul(0xD6E8_FEB8_6659_FD93) >> 32) as u32
     }
 
-    /// The dice that belong to a point of the integer lattice.
-    pub fn dice(self, at: IVec3) -> Dice {
-        Dice(Self(self.0 ^ u64::from(self.hash(at.x.into(), at.y.into(), at.z.into()))))
+    /// The random numbers of a point of the integer lattice.
+    pub fn rng(self, at: IVec3) -> Rng {
+        Rng(Self(self.0 ^ u64::from(self.hash(at.x.into(), at.y.into(), at.z.into()))))
     }
 
     /// White noise in `0..1`.
@@ -85,13 +85,14 @@ impl Noise {
     /// Octaves of noise, each half as long and `gain` times as strong as the last. The gradient is per wavelength.
     #[inline]
     pub fn sloped(self, at: DVec2, wavelength: f64, octaves: u64, gain: f32) -> Sloped {
-        let (mut sum, mut strength, mut turn) = (Sloped::default(), 1.0, TURN);
+        let (mut sum, mut amplitude, mut turn) = (Sloped::default(), 1.0, TURN);
         let at = at * (1.0 / wavelength);
         for octave in 0..octaves {
             let layer = Self(self.0.rotate_left(7 * octave as u32) ^ octave).plane(turn.rotate(at));
-            sum.value += strength * layer.value;
-            sum.gradient += strength * vec2(turn.x as f32, -turn.y as f32).rotate(layer.gradient);
-            (strength, turn) = (strength * gain, turn.rotate(TURN) * 2.0);
+            sum.value += amplitude * layer.value;
+            sum.gradient += amplitude * vec2(turn.x as f32, -turn.y as f32).rotate(layer.gradient);
+            amplitude *= gain;
+            turn = turn.rotate(TURN) * 2.0;
         }
         sum
     }
@@ -133,9 +134,9 @@ impl Noise {
 }
 
 /// A stream of random numbers.
-pub(super) struct Dice(Noise);
+pub(super) struct Rng(Noise);
 
-impl Dice {
+impl Rng {
     /// A number in `0..1`.
     pub fn unit(&mut self) -> f32 {
         self.0 = self.0.fork(0);

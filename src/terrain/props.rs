@@ -4,7 +4,7 @@ use glam::{IVec3, Vec3, ivec3, vec3};
 use rustc_hash::FxHashMap;
 
 use super::blocks::Blocks;
-use super::noise::{Dice, Noise, wave};
+use super::noise::{Noise, Rng, wave};
 use crate::world::{CellBox, Voxel};
 
 /// No prop reaches further than this from its foot along X or Z.
@@ -47,7 +47,7 @@ pub(super) struct Prop {
 impl Prop {
     /// Each `variant` grows differently, and four in a row face four ways.
     pub fn new(kind: Kind, variant: i32, noise: Noise, blocks: &Blocks) -> Self {
-        let mut model = Model { cells: FxHashMap::default(), dice: noise.dice(ivec3(kind as i32, variant, 0)), blocks };
+        let mut model = Model { cells: FxHashMap::default(), rng: noise.rng(ivec3(kind as i32, variant, 0)), blocks };
         match kind {
             Kind::Oak => model.oak(1.0),
             Kind::GreatOak => model.oak(1.7),
@@ -71,7 +71,7 @@ impl Prop {
 
 struct Model<'a> {
     cells: FxHashMap<IVec3, Voxel>,
-    dice: Dice,
+    rng: Rng,
     blocks: &'a Blocks,
 }
 
@@ -84,7 +84,7 @@ impl Model<'_> {
     fn blob(&mut self, center: Vec3, radius: f32, half_height: f32, voxel: Voxel) {
         let radii = vec3(radius, half_height, radius);
         for cell in CellBox::new((center - radii).floor().as_ivec3(), (center + radii).ceil().as_ivec3()).cells() {
-            if ((cell.as_vec3() - center) / radii).length_squared() < self.dice.between(0.72, 1.08) {
+            if ((cell.as_vec3() - center) / radii).length_squared() < self.rng.between(0.72, 1.08) {
                 self.cells.entry(cell).or_insert(voxel);
             }
         }
@@ -99,33 +99,33 @@ impl Model<'_> {
 
     fn oak(&mut self, size: f32) {
         let Blocks { log, leaves, .. } = *self.blocks;
-        let height = size * self.dice.between(6.0, 9.5);
+        let height = size * self.rng.between(6.0, 9.5);
         let girth = i32::from(size > 1.5);
         self.fill([0, -3, 0], [girth, height as i32, girth], log);
-        let (boughs, first_turn) = (3 + 3 * girth + self.dice.below(2), self.dice.unit());
+        let (boughs, first_turn) = (3 + 3 * girth + self.rng.below(2), self.rng.unit());
         for bough in 0..boughs {
             let turn = first_turn + bough as f32 / boughs as f32;
-            let fork = Vec3::Y * (height * self.dice.between(0.45, 0.8));
-            let tip = fork + vec3(wave(turn), 0.8, wave(turn + 0.25)) * (size * self.dice.between(1.9, 2.7));
+            let fork = Vec3::Y * (height * self.rng.between(0.45, 0.8));
+            let tip = fork + vec3(wave(turn), 0.8, wave(turn + 0.25)) * (size * self.rng.between(1.9, 2.7));
             self.cells
                 .extend((0..=8).map(|step| ((fork + (tip - fork) * (step as f32 / 8.0)).round().as_ivec3(), log)));
-            let radius = self.dice.between(2.2, 2.8) + 0.7 * size - 0.3;
+            let radius = self.rng.between(2.2, 2.8) + 0.7 * size - 0.3;
             self.blob(tip + Vec3::Y * 0.6, radius, 0.72 * radius, leaves);
         }
         self.blob(Vec3::Y * (height + 0.7 * size), 1.5 + 1.9 * size, 1.2 + 1.3 * size, leaves);
     }
 
     fn birch(&mut self) {
-        let height = 10 + self.dice.below(5);
+        let height = 10 + self.rng.below(5);
         self.fill([0, -3, 0], [0, height, 0], self.blocks.birch_log);
-        let radius = self.dice.between(2.4, 3.2);
+        let radius = self.rng.between(2.4, 3.2);
         self.blob(Vec3::Y * (height as f32 - 1.0), radius, 0.36 * height as f32, self.blocks.leaves);
     }
 
     fn pine(&mut self, snowy: bool) {
         let Blocks { log, pine_leaves, snow, .. } = *self.blocks;
-        let height = 12 + self.dice.below(11);
-        let (lowest, spread) = (2 + height / 8, self.dice.between(0.17, 0.22));
+        let height = 12 + self.rng.below(11);
+        let (lowest, spread) = (2 + height / 8, self.rng.between(0.17, 0.22));
         for y in lowest..=height {
             let from_tip = height - y;
             // Each whorl of branches is widest at its foot.
@@ -143,29 +143,29 @@ impl Model<'_> {
     }
 
     fn bush(&mut self) {
-        let radius = self.dice.between(1.5, 2.7);
+        let radius = self.rng.between(1.5, 2.7);
         self.blob(Vec3::ZERO, radius, 0.8 * radius, self.blocks.leaves);
     }
 
     fn cactus(&mut self) {
-        let (cactus, height) = (self.blocks.cactus, 3 + self.dice.below(5));
+        let (cactus, height) = (self.blocks.cactus, 3 + self.rng.below(5));
         self.fill([0, -2, 0], [0, height, 0], cactus);
         for side in [-2, 2].into_iter().take((height as usize - 3).min(2)) {
-            let elbow = 1 + self.dice.below(height - 3);
+            let elbow = 1 + self.rng.below(height - 3);
             self.fill([0, elbow, 0], [side, elbow, 0], cactus);
             self.fill([side, elbow, 0], [side, elbow + 2, 0], cactus);
         }
     }
 
     fn boulder(&mut self) {
-        let radius = self.dice.between(1.8, 3.6);
+        let radius = self.rng.between(1.8, 3.6);
         self.blob(Vec3::ZERO, radius, 0.9 * radius, self.blocks.stone);
         self.blob(vec3(0.7 * radius, -0.5, 0.5), 0.7 * radius, 0.6 * radius, self.blocks.cobblestone);
     }
 
     fn cottage(&mut self) {
         let Blocks { cobblestone, planks, log, bricks, glass, lamp, .. } = *self.blocks;
-        let end = 4 + self.dice.below(3);
+        let end = 4 + self.rng.below(3);
         self.fill([-end, -4, -3], [end, 0, 3], cobblestone);
         self.fill([-end, 1, -3], [end, 4, 3], planks);
         for rise in 0..5 {
@@ -189,7 +189,7 @@ impl Model<'_> {
 
     fn lighthouse(&mut self) {
         let Blocks { cobblestone, bricks, snow, glass, lamp, gold, .. } = *self.blocks;
-        let height = 27 + 5 * self.dice.below(2);
+        let height = 27 + 5 * self.rng.below(2);
         for y in -8..2 {
             self.disc(y, 5.9, cobblestone);
         }

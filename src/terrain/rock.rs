@@ -43,10 +43,10 @@ impl Rock {
     /// The vein of ore in a chunk, if it has one.
     pub fn vein(&self, position: IVec3, blocks: &Blocks) -> Option<Vein> {
         (self.veins.white(position) < 0.03).then(|| {
-            let mut dice = self.veins.dice(position);
-            let center = IVec3::from([(); 3].map(|()| 3 + dice.below(10)));
-            let ore = if position.y < 3 && dice.unit() < 0.3 { blocks.gold } else { blocks.coal_ore };
-            Vein { center, ore, grain: self.veins.fork(dice.below(1 << 20) as u64) }
+            let mut rng = self.veins.rng(position);
+            let center = IVec3::from([(); 3].map(|()| 3 + rng.below(10)));
+            let ore = if position.y < 3 && rng.unit() < 0.3 { blocks.gold } else { blocks.coal_ore };
+            Vein { center, ore, grain: self.veins.fork(rng.below(1 << 20) as u64) }
         })
     }
 }

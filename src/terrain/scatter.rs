@@ -6,7 +6,7 @@ use super::Terrain;
 use super::biomes::SEA;
 use super::blocks::Blocks;
 use super::cover::Cover;
-use super::noise::{Dice, Noise, ramp};
+use super::noise::{Noise, Rng, ramp};
 use super::props::{Kind, Prop, REACH};
 use super::survey::{Ground, Survey};
 use crate::world::{CellBox, Chunk, Voxel};
@@ -67,20 +67,20 @@ impl Scatter {
 
     /// The props that may reach into a surveyed patch of `size` cells, counting from its corner.
     pub fn over(&self, terrain: &Terrain, survey: &Survey, size: IVec2) -> Vec<Placed<'_>> {
-        let place = |plot: i32, reach: i32, choose: &dyn Fn(&Ground, &mut Dice) -> Option<Kind>| {
-            let sites = self.sites(survey.corner(), size, plot, reach).filter_map(|(site, mut dice)| {
+        let place = |plot: i32, reach: i32, choose: &dyn Fn(&Ground, &mut Rng) -> Option<Kind>| {
+            let sites = self.sites(survey.corner(), size, plot, reach).filter_map(|(site, mut rng)| {
                 let ground = survey.ground(site);
-                let kind = choose(&ground, &mut dice)?;
+                let kind = choose(&ground, &mut rng)?;
                 let foot = ivec3(site.x, ground.level(), site.y);
                 let in_world = foot.as_dvec3() + survey.corner().extend(0).xzy().as_dvec3();
                 let is_undermined = ground.caves() > 0.0 && terrain.rock.is_near_cave(in_world);
-                let prop = &self.props[(kind as i32 * VARIANTS + dice.below(VARIANTS)) as usize];
+                let prop = &self.props[(kind as i32 * VARIANTS + rng.below(VARIANTS)) as usize];
                 (!is_undermined).then_some(Placed { prop, foot })
             });
             sites.collect::<Vec<_>>()
         };
         let buildings = place(BUILDING_PLOT, REACH + CLEARING, &building_on);
-        let mut props = place(PLANT_PLOT, REACH, &|ground, dice| plant_on(ground, dice, &terrain.blocks));
+        let mut props = place(PLANT_PLOT, REACH, &|ground, rng| plant_on(ground, rng, &terrain.blocks));
         let is_near = |a: &Placed, b: &Placed| a.foot.xz().distance_squared(b.foot.xz()) <= CLEARING * CLEARING;
         props.retain(|plant| !buildings.iter().any(|building| is_near(plant, building)));
         props.extend(buildings);
@@ -88,45 +88,45 @@ impl Scatter {
     }
 
     /// One site in each plot, if it lies within `reach` of the patch, in an order that all patches share.
-    fn sites(&self, corner: IVec2, size: IVec2, plot: i32, reach: i32) -> impl Iterator<Item = (IVec2, Dice)> {
+    fn sites(&self, corner: IVec2, size: IVec2, plot: i32, reach: i32) -> impl Iterator<Item = (IVec2, Rng)> {
         let (corner_plot, in_plot) = (corner.div_euclid(IVec2::splat(plot)), corner & (plot - 1));
         let [first, last] = [in_plot - reach, in_plot + size + reach].map(|at| at.div_euclid(IVec2::splat(plot)));
         let sites = CellBox::new(first.extend(0), last.extend(0)).cells().map(move |offset| {
-            let mut dice = self.noise.dice((corner_plot + offset.xy()).extend(plot));
+            let mut rng = self.noise.rng((corner_plot + offset.xy()).extend(plot));
             // The unused strip keeps neighbours apart.
-            let jitter = ivec2(dice.below(plot * 3 / 4), dice.below(plot * 3 / 4));
-            (offset.xy() * plot + jitter - in_plot, dice)
+            let jitter = ivec2(rng.below(plot * 3 / 4), rng.below(plot * 3 / 4));
+            (offset.xy() * plot + jitter - in_plot, rng)
         });
         sites.filter(move |(site, _)| site.min_element() >= -reach && site.cmplt(size + reach).all())
     }
 }
 
-fn building_on(ground: &Ground, dice: &mut Dice) -> Option<Kind> {
-    let (rise, luck) = (ground.height - SEA, dice.unit());
+fn building_on(ground: &Ground, rng: &mut Rng) -> Option<Kind> {
+    let (rise, sample) = (ground.height - SEA, rng.unit());
     if ground.is_desert(0.0) || ground.slope > 0.25 {
         None
-    } else if (0.0..2.0).contains(&rise) && luck < 0.04 {
+    } else if (0.0..2.0).contains(&rise) && sample < 0.04 {
         Some(Kind::Lighthouse)
     } else {
         // Homes gather by the water, in open country.
-        ((3.0..16.0).contains(&rise) && luck < 0.2 - ground.land.woods).then_some(Kind::Cottage)
+        ((3.0..16.0).contains(&rise) && sample < 0.2 - ground.land.woods).then_some(Kind::Cottage)
     }
 }
 
-fn plant_on(ground: &Ground, dice: &mut Dice, blocks: &Blocks) -> Option<Kind> {
+fn plant_on(ground: &Ground, rng: &mut Rng, blocks: &Blocks) -> Option<Kind> {
     if ground.slope > 1.0 || ground.height < SEA + 2.0 {
         return None;
     }
-    let (luck, species, chill) = (dice.unit(), dice.unit(), ground.chill());
+    let (sample, species, chill) = (rng.unit(), rng.unit(), ground.chill());
     if ground.is_desert(0.0) {
-        return (luck < 0.035 && ground.slope < 0.4).then_some(Kind::Cactus);
+        return (sample < 0.035 && ground.slope < 0.4).then_some(Kind::Cactus);
     }
     let top = Cover::of(ground, 0.0, blocks).top?;
     let rise = ground.height - SEA;
     let is_fertile = top != blocks.sand && top != blocks.gravel;
     let below_tree_line = ramp(190.0, 120.0, rise) * ramp(0.4, 0.1, chill) * ramp(0.5, 0.1, ground.land.aridity);
     let woods = ground.land.woods.max(0.5 * ramp(40.0, 80.0, rise) * ramp(-0.2, 0.3, ground.land.patches));
-    if is_fertile && luck < (0.012 + 0.8 * woods) * below_tree_line {
+    if is_fertile && sample < (0.012 + 0.8 * woods) * below_tree_line {
         Some(match species {
             _ if top == blocks.snow => Kind::SnowyPine,
             _ if species < ramp(-0.43, -0.23, chill) => Kind::Pine,
@@ -134,9 +134,9 @@ fn plant_on(ground: &Ground, dice: &mut Dice, blocks: &Blocks) -> Option<Kind> {
             _ if species + ground.land.patches > 0.85 => Kind::Birch,
             _ => Kind::Oak,
         })
-    } else if luck > 0.994 {
+    } else if sample > 0.994 {
         Some(Kind::Boulder)
     } else {
-        (luck > 0.96 && top == blocks.grass).then_some(Kind::Bush)
+        (sample > 0.96 && top == blocks.grass).then_some(Kind::Bush)
     }
 }

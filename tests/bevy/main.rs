@@ -7,5 +7,9 @@ mod cameras;
 mod lighting;
 mod objects;
 mod picture;
+/// A program written against version 0.1.0. It needs only to compile, and is never changed.
+#[allow(warnings)]
+#[path = "../released/bevy_app.rs"]
+mod released;
 mod stage;
 mod streaming;

@@ -3,7 +3,9 @@
 mod damage;
 #[cfg(feature = "cli")]
 mod generate;
+mod opening;
 mod pictures;
+mod released_saves;
 mod saves;
 mod specification;
 mod streaming;

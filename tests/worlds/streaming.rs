@@ -9,6 +9,7 @@ use proptest::prelude::*;
 use voxcast::formats::vxc::{self, Reader, World};
 use voxcast::formats::{self, LoadOptions};
 use voxcast::glam::{DVec3, IVec3, dvec3, ivec3};
+use voxcast::open::Driver;
 use voxcast::stream::{ChunkSource, Limit, ResumeError, Resumed, SavedGrid, Settings, Status, Streamer};
 use voxcast::terrain::{self, Terrain};
 use voxcast::{CellBox, Chunk, Grid, Palette, Scene, Transform, Voxel};
@@ -274,7 +275,7 @@ proptest! {
 }
 
 #[test]
-fn an_undone_edit_is_forgotten_and_one_above_the_ceiling_is_kept() {
+fn an_undone_edit_is_forgotten_and_one_above_the_ceiling_is_kept_and_reported() {
     let (mut streamer, mut scene) = (Streamer::new(flat(), seeing(64)), Scene::from(Grid::new()));
     let id = scene.first_grid().unwrap();
     streamer.load(&mut scene[id], [0.0; 3]);
@@ -284,7 +285,10 @@ fn an_undone_edit_is_forgotten_and_one_above_the_ceiling_is_kept() {
     assert_eq!(streamer.update(&mut scene[id], [0.0; 3]).edited_chunks, 0);
 
     scene[id].set([0, 40, 0], RED);
-    streamer.load(&mut scene[id], [0.0; 3]);
+    let mut streamer = Driver::new(streamer);
+    assert_eq!(streamer.load(&mut scene[id], [0.0; 3]).hidden_chunks, 1);
+    let warnings = streamer.take_warnings();
+    assert!(warnings.len() == 1 && warnings[0].contains("-16 to 31") && streamer.take_warnings().is_empty());
     assert_eq!(
         only_grid(&streamer.snapshot(&scene, id).scene).solid_cells().collect::<Vec<_>>(),
         [(ivec3(0, 40, 0), RED)]
@@ -347,6 +351,45 @@ fn a_saved_grid_streams_from_its_file() {
     let mut grid = Grid::new();
     Streamer::new(SavedGrid::new(reader, 0), seeing(128)).load(&mut grid, [200.0, 0.0, -90.0]);
     check_view(&grid, &source, dvec3(200.0, 0.0, -90.0), 128);
+}
+
+#[test]
+fn edits_over_a_saved_grid_resume_over_no_other() {
+    let file = |block: &str, cells: [i32; 2]| {
+        let mut scene = Scene::with_palette(Palette::builtin());
+        let voxel = Voxel::named(scene.palette(), block).unwrap();
+        cells.into_iter().for_each(|x| _ = scene.add_grid([(ivec3(x, 0, 0), voxel)].into_iter().collect()));
+        bytes_of(&World::new(scene))
+    };
+    let source = |bytes, grid| SavedGrid::new(Reader::new(Cursor::new(bytes), Palette::new()).unwrap(), grid);
+    let scene = Scene::from(Grid::new());
+    let streamer = Streamer::new(source(file("core:stone", [1, 2]), 0), seeing(32));
+    let edits = bytes_of(&streamer.snapshot(&scene, scene.first_grid().unwrap()));
+    let resume = |source| Streamer::resume(vxc::read(&edits, Palette::new()).unwrap(), source, seeing(32));
+
+    assert!(resume(source(file("core:stone", [1, 9]), 0)).is_ok(), "only another grid differs");
+    for (block, cells, grid) in [("core:stone", [3, 2], 0), ("core:gold", [1, 2], 0), ("core:stone", [1, 2], 1)] {
+        let error = resume(source(file(block, cells), grid)).unwrap_err();
+        assert!(matches!(error, ResumeError::OtherGenerator { .. }) && error.to_string().contains("saved grid"));
+    }
+}
+
+#[test]
+fn a_streamer_and_a_grid_that_were_not_a_pair_start_afresh() {
+    let (mut streamer, mut scene) = (Streamer::new(flat(), seeing(64)), Scene::from(Grid::new()));
+    let id = scene.first_grid().unwrap();
+    streamer.load(&mut scene[id], [0.0; 3]);
+    scene[id].set([1, 20, 1], RED);
+    streamer.update(&mut scene[id], [0.0; 3]);
+    let edited = std::mem::take(&mut scene[id]);
+    assert!(streamer.snapshot(&scene, id).endless.unwrap().cleared.is_empty());
+    assert_eq!(streamer.load(&mut scene[id], [0.0; 3]).edited_chunks, 1);
+    assert_eq!(scene[id], edited);
+
+    let mut other = Streamer::new(flat(), seeing(64));
+    assert!(only_grid(&other.snapshot(&scene, id).scene).is_empty());
+    assert_eq!(other.load(&mut scene[id], [500.0, 0.0, 0.0]).edited_chunks, 0);
+    check_view(&scene[id], &flat(), dvec3(500.0, 0.0, 0.0), 64);
 }
 
 #[test]

@@ -31,6 +31,11 @@ pub fn load(path: &Path, options: &LoadOptions) -> anyhow::Result<Loaded> {
     Ok(loaded)
 }
 
+/// What a file, or with none the built-in world, is called in messages.
+pub fn name(file: Option<&Path>) -> String {
+    file.map_or("the built-in world".into(), |path| path.display().to_string())
+}
+
 /// What a scene is called in tables and in the names of pictures.
 pub fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()

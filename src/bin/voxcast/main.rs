@@ -1,7 +1,10 @@
 //! The `voxcast` command.
 
+#![deny(unsafe_code)]
+
 mod commands;
 mod input;
+mod light;
 mod paths;
 mod terminal;
 mod values;

@@ -131,15 +131,8 @@ pub fn load(path: impl AsRef<Path>, palette: Palette) -> Result<World, Error> {
     Reader::open(path, palette)?.into_world()
 }
 
-/// Reads a save as a scene to look at, which for an endless world takes generating some of it.
 pub(super) fn read_scene(bytes: &[u8], options: &LoadOptions) -> Result<Loaded, Error> {
-    let mut world = reader::read_all(bytes, options.palette.clone(), &options.start_progress())?;
-    let mut warnings = Vec::new();
-    if world.endless.is_some() {
-        warnings.push(match crate::terrain::surround_edits(&mut world) {
-            Ok(side) => format!("this world is endless; the scene holds its edits and {side} × {side} cells of it"),
-            Err(error) => format!("this world is endless, and the scene holds only its edits: {error}"),
-        });
-    }
-    Ok(Loaded { scene: world.scene, warnings, format: Format::Vxc, animation: None, generator: world.generator })
+    let World { scene, generator, endless } =
+        reader::read_all(bytes, options.palette.clone(), &options.start_progress())?;
+    Ok(Loaded { scene, warnings: Vec::new(), format: Format::Vxc, animation: None, generator, endless })
 }

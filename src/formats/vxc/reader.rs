@@ -32,6 +32,7 @@ pub struct Reader {
 struct Contents {
     palette: Palette,
     blocks: BlockIds,
+    blocks_checksum: u32,
     directory: Directory,
 }
 
@@ -92,6 +93,13 @@ impl Reader {
         self.contents.directory.grids.get(grid).map_or(&[], Vec::as_slice)
     }
 
+    /// Tells one saved grid from another, by the checksums of its pages and of the blocks that they refer to.
+    pub(crate) fn fingerprint(&self, grid: usize) -> u64 {
+        let mut records = Vec::new();
+        self.pages(grid).iter().for_each(|page| page.write(&mut records));
+        u64::from(self.contents.blocks_checksum) << 32 | u64::from(crc32fast::hash(&records))
+    }
+
     /// The positions of a grid's saved chunks.
     pub fn positions(&self, grid: usize) -> impl Iterator<Item = IVec3> {
         self.pages(grid).iter().flat_map(Page::positions)
@@ -146,7 +154,8 @@ impl Contents {
         let (offset, contents) = container::open(bytes)?;
         let mut cursor = Cursor::new(&contents);
         let blocks = BlockIds::read(&mut cursor, &mut palette)?;
-        Ok(Self { directory: Directory::read(&mut cursor, offset)?, blocks, palette })
+        let blocks_checksum = crc32fast::hash(&contents[..cursor.offset()]);
+        Ok(Self { directory: Directory::read(&mut cursor, offset)?, blocks, blocks_checksum, palette })
     }
 
     fn into_world(self, bytes: &dyn Bytes, progress: &Progress) -> Result<World, Error> {

@@ -3,36 +3,57 @@
 use std::path::Path;
 
 use anyhow::Context;
-use voxcast::formats::vxc;
+use voxcast::formats::LoadOptions;
 use voxcast::glam::DVec3;
-use voxcast::stream::{Settings, Streamer};
-use voxcast::terrain::{self, Terrain};
-use voxcast::{Grid, Palette, Scene, Transform};
+use voxcast::open::{self, Opened};
+use voxcast::stream::Settings;
+use voxcast::{Gpu, Headless, Palette, Scene};
 
-use crate::terminal;
+use crate::{input, terminal};
 
 /// Streams a saved world, or with no file the built-in one, for `distance` cells round `eye`.
-pub fn scene_round(file: Option<&Path>, mut palette: Palette, eye: DVec3, distance: u32) -> anyhow::Result<Scene> {
+///
+/// With a GPU the view is no more than that holds, and comes back uploaded.
+pub fn scene_round(
+    file: Option<&Path>,
+    palette: Palette,
+    eye: DVec3,
+    distance: u32,
+    gpu: Option<&Gpu>,
+) -> anyhow::Result<(Scene, Option<Headless>)> {
     let settings = Settings::new().view_distance(distance);
-    let (mut scene, grid, mut streamer) = match file {
-        Some(path) => {
-            let resumed = terrain::resume(vxc::load(path, palette)?, settings)
-                .with_context(|| format!("{}: --view-distance cannot stream it", path.display()))?;
-            (resumed.scene, resumed.grid, resumed.streamer)
-        }
-        None => {
-            let streamer = Streamer::new(Terrain::new(terrain::BUILTIN_SEED, &mut palette), settings);
-            let mut scene = Scene::with_palette(palette);
-            let grid = scene.add_grid(Grid::new());
-            scene.place(grid, Transform::IDENTITY);
-            (scene, grid, streamer)
-        }
+    let Opened { mut scene, warnings, endless, .. } = match file {
+        Some(path) => open::file(path, &LoadOptions::new().palette(palette), settings)?,
+        None => open::builtin(palette, settings),
     };
-    let placed = scene.objects().find(|(_, object)| object.grid == grid);
-    let eye = placed.map_or(eye, |(_, object)| object.transform.to_grid(eye));
-    let status = streamer.load(&mut scene[grid], eye);
-    if let Some(limit) = status.limited_by {
-        terminal::warn(format_args!("the view distance is {} cells, to fit {limit}", status.view_distance));
+    let name = input::name(file);
+    let mut endless =
+        endless.with_context(|| format!("{name}: --view-distance cannot stream it: the world is not endless"))?;
+    let mut headless = gpu.map(Headless::new);
+    match &mut headless {
+        Some(headless) => endless.load_onto(headless, &mut scene, eye).context(name.clone())?,
+        None => endless.load(&mut scene, eye),
+    };
+    for warning in warnings.into_iter().chain(endless.driver.take_warnings()) {
+        terminal::warn(format_args!("{name}: {warning}"));
     }
-    Ok(scene)
+    Ok((scene, headless))
+}
+
+#[cfg(test)]
+mod tests {
+    use voxcast::{terrain, wgpu};
+
+    use super::*;
+
+    #[test]
+    fn a_view_past_the_devices_limit_shrinks() {
+        let limits = wgpu::Limits { max_storage_buffer_binding_size: 1 << 20, ..Default::default() };
+        let adapter = Gpu::find_adapter(&Gpu::instance(), None, None).unwrap();
+        let gpu = Gpu::with_limits(adapter, wgpu::Features::empty(), limits).unwrap();
+        let eye = terrain::builtin_viewpoint().eye;
+        let (scene, headless) = scene_round(None, Palette::builtin(), eye, 1024, Some(&gpu)).unwrap();
+        let (low, high) = scene.bounds().unwrap();
+        assert!((64.0..1024.0).contains(&(high.x - low.x)) && headless.unwrap().resident().live_bytes() > 100_000);
+    }
 }

@@ -4,7 +4,7 @@ use voxcast::glam::DVec3;
 use voxcast::render::{Background, Light, Traversal};
 use voxcast::{Camera, Frame, Mode};
 
-use crate::values;
+use crate::{light, values};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -80,26 +80,26 @@ fn point_light(text: &str) -> Result<Light, String> {
 impl LookArgs {
     /// The frame, but for its ground, which depends on the scene.
     pub fn frame(&self, camera: Camera) -> Frame {
-        let mut frame = Frame::new(camera).with_mode(self.mode).with_traversal(self.traversal);
-        (frame.samples, frame.seed, frame.exposure) = (self.samples, self.seed, self.exposure);
-        frame.bounces = self.bounces.unwrap_or(frame.bounces);
-        frame.tone_mapping = !self.no_tone_mapping;
-        frame.background = if self.transparent {
-            Background::Transparent
-        } else {
-            self.background.map_or(Background::Sky, Background::Color)
+        let default = light::Light::default();
+        let light = light::Light {
+            sun: self.sun.unwrap_or(default.sun),
+            sun_strength: self.sun_strength,
+            sun_radius: self.sun_radius.unwrap_or(default.sun_radius),
+            sky_strength: self.sky_strength,
+            fog_density: self.fog.unwrap_or(default.fog_density),
+            exposure: self.exposure,
+            tone_mapping: !self.no_tone_mapping,
+            background: self.background,
         };
-
-        let lighting = &mut frame.lighting;
-        lighting.sun.direction = self.sun.unwrap_or(lighting.sun.direction);
-        lighting.sun.radius_degrees = self.sun_radius.unwrap_or(lighting.sun.radius_degrees);
-        lighting.sun.color *= self.sun_strength;
-        for color in [&mut lighting.sky.zenith, &mut lighting.sky.horizon, &mut lighting.sky.nadir] {
-            *color *= self.sky_strength;
+        let mut frame = light.frame(camera).with_mode(self.mode).with_traversal(self.traversal);
+        frame.samples = self.samples;
+        frame.seed = self.seed;
+        frame.bounces = self.bounces.unwrap_or(frame.bounces);
+        if self.transparent {
+            frame.background = Background::Transparent;
         }
-        lighting.lights.clone_from(&self.lights);
-        lighting.fog.density = self.fog.unwrap_or_default();
-        lighting.fog.end = self.fog_end.unwrap_or(lighting.fog.end);
+        frame.lighting.lights.clone_from(&self.lights);
+        frame.lighting.fog.end = self.fog_end.unwrap_or(frame.lighting.fog.end);
         frame
     }
 }

@@ -18,7 +18,7 @@ use voxcast::{Camera, Palette, terrain};
 use self::cameras::CameraArgs;
 use self::look::LookArgs;
 use self::names::Names;
-use self::still::Device;
+use self::still::{Device, Stage};
 use crate::input::{self, CatalogArgs};
 use crate::{paths, terminal, values};
 
@@ -99,15 +99,18 @@ struct Job<'a> {
 impl Job<'_> {
     fn render(&self, file: Option<&Path>, stem: &str) -> anyhow::Result<()> {
         let Args { size, camera, look, .. } = self.args;
-        let scene = match (file, camera.eye.zip(self.args.view_distance)) {
-            (_, Some((eye, distance))) => endless::scene_round(file, self.palette.clone(), eye, distance)?,
+        let palette = self.palette.clone();
+        let (scene, uploaded) = match (file, camera.eye.zip(self.args.view_distance)) {
+            (_, Some((eye, distance))) => endless::scene_round(file, palette, eye, distance, self.device.gpu())?,
             (Some(path), _) => {
-                input::load(path, &LoadOptions::default().palette(self.palette.clone()).frame(self.args.frame))?.scene
+                (input::load(path, &LoadOptions::default().palette(palette).frame(self.args.frame))?.scene, None)
             }
-            (None, _) => terrain::builtin_scene_with(self.palette.clone()),
+            (None, _) => (terrain::builtin_scene_with(palette), None),
         };
-        let source = || file.map_or("the built-in world".into(), |path| path.display().to_string());
-        let stage = self.device.stage(&scene).with_context(source)?;
+        let stage = match uploaded {
+            Some(headless) => Stage::Gpu(Box::new(headless)),
+            None => self.device.stage(&scene).with_context(|| input::name(file))?,
+        };
 
         let shot = camera.shot(&scene, file.is_none(), f64::from(size.x) / f64::from(size.y));
         let mut frame = look.frame(shot.camera);

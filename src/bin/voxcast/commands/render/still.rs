@@ -34,6 +34,10 @@ impl Device {
         }
     }
 
+    pub fn gpu(&self) -> Option<&Gpu> {
+        self.0.as_ref()
+    }
+
     pub fn stage<'a>(&self, scene: &'a Scene) -> anyhow::Result<Stage<'a>> {
         let Some(gpu) = &self.0 else { return Ok(Stage::Cpu(CpuRenderer::new(scene))) };
         let mut headless = Headless::new(gpu);

@@ -1,0 +1,55 @@
+//! The streamed grid of a scene.
+
+use glam::DVec3;
+
+use super::Driver;
+use crate::render::{Headless, RenderError};
+use crate::stream::{Status, Streamer};
+use crate::world::{GridId, Scene, Transform};
+
+/// Streams one grid of a scene. Positions are in the scene's coordinates, wherever the grid is placed.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Endless {
+    /// What fills the grid.
+    pub driver: Driver,
+    /// The grid.
+    pub grid: GridId,
+    /// Where the camera starts.
+    pub start: DVec3,
+}
+
+impl Endless {
+    pub(super) fn new(scene: &Scene, grid: GridId, streamer: Streamer, start_in_grid: DVec3) -> Self {
+        Self { driver: Driver::new(streamer), grid, start: placement(scene, grid).to_scene(start_in_grid) }
+    }
+
+    /// Does a frame's share of the work, for a camera at `eye`. It waits for no worker.
+    pub fn update(&mut self, scene: &mut Scene, eye: DVec3) -> Status {
+        let eye_in_grid = placement(scene, self.grid).to_grid(eye);
+        self.driver.update(&mut scene[self.grid], eye_in_grid)
+    }
+
+    /// Loads the whole view before it returns.
+    pub fn load(&mut self, scene: &mut Scene, eye: DVec3) -> Status {
+        let eye_in_grid = placement(scene, self.grid).to_grid(eye);
+        self.driver.load(&mut scene[self.grid], eye_in_grid)
+    }
+
+    /// Loads as much of the view as the device can hold, and uploads the scene.
+    pub fn load_onto(&mut self, headless: &mut Headless, scene: &mut Scene, eye: DVec3) -> Result<Status, RenderError> {
+        self.driver.fit_device(&headless.gpu().device.limits());
+        loop {
+            let status = self.load(scene, eye);
+            match headless.update(scene) {
+                Err(RenderError::Upload(_)) if self.driver.give_way() => {}
+                uploaded => return uploaded.map(|_| status),
+            }
+        }
+    }
+}
+
+/// That of the first object that shows the grid.
+fn placement(scene: &Scene, grid: GridId) -> Transform {
+    scene.objects().find(|(_, object)| object.grid == grid).map(|(_, object)| object.transform).unwrap_or_default()
+}

@@ -1,0 +1,74 @@
+//! Opens anything by its content, as a scene or as an endless world, and streams such a world for a device.
+//!
+//! ```no_run
+//! use voxcast::formats::LoadOptions;
+//! use voxcast::stream::Settings;
+//! use voxcast::{Gpu, Headless, open};
+//!
+//! let mut opened = open::file("world.vxc", &LoadOptions::new(), Settings::new().view_distance(512))?;
+//! let mut headless = Headless::new(&Gpu::open(None)?);
+//! if let Some(endless) = &mut opened.endless {
+//!     endless.load_onto(&mut headless, &mut opened.scene, endless.start)?;
+//!     opened.warnings.extend(endless.driver.take_warnings());
+//! } else {
+//!     headless.update(&opened.scene)?;
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod driver;
+mod endless;
+pub(crate) mod finite;
+
+use std::path::Path;
+
+pub use self::driver::Driver;
+pub use self::endless::Endless;
+use crate::blocks::Palette;
+use crate::formats::vxc::{Generator, World};
+use crate::formats::{self, Animation, ErrorKind, FormatError, LoadOptions, Loaded};
+use crate::stream::{Resumed, Settings, Streamer};
+use crate::terrain::{self, Terrain};
+use crate::world::{Grid, Scene, Transform};
+
+/// A scene, and what goes with it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Opened {
+    /// The voxels. The grid of an endless world is empty until it is streamed.
+    pub scene: Scene,
+    /// What was odd about the file, or could not be kept. Show these to the user.
+    pub warnings: Vec<String>,
+    /// The other frames, if there is more than one.
+    pub animation: Option<Animation>,
+    /// What made the world, if it is a save of a generated one.
+    pub generator: Option<Generator>,
+    /// Set if the world is endless.
+    pub endless: Option<Endless>,
+}
+
+/// Opens the file at `path`. An endless world streams with `settings`. Errors name the file.
+///
+/// [`formats::load`] differs only for an endless world, of which it gives a fixed part.
+pub fn file(path: impl AsRef<Path>, options: &LoadOptions, settings: Settings) -> Result<Opened, FormatError> {
+    let path = path.as_ref();
+    let Loaded { scene, warnings, animation, generator, endless, .. } = formats::load_stored(path, options)?;
+    if endless.is_none() {
+        return Ok(Opened { scene, warnings, animation, generator, endless: None });
+    }
+    let refuse = |error| FormatError::new(ErrorKind::Unsupported, error).in_file(path);
+    let world = World { scene, generator: generator.clone(), endless };
+    let Resumed { scene, grid, streamer, eye } = terrain::resume(world, settings).map_err(refuse)?;
+    let endless = Some(Endless::new(&scene, grid, streamer, eye));
+    Ok(Opened { scene, warnings, animation, generator, endless })
+}
+
+/// The built-in, endless world. Its blocks are those of `palette`.
+pub fn builtin(palette: Palette, settings: Settings) -> Opened {
+    let mut scene = Scene::with_palette(palette);
+    let streamer = Streamer::new(Terrain::new(terrain::BUILTIN_SEED, scene.palette_mut()), settings);
+    let grid = scene.add_grid(Grid::new());
+    scene.place(grid, Transform::IDENTITY);
+    let endless = Some(Endless::new(&scene, grid, streamer, terrain::builtin_viewpoint().eye));
+    Opened { scene, warnings: Vec::new(), animation: None, generator: None, endless }
+}
