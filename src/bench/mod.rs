@@ -2,6 +2,7 @@
 //! a traversal of your own can race in the same way.
 
 mod agreement;
+mod marker;
 mod race;
 mod views;
 

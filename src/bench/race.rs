@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::render::{Gpu, GpuTimer, RenderError};
+use super::marker::Marker;
+use crate::render::{Gpu, RenderError};
 
 /// A card that has been idle runs slowly at first.
 const WARM_UP: Duration = Duration::from_millis(200);
@@ -38,10 +39,10 @@ pub struct Timing {
 
 /// Times each contender in batches of back-to-back frames. They take turns, so a drifting clock favours none.
 pub fn race(gpu: &Gpu, contenders: &mut [Contender]) -> Result<Vec<Timing>, RenderError> {
-    // A software driver stamps an empty pass whenever it next flushes, which is not between the frames.
+    // A software driver writes timestamps whenever it next flushes, which is not between the frames.
     let is_hardware = gpu.adapter.get_info().device_type != wgpu::DeviceType::Cpu;
-    let mut timer = GpuTimer::new(&gpu.device, &gpu.queue).filter(|_| is_hardware);
-    let mut time = |contender: &mut Contender, frames| time_batch(gpu, timer.as_mut(), contender, frames);
+    let mut marker = Marker::new(&gpu.device, &gpu.queue).filter(|_| is_hardware);
+    let mut time = |contender: &mut Contender, frames| time_batch(gpu, marker.as_mut(), contender, frames);
     let mut plans = Vec::new();
     for contender in contenders.iter_mut() {
         // The first frame compiles shaders.
@@ -82,24 +83,24 @@ struct Batch {
 
 fn time_batch(
     gpu: &Gpu,
-    mut timer: Option<&mut GpuTimer>,
+    mut marker: Option<&mut Marker>,
     contender: &mut Contender,
     frames: u32,
 ) -> Result<Batch, RenderError> {
-    let mut mark = |encoder: &mut wgpu::CommandEncoder| {
-        let timestamp_writes = timer.as_mut().and_then(|timer| timer.compute_pass("mark"));
-        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-    };
     let mut encoder = gpu.encoder();
-    mark(&mut encoder);
+    if let Some(marker) = &mut marker {
+        marker.mark(&mut encoder);
+    }
     (0..frames).try_for_each(|_| contender(&mut encoder))?;
-    mark(&mut encoder);
-    timer.iter_mut().for_each(|timer| timer.resolve(&mut encoder));
+    if let Some(marker) = &mut marker {
+        marker.mark(&mut encoder);
+        marker.timer.resolve(&mut encoder);
+    }
     let started = Instant::now();
     gpu.run(encoder)?;
     let wall_ms = started.elapsed().as_secs_f64() * 1e3;
-    let gpu_ms = timer
-        .and_then(GpuTimer::take)
+    let gpu_ms = marker
+        .and_then(|marker| marker.timer.take())
         .map(|marks| marks[1].end_ms - marks[0].end_ms)
         .filter(|&ms| ms > 0.0 && ms <= wall_ms);
     Ok(Batch { gpu_ms: gpu_ms.map(|ms| ms / f64::from(frames)), wall_ms: wall_ms / f64::from(frames) })
