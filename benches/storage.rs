@@ -92,7 +92,8 @@ fn measure<S: Storage>(scene: &str, originals: &[(IVec3, Chunk)]) -> u32 {
         let (write, ()) = seconds(|| writes.for_each(|(at, cell)| chunks[at].1.write(cell, brush[cell % 2])));
 
         let times = [read / READS as f64, write / (WRITES_PER_CHUNK * count) as f64, serialise / count as f64];
-        (best, sizes) = (std::array::from_fn(|which| times[which].min(best[which])), [memory, saved]);
+        best = std::array::from_fn(|which| times[which].min(best[which]));
+        sizes = [memory, saved];
         for (at, cell) in places(count, 4 * WRITES_PER_CHUNK * count) {
             checksum.update(bytemuck::bytes_of(&chunks[at].1.read(cell)));
         }

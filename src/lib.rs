@@ -44,11 +44,13 @@ pub mod world;
 
 mod atomic_file;
 mod color;
+mod lookalike;
 mod shaders;
 mod stamp;
 mod text;
+mod warnings;
 
-pub use atomic_file::write_atomically;
+pub use atomic_file::{abandon_writes, is_stream, write_atomically};
 pub use blocks::{Face, Material, Palette};
 pub use gpu::GpuGridResident;
 pub use render::{Camera, Frame, Gpu, Headless, Mode, Renderer, View};

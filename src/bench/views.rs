@@ -1,9 +1,15 @@
 //! Benchmark cameras, and the file that lists them.
 
-use glam::DVec3;
-
+use crate::lookalike::Lookalike;
 use crate::render::Camera;
-use crate::text;
+use crate::text::table::{self, Column, Row};
+
+const COLUMNS: [Column; 4] = [
+    Column::Name(&["scene"]),
+    Column::Name(&["view", "name", "camera"]),
+    Column::Point("eye"),
+    Column::Point("target"),
+];
 
 /// A named camera for a named scene.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,41 +34,23 @@ impl BenchView {
         Self { scene: scene.into(), name: name.into(), camera }
     }
 
-    /// Reads lines of eight fields between tabs: scene, view, the eye's x, y and z, and the target's. Lines that
-    /// start with `#` are comments. A spreadsheet's heading, quotes, commas or semicolons are understood. Cameras
-    /// have a vertical field of view of 60°.
+    /// Reads lines of eight fields: scene, view, the eye's x, y and z, and the target's. Tabs, commas or semicolons
+    /// separate them, a field may be quoted, and lines that start with `#` are comments.
+    ///
+    /// A heading with `scene`, `view`, `eye x` and so on may put the columns in any order. Columns under other headings
+    /// are ignored. Cameras have a vertical field of view of 60°.
     pub fn parse_list(bytes: &[u8]) -> Result<Vec<Self>, ViewsError> {
-        let text =
-            text::decode(bytes).map_err(|line| ViewsError(format!("line {line}: it is neither UTF-8 nor UTF-16")))?;
-        let lines = (1..).zip(text.lines().map(cells_of));
-        let mut lines =
-            lines.filter(|(_, cells)| cells.first().is_some_and(|first| !first.starts_with('#'))).peekable();
-        lines.next_if(|(_, cells)| {
-            cells[0].eq_ignore_ascii_case("scene") && cells.iter().all(|cell| cell.parse::<f64>().is_err())
-        });
-        let parse = |(number, cells): (u32, Vec<_>)| {
-            Self::parse(&cells).map_err(|cause| ViewsError(format!("line {number}: {cause}")))
+        let lookalike =
+            || Lookalike::of_bytes(bytes).map(|found| found.explain("a list of views is text, such as CSV"));
+        let rows = table::read(bytes, &COLUMNS).map_err(|cause| ViewsError(lookalike().unwrap_or(cause)))?;
+        if rows.is_empty() {
+            return Err(ViewsError("it lists no views".into()));
+        }
+        let to_view = |Row { line, names, points }: &Row| {
+            let camera = Camera::looking_at(points[0], points[1]);
+            camera.validate().map_err(|error| ViewsError(format!("line {line}: {error}")))?;
+            Ok(Self::new(&names[0], &names[1], camera))
         };
-        let views: Vec<_> = lines.map(parse).collect::<Result<_, _>>()?;
-        if views.is_empty() { Err(ViewsError("it lists no views".into())) } else { Ok(views) }
+        rows.iter().map(to_view).collect()
     }
-
-    fn parse(cells: &[&str]) -> Result<Self, String> {
-        let (names, rest) = cells.split_at(cells.len().min(2));
-        let fields: Vec<_> =
-            names.iter().copied().chain(rest.iter().flat_map(|cell| cell.split_whitespace())).collect();
-        let [scene, name, ref numbers @ ..] = <[&str; 8]>::try_from(fields.as_slice())
-            .map_err(|_| format!("{} fields, and a view has 8: scene, view, eye x y z, target x y z", fields.len()))?;
-        let numbers = numbers.iter().map(|field| field.parse().map_err(|_| format!("{field:?} is not a number")));
-        let numbers: Vec<f64> = numbers.collect::<Result<_, _>>()?;
-        let camera = Camera::looking_at(DVec3::from_slice(&numbers), DVec3::from_slice(&numbers[3..]));
-        camera.validate().map_err(|error| error.to_string())?;
-        Ok(Self::new(scene, name, camera))
-    }
-}
-
-/// The cells of a line that hold something. Names may hold spaces, unless spaces are the only separator.
-fn cells_of(line: &str) -> Vec<&str> {
-    let separator = ['\t', ';', ','].into_iter().find(|&separator| line.contains(separator)).unwrap_or(' ');
-    line.split(separator).map(|cell| cell.trim().trim_matches('"')).filter(|cell| !cell.is_empty()).collect()
 }

@@ -90,9 +90,19 @@ impl Material {
         }
     }
 
+    /// The name and value of the first number that [`clamped`](Self::clamped) would change.
+    pub(crate) fn first_out_of_range(&self) -> Option<(&'static str, f32)> {
+        let names = ["emission", "roughness", "metal", "opacity", "absorption", "ior"];
+        let (given, allowed) = (self.numbers(), self.clamped().numbers());
+        (0..names.len()).find(|&at| given[at] != allowed[at]).map(|at| (names[at], given[at]))
+    }
+
+    fn numbers(&self) -> [f32; 6] {
+        [self.emission, self.roughness, self.metal, self.opacity, self.absorption, self.ior]
+    }
+
     pub(super) fn key(&self) -> MaterialKey {
-        let numbers = [self.emission, self.roughness, self.metal, self.opacity, self.absorption, self.ior];
-        (self.color, self.visibility, numbers.map(f32::to_bits))
+        (self.color, self.visibility, self.numbers().map(f32::to_bits))
     }
 }
 

@@ -18,7 +18,7 @@ pub use catalog::BlockCatalog;
 pub use error::{AtlasError, CatalogError};
 pub use face::Face;
 pub use material::{Material, Visibility};
-pub(crate) use pack::image::Png;
+pub(crate) use pack::image::{Oddity, Png};
 pub use pack::{BakedAtlas, BlockPack};
 pub use palette::{Block, BlockId, BlockTexture, Palette, PaletteRevision};
 pub use stable_id::{InvalidBlockId, StableBlockId};

@@ -1,11 +1,12 @@
 //! Dense ids for the blocks that a scene uses.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::material::MaterialKey;
-use super::{Atlas, Material, StableBlockId};
+use super::{Atlas, Material, StableBlockId, Visibility};
 use crate::stamp::Stamp;
 
 /// A block's place in one [`Palette`]. It means nothing outside that palette and its clones.
@@ -33,6 +34,14 @@ impl BlockTexture {
     /// Untinted tiles, in the order −X, −Y, −Z, +X, +Y, +Z.
     pub fn new(tiles: [u32; 6]) -> Self {
         Self { tiles, tint: [255; 3] }
+    }
+
+    /// The texture with each tile in its new place, if all have one.
+    fn renumbered(mut self, places: &BTreeMap<u32, u32>) -> Option<Self> {
+        for tile in &mut self.tiles {
+            *tile = *places.get(tile)?;
+        }
+        Some(self)
     }
 }
 
@@ -119,7 +128,8 @@ impl Palette {
     pub fn define(&mut self, stable_id: &StableBlockId, block: Block) -> BlockId {
         let id = self.reserve(stable_id);
         let entry = &mut self.entries[id.index()];
-        (entry.has_own_definition, entry.from_catalog) = (false, None);
+        entry.has_own_definition = false;
+        entry.from_catalog = None;
         self.define_fallback(stable_id, block)
     }
 
@@ -128,7 +138,8 @@ impl Palette {
         let id = self.reserve(stable_id);
         let entry = &mut self.entries[id.index()];
         if !entry.has_own_definition {
-            (entry.fallback, entry.has_own_definition) = (Block { material: block.material.clamped(), ..block }, true);
+            entry.fallback = Block { material: block.material.clamped(), ..block };
+            entry.has_own_definition = true;
             self.revision = PaletteRevision::default();
         }
         id
@@ -175,23 +186,69 @@ impl Palette {
 
     /// Takes in the blocks of `other`, and returns the id here of each, by its index there.
     ///
-    /// Where both define a block, this palette's definition stays.
+    /// Where both define a block, this palette's definition stays. If the two have different atlases, the tiles that the
+    /// new blocks show are added to this one, which becomes RGBA8. Should that pass the limits of an [`Atlas`], the new
+    /// blocks show their mean colour instead, and a warning goes to the `log` crate.
     pub fn absorb(&mut self, other: &Palette) -> Vec<BlockId> {
-        if self.atlas.is_none() && other.atlas.is_some() {
-            self.set_atlas(other.atlas.clone());
-        }
-        let same_atlas = self.atlas == other.atlas;
+        let moved = self.absorb_tiles(other);
         let absorb_entry = |entry: &Entry| {
             let entry = other.current(entry);
             let Some(stable_id) = &entry.stable_id else { return self.intern(entry.block().material) };
             let id = self.reserve(stable_id);
             if entry.is_defined() && !self.is_defined(id) {
-                let texture = entry.block().texture.filter(|_| same_atlas);
+                let texture = entry.block().texture.and_then(|texture| match &moved {
+                    None => Some(texture),
+                    Some(moved) => texture.renumbered(moved),
+                });
                 self.define(stable_id, Block { texture, ..entry.block().clone() });
             }
             id
         };
         other.entries.iter().map(absorb_entry).collect()
+    }
+
+    /// Takes in the tiles of the blocks that only `other` defines. Returns their new places, or `None` if none moves.
+    fn absorb_tiles(&mut self, other: &Palette) -> Option<BTreeMap<u32, u32>> {
+        if self.atlas.is_none() && other.atlas.is_some() {
+            self.set_atlas(other.atlas.clone());
+        }
+        if self.atlas == other.atlas {
+            return None;
+        }
+        let is_known =
+            |id| other.stable_id(id).and_then(|id| self.id_of(id.as_str())).is_some_and(|id| self.is_defined(id));
+        let wanted = other.tiles_shown_by(other.blocks().filter(|&(id, _)| !is_known(id)));
+        let Some((own, foreign)) = self.atlas.as_ref().zip(other.atlas.as_ref()).filter(|_| !wanted.is_empty()) else {
+            return Some(BTreeMap::new());
+        };
+        // Every tile here keeps its place, so no block here changes.
+        let shown = self.tiles_shown_by(self.blocks());
+        let kept = (0..own.tile_count()).map(|tile| (&**own, tile, shown.get(&tile).copied().unwrap_or_default()));
+        let added = wanted.iter().map(|(&tile, &visibility)| (&**foreign, tile, visibility));
+        let places = wanted.keys().copied().zip(own.tile_count()..).collect();
+        match Atlas::gather(&kept.chain(added).collect::<Vec<_>>()) {
+            Ok(atlas) => self.set_atlas(Some(Arc::new(atlas))),
+            Err(error) => {
+                log::warn!("{} tiles of a merged palette were left out: {error}", wanted.len());
+                return Some(BTreeMap::new());
+            }
+        }
+        Some(places)
+    }
+
+    /// The tiles of the atlas that some blocks show, each with the visibility that decides how its mips are made.
+    fn tiles_shown_by<'a>(&self, blocks: impl Iterator<Item = (BlockId, &'a Block)>) -> BTreeMap<u32, Visibility> {
+        let count = self.atlas.as_ref().map_or(0, |atlas| atlas.tile_count());
+        let mut shown = BTreeMap::new();
+        for (_, block) in blocks {
+            for tile in block.texture.iter().flat_map(|texture| texture.tiles).filter(|&tile| tile < count) {
+                let visibility = shown.entry(tile).or_default();
+                if block.material.visibility == Visibility::Cutout {
+                    *visibility = Visibility::Cutout;
+                }
+            }
+        }
+        shown
     }
 
     fn push(&mut self, stable_id: Option<StableBlockId>, fallback: Block, has_own_definition: bool) -> BlockId {

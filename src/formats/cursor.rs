@@ -31,7 +31,8 @@ impl<'a> Cursor<'a> {
             let (offset, left) = (self.offset, self.rest.len());
             return Err(damaged(format_args!("cut short at byte {offset}: {length} bytes are due and {left} remain")));
         };
-        (self.rest, self.offset) = (rest, self.offset + length);
+        self.rest = rest;
+        self.offset += length;
         Ok(taken)
     }
 

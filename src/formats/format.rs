@@ -1,9 +1,12 @@
 //! The formats, and how each is told from the others.
 
-use std::fmt;
+use std::path::Path;
+use std::{fmt, io};
 
 use super::cursor::Cursor;
-use super::error::{FormatError, quoted, unsupported};
+use super::error::{ErrorKind, FormatError, Result, quoted, unsupported};
+use crate::blocks::BlockCatalog;
+use crate::lookalike::{Kind, Lookalike};
 
 /// The extensions of the files that can be read, in lower case and without the dot: for dialogs and asset loaders.
 pub const EXTENSIONS: &[&str] = &["vox", "vxc", "vxl", "kv6", "kvx", "schem", "litematic"];
@@ -42,38 +45,44 @@ impl fmt::Display for Format {
     }
 }
 
-/// Files that people open by mistake, by how they start.
-const LOOKALIKES: &[(&[u8], &str)] = &[
-    (b"Voxel Animation", "a Command & Conquer unit, which shares only its extension with Voxlap's .vxl maps"),
-    (b"version https://git-lfs", "a Git LFS pointer; `git lfs pull` fetches the file itself"),
-    (b"<!DOCTYPE", "a web page; download the raw file instead"),
-    (b"<html", "a web page; download the raw file instead"),
-    (b"PK\x03\x04", "a zip archive; unpack it first"),
-    (b"\x89PNG", "a PNG picture"),
-    (b"\xabKTX", "a KTX texture"),
-    (b"glTF", "a glTF mesh"),
-    (b"GOX ", "a Goxel project; export it as .vox"),
-    (b"QBCL", "a Qubicle project; export it as .vox"),
-    (b"#binvox", "a binvox model"),
-];
+fn readable() -> String {
+    format!("voxcast reads .{}", EXTENSIONS.join(", ."))
+}
+
+/// What to do with something that was named in place of a voxel file.
+fn explain(lookalike: Lookalike) -> String {
+    lookalike.explain(&match lookalike.kind {
+        Kind::Folder => format!("name a file in it ({})", readable()),
+        Kind::ResourcePack => "`voxcast catalog` makes a catalog of it, for use with --catalog".into(),
+        Kind::MinecraftWorld => "save a part of it as a .schem or a .litematic".into(),
+        Kind::Archive => "unpack it first".into(),
+        Kind::Picture => format!("it holds no voxels, but a catalog can use a PNG as a texture ({})", readable()),
+        Kind::Atlas => "to use a baked atlas, give its catalog with --catalog".into(),
+        Kind::Voxels | Kind::Other => String::new(),
+    })
+}
+
+pub(super) fn refuse_folder(path: &Path) -> Result<()> {
+    let Some(folder) = Lookalike::of_folder(path) else { return Ok(()) };
+    Err(FormatError::new(ErrorKind::Io(io::ErrorKind::IsADirectory), explain(folder)))
+}
 
 /// Says what a file is, as far as can be told, once no reader has claimed it.
 pub(super) fn not_recognised(bytes: &[u8]) -> FormatError {
-    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
-    let starts_with = |start: &[u8]| text.get(..start.len()).is_some_and(|text| text.eq_ignore_ascii_case(start));
     let header = &bytes[..bytes.len().min(32)];
     let start = quoted(&header[..header.len().min(4)]);
-    let readable = format!("voxcast reads .{}", EXTENSIONS.join(", ."));
     unsupported(if bytes.is_empty() {
         "the file is empty".to_owned()
-    } else if let Some((_, what)) = LOOKALIKES.iter().find(|(start, _)| starts_with(start)) {
-        format!("this is {what}")
+    } else if let Some(lookalike) = Lookalike::of_bytes(bytes) {
+        explain(lookalike)
+    } else if bytes.len() <= BlockCatalog::MAX_BYTES && BlockCatalog::parse(bytes, "").is_ok() {
+        "this is a block catalog; give it with --catalog".to_owned()
     } else if is_slab6_vox(bytes) {
         "this is a SLAB6 .vox, which shares only its extension with MagicaVoxel's; SLAB6 can save it as .kv6".to_owned()
     } else if header.windows(4).any(|tag| tag == b"MAIN") {
         format!("this is laid out like a MagicaVoxel file, but its signature is {start} and not \"VOX \"")
     } else {
-        format!("this is not a known voxel format: it starts with {start}, and {readable}")
+        format!("this is not a known voxel format: it starts with {start}, and {}", readable())
     })
 }
 

@@ -7,10 +7,11 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use super::error::{ErrorKind, FormatError, Result};
-use super::format::not_recognised;
+use super::format::{not_recognised, refuse_folder};
 use super::voxlap::{kv6, kvx, vxl};
 use super::{Animation, Format, limits, minecraft, vox, vxc};
 use crate::blocks::Palette;
+use crate::warnings::Warnings;
 use crate::world::{Grid, Scene};
 
 type ProgressCallback = dyn Fn(f32) + Send + Sync;
@@ -81,6 +82,8 @@ pub struct Loaded {
     pub scene: Scene,
     /// What was odd about the file, or could not be kept. Show these to the user.
     pub warnings: Vec<String>,
+    /// What the file holds beside the scene, such as hidden objects. Show these when the scene is saved in its stead.
+    pub left_out: Vec<String>,
     /// The format that the content turned out to have.
     pub format: Format,
     /// The other frames, if there is more than one.
@@ -92,9 +95,13 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    pub(super) fn still(format: Format, grid: Grid, palette: Palette, warnings: Vec<String>) -> Self {
-        let scene = Scene::from_grid(grid, palette);
-        Self { scene, warnings, format, animation: None, generator: None, endless: None }
+    pub(super) fn still(format: Format, grid: Grid, palette: Palette, warnings: Warnings) -> Self {
+        Self::of_scene(format, Scene::from_grid(grid, palette), warnings)
+    }
+
+    pub(super) fn of_scene(format: Format, scene: Scene, warnings: Warnings) -> Self {
+        let (warnings, left_out) = (warnings.into(), Vec::new());
+        Self { scene, warnings, left_out, format, animation: None, generator: None, endless: None }
     }
 }
 
@@ -112,7 +119,7 @@ pub(crate) fn read_stored(bytes: &[u8], options: &LoadOptions) -> Result<Loaded>
 
 /// Formats with a signature come first, and the one that is hardest to tell comes last.
 fn dispatch(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
-    let mut warnings = Vec::new();
+    let mut warnings = Warnings::default();
     let (format, grid) = match bytes {
         _ if bytes.starts_with(vox::MAGIC) => return vox::read(bytes, options),
         // The rest of the signature is there to show a transfer as text, which the reader reports.
@@ -138,6 +145,7 @@ pub(super) fn check_frame(frame: u32, frame_count: u32) -> Result<()> {
 }
 
 fn read_file(path: &Path) -> Result<Vec<u8>> {
+    refuse_folder(path)?;
     let file = File::open(path)?;
     let length = file.metadata()?.len();
     limits::FILE_BYTES.check(length)?;

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::error::Result;
 use super::limits::{self, Budget};
+use crate::warnings::Warnings;
 use crate::world::{CellBox, Chunk, Grid, Scene, Transform, Voxel};
 
 /// How far from whole a number may be for a placement to count as cell for cell: far above the rounding of a
@@ -13,21 +14,20 @@ use crate::world::{CellBox, Chunk, Grid, Scene, Transform, Voxel};
 const WHOLE: f64 = 1e-10;
 
 /// Each cell of the result takes what is at its centre. Of overlapping objects the later wins.
-pub(super) fn merge_objects(scene: &Scene, warnings: &mut Vec<String>) -> Result<Grid> {
+pub(super) fn merge_objects(scene: &Scene, warnings: &mut Warnings) -> Result<Grid> {
     let objects: Vec<_> = scene.shown_objects().map(|(_, object, grid)| (object.transform, grid)).collect();
     let placed: FxHashSet<_> = scene.objects().map(|(_, object)| object.grid).collect();
-    let mut warn = |count: usize, what: &str| warnings.extend((count > 0).then(|| format!("{what}: {count}")));
-    warn(scene.objects().len() - objects.len(), "hidden objects were left out");
+    warnings.count("hidden objects were left out", scene.objects().len() - objects.len());
     let unplaced = scene.grids().filter(|(id, grid)| !placed.contains(id) && !grid.is_empty());
-    warn(unplaced.count(), "grids that no object places were left out");
+    warnings.count("grids that no object places were left out", unplaced.count());
     if let [(transform, grid)] = objects[..]
         && transform == Transform::IDENTITY
     {
         return Ok(grid.clone());
     }
-    warn(if objects.len() > 1 { objects.len() } else { 0 }, "objects were merged into one grid");
+    warnings.count("objects were merged into one grid", if objects.len() > 1 { objects.len() } else { 0 });
     let resampled = objects.iter().filter(|(transform, _)| !keeps_cells(transform));
-    warn(resampled.count(), "objects that are scaled, tilted or between cells were resampled");
+    warnings.count("objects that are scaled, tilted or between cells were resampled", resampled.count());
 
     let (targets, memory) = (sort_into_chunks(&objects)?, Budget::new(limits::VOXEL_BYTES));
     let chunks = targets.par_iter().map(|(&position, reaching)| {
@@ -43,7 +43,7 @@ pub(super) fn merge_objects(scene: &Scene, warnings: &mut Vec<String>) -> Result
         Ok(((position, memory.keep(Chunk::from_voxels(&voxels))?), covered))
     });
     let (chunks, covered): (Vec<_>, Vec<_>) = chunks.collect::<Result<Vec<_>>>()?.into_iter().unzip();
-    warn(covered.iter().sum(), "voxels were covered by those of a later object");
+    warnings.count("voxels were covered by those of a later object", covered.iter().sum());
     Ok(chunks.into_iter().collect())
 }
 

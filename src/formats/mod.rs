@@ -28,7 +28,7 @@ pub use format::{EXTENSIONS, Format};
 pub use load::{LoadOptions, Loaded};
 pub(crate) use load::{load_stored, read_stored};
 pub use minecraft::{PackCatalog, catalog_from_pack};
-pub use save::save;
+pub use save::{save, save_as};
 pub use vox::Animation;
 
 // These two may run the terrain generator, so they live above this layer.

@@ -93,7 +93,8 @@ impl CellBox {
                 above.min[axis] = shared.max[axis] + 1;
                 parts.push(above);
             }
-            (rest.min[axis], rest.max[axis]) = (shared.min[axis], shared.max[axis]);
+            rest.min[axis] = shared.min[axis];
+            rest.max[axis] = shared.max[axis];
         }
         parts
     }

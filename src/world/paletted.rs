@@ -132,7 +132,8 @@ fn unpack<const ROW_BYTES: usize, T: Copy>(packed: &[u8], palette: &[T; MAX_ENTR
         for (x, voxel) in row.iter_mut().enumerate() {
             *voxel = palette[usize::from(bytes[x * bits / 8] >> (x * bits % 8)) & ((1 << bits) - 1)];
         }
-        (last_bytes, last_row) = (*bytes, *row);
+        last_bytes = *bytes;
+        last_row = *row;
     }
 }
 

@@ -91,7 +91,8 @@ impl Grid {
             match self.chunks.region_of(position).map(|region| region.get(position)) {
                 // Across a vast emptiness it is quicker to try every region than to step.
                 None if empty_regions > self.chunks.regions().len() + 64 => {
-                    (walk, empty_regions) = (walk.skip_to(self.chunks.regions())?, 0)
+                    walk = walk.skip_to(self.chunks.regions())?;
+                    empty_regions = 0;
                 }
                 None => {
                     walk.leave_cube(REGION_SIDE * Chunk::SIDE)?;
@@ -175,7 +176,8 @@ impl Walk {
             if direction != 0.0 {
                 let (a, b) = ((low[axis] - origin) / direction, (high[axis] - origin) / direction);
                 if !within && a.min(b) >= enter {
-                    (enter, entry_axis) = (a.min(b).abs(), axis);
+                    enter = a.min(b).abs();
+                    entry_axis = axis;
                 }
                 if !within && a.max(b) <= 0.0 {
                     return None;

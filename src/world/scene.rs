@@ -1,13 +1,16 @@
 //! Grids, their placements and their palette.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use glam::DVec3;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use slotmap::{SecondaryMap, SlotMap};
 
 use super::object_index::ObjectIndex;
 use super::{Grid, Object, Transform, Voxel};
-use crate::blocks::Palette;
+use crate::blocks::{BlockId, Palette, StableBlockId};
 use crate::stamp::Stamp;
 
 slotmap::new_key_type! {
@@ -144,7 +147,8 @@ impl Scene {
     }
 
     fn note_objects_change(&mut self) {
-        (self.objects_stamp, self.index) = Default::default();
+        self.objects_stamp = Default::default();
+        self.index = Default::default();
     }
 
     /// Changes whenever an object may have.
@@ -164,6 +168,27 @@ impl Scene {
         self.shown_objects()
             .filter_map(|(_, object, _)| Some(object.transform.span_in_scene(*cells.get(object.grid)?)))
             .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
+    /// The blocks that some cell of some grid holds. This visits every chunk.
+    pub(crate) fn blocks_used(&self) -> FxHashSet<BlockId> {
+        let chunks: Vec<_> = self.grids().flat_map(|(_, grid)| grid.chunks().map(|(_, chunk)| chunk)).collect();
+        let blocks = chunks.par_iter().flat_map_iter(|chunk| chunk.counts()).filter_map(|(voxel, _)| voxel.as_block());
+        let sets = blocks.fold(FxHashSet::default, |mut set, id| {
+            set.insert(id);
+            set
+        });
+        sets.flatten_iter().collect()
+    }
+
+    /// The ids, sorted, of the named blocks that are in use and that `is_wanted`. It is quick if none is wanted.
+    pub(crate) fn ids_in_use(&self, is_wanted: impl Fn(BlockId) -> bool) -> BTreeSet<&StableBlockId> {
+        let mut wanted: Vec<_> = self.palette.blocks().map(|(id, _)| id).filter(|&id| is_wanted(id)).collect();
+        if !wanted.is_empty() {
+            let used = self.blocks_used();
+            wanted.retain(|id| used.contains(id));
+        }
+        wanted.into_iter().filter_map(|id| self.palette.stable_id(id)).collect()
     }
 
     /// Adds a copy of a grid whose blocks are those of another palette, taking those blocks into this one.

@@ -69,8 +69,6 @@ fn a_catalog_reads_the_same_however_it_was_saved() {
         CATALOG.replace('\n', " // note\r").into_bytes(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(CATALOG, u16::to_le_bytes),
-        utf16(CATALOG, u16::to_be_bytes),
         CATALOG.replace("textures/", r".\\textures\\").into_bytes(),
         // Pasted from Windows, where `\r`, `\b` and `\c` are no escapes.
         CATALOG.replace('/', r"\").into_bytes(),
@@ -119,6 +117,7 @@ fn each_fault_names_the_file_the_line_and_the_cause() {
     }
     assert_mentions(BlockCatalog::parse(b"", "mod.ron").unwrap_err(), &["mod.ron:1", "(blocks: ["]);
     assert_mentions(BlockCatalog::parse(b"(\n\xe9", "mod.ron").unwrap_err(), &["mod.ron:2", "UTF-8"]);
+    assert_mentions(BlockCatalog::parse(b"(\0b\0", "mod.ron").unwrap_err(), &["mod.ron:1", "byte order mark"]);
     assert_mentions(BlockCatalog::parse(b"(tile_size: 12, blocks: [])", "m").unwrap_err(), &["power of two", "12"]);
 }
 

@@ -1,7 +1,7 @@
 //! Layering, reloading and renaming.
 
 use voxcast::blocks::{Block, BlockPack, StableBlockId, Visibility};
-use voxcast::{Face, Material, Palette};
+use voxcast::{Face, Grid, Material, Palette, Scene, Transform};
 
 use crate::support::*;
 
@@ -116,4 +116,19 @@ fn a_failed_reload_changes_nothing_and_the_missing_file_is_watched() {
     folder.write("t/late.png", plain_png(GREEN));
     palette.reload_catalogs(&paths).unwrap();
     assert_eq!(face_texels(&palette, "a:b", Face::PosZ, 0)[0], GREEN);
+}
+
+#[test]
+fn merged_scenes_keep_the_textures_of_both_atlases() {
+    let scene = |blocks, files| Scene::from_grid(Grid::new(), palette_of(&[pack(blocks, files)]));
+    let (here, there) = ([("r", plain_png(RED))], [("b", plain_png(BLUE)), ("g", png(16, 16, |_, _| GREEN))]);
+    let mut merged = scene(r#"(id: "a:both", faces: (all: "r"))"#, &here);
+    let other = scene(r#"(id: "a:both", faces: (all: "b")), (id: "a:new", faces: (all: "b", top: "g"))"#, &there);
+    merged.merge(&other, Transform::IDENTITY);
+    let faces = [("a:both", Face::PosY), ("a:new", Face::PosY), ("a:new", Face::NegX)];
+    assert_eq!(faces.map(|(id, face)| face_texels(merged.palette(), id, face, 0)[0]), [RED, GREEN, BLUE]);
+
+    let revision = merged.palette().revision();
+    merged.merge(&other, Transform::IDENTITY);
+    assert_eq!(merged.palette().revision(), revision, "a second merge has nothing to add");
 }

@@ -9,6 +9,7 @@ mod common;
 mod corpus;
 mod ktx2_files;
 mod layers;
+mod metadata;
 mod pixels;
 mod support;
 mod tiles;

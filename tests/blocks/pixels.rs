@@ -151,8 +151,10 @@ fn the_shadow_of_a_cutout_has_its_holes() {
     let headless = upload(&scene);
     for mode in [Mode::Lit, Mode::Path] {
         let mut frame = facing([0.5, 1.0, 0.5], Face::PosY, 1.0).with_mode(mode).with_samples(4);
-        (frame.lighting.sun.direction, frame.lighting.sun.radius_degrees) = (DVec3::Y, 0.0);
-        (frame.lighting.sky, frame.bounces) = (Sky::uniform(Vec3::ZERO), 1);
+        frame.lighting.sun.direction = DVec3::Y;
+        frame.lighting.sun.radius_degrees = 0.0;
+        frame.lighting.sky = Sky::uniform(Vec3::ZERO);
+        frame.bounces = 1;
         let picture = headless.render(&frame, [32, 32]).unwrap();
         for y in 0..32 {
             let (open, shaded) = (picture.color_at(8, y)[0], picture.color_at(24, y)[0]);

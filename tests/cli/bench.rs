@@ -34,6 +34,9 @@ fn a_fault_in_the_views_is_named_with_its_line() {
         ("#\nm\tv\t1\t2", "views.tsv: line 2: 4 fields"),
         ("m v 1 2 x 0 0 0", "\"x\" is not a number"),
         ("", "no views"),
+        ("# a \"note\n\nview,scene,eye\nv,m,1 2 3", "line 3: the heading has no column for target"),
+        ("scene,view,target x,target y,target z,a,b,c\nm,v,1,2,3,0,0,0", "no column for eye"),
+        ("view,scene,eye,target\n\nv,m,1 2,0 0 0\n", "line 3: 2 fields under eye"),
     ] {
         std::fs::write(folder.path("views.tsv"), text).unwrap();
         folder.fails("bench model.vxc --views views.tsv", 1, words);
@@ -47,8 +50,26 @@ fn views_from_a_spreadsheet_read_like_plain_ones() {
         "Scene\tview\teye x\teye y\teye z\ttarget x\ttarget y\ttarget z\nm\tnear one\t1\t2\t3\t0\t0\t0\t\t",
         "\"# a note\",,\n\"m\",\"near one\",\"1\",2,3,0,0,0\n,,,",
         "m; near one; 1; 2; 3; 0; 0; 0",
+        "m \"near one\" 1 2 3  0 0 0",
+        "scene\tview\teye x y z\ttarget x y z\nm\tnear one\t1\t2\t3\t0\t0\t0",
+        "scene,label,ex,ey,ez,tx,ty,tz\nm,near one,1,2,3,0,0,0",
+        "Views 2\n\nTarget X,target_y,target.z,Note,View,Scene,eye z,eye y,eye x\n0,0,0,,near one,m,3,2,1",
+        "id;scene;view;eye;;;target;;;note\n7;m;near one;1;2;3;0;0;0;\"two\nlines; \"\"quoted\"\"\"",
+        "view\tscene\ttarget\teye\rnear one\tm\t0 0 0\t1 2 3",
     ] {
         assert_eq!(BenchView::parse_list(text.as_bytes()).unwrap(), plain, "{text}");
+    }
+}
+
+#[test]
+fn a_name_may_hold_any_delimiter() {
+    for (text, name) in [
+        ("m,\"near, low\",1,2,3,0,0,0", "near, low"),
+        ("m, \"near; low\", 1, 2, 3, 0, 0, 0", "near; low"),
+        ("m;near, low;1;2;3;0;0;0", "near, low"),
+        ("m\ta, b, c, d, e\t1 2 3\t0 0 0", "a, b, c, d, e"),
+    ] {
+        assert_eq!(BenchView::parse_list(text.as_bytes()).unwrap()[0].name, name);
     }
 }
 

@@ -3,6 +3,8 @@
 
 mod bench;
 mod info;
+mod outputs;
+mod refusals;
 mod render;
 
 use std::path::PathBuf;

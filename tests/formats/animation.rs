@@ -5,7 +5,7 @@ use voxcast::{Scene, blocks::Visibility};
 
 use crate::build::vox::*;
 use crate::vox::{dot, red_ramp, z_up};
-use crate::{Cell, colors, materials, only_grid, read};
+use crate::{Cell, Dice, colors, materials, only_grid, read};
 
 /// The one voxel of each frame. Playing the animation and loading that frame must agree.
 fn frames(records: &[Vec<u8>]) -> Vec<(Cell, u8)> {
@@ -60,5 +60,35 @@ fn a_frame_past_the_last_is_an_error_with_the_numbers() {
     assert_eq!(error.to_string(), "there is no frame 3: the file has 3 frames, 0 to 2");
     for (extension, bytes) in crate::build::samples() {
         assert_eq!(refusal(&bytes, 10).kind(), ErrorKind::NoSuchFrame, "{extension}");
+    }
+}
+
+#[test]
+fn the_bounds_of_an_animation_are_those_of_all_its_frames() {
+    let mut dice = Dice(5);
+    for round in 0..60 {
+        let mut track = |id: i32, keys: usize| {
+            let keys = Vec::from_iter((0..keys).map(|key| {
+                let [x, y, z] = [(); 3].map(|()| dice.below(60) as i32 - 30);
+                let rotation = ["4", "17", "68", "40", "98"][dice.below(5)];
+                [(3 * key + dice.below(3)).to_string(), format!("{x} {y} {z}"), rotation.into()]
+            }));
+            let keys = Vec::from_iter(keys.iter().map(|[f, t, r]| [("_f", &**f), ("_t", &**t), ("_r", &**r)]));
+            let looping = [("_loop", if dice.below(2) == 0 { "0" } else { "1" })];
+            transform(id, id + 1, -1, &looping, &Vec::from_iter(keys.iter().map(|key| &key[..])))
+        };
+        // Only where one moving node lies under another may the box have room to spare.
+        let is_nested = round % 2 == 1;
+        let graph = [track(0, if is_nested { 3 } else { 1 }), track(1, 4), group(2, &[], &[3, 4])].concat();
+        let shapes = [shape(3, &[], &[(0, 0)]), shape(4, &[("_hidden", "1")], &[(0, 1)])].concat();
+        let models = [model([5, 20, 3], &[[0, 1, 2, 1], [3, 18, 1, 1]]), model([200; 3], &[[0, 0, 0, 1]])].concat();
+        let animation = read(&file(&[models, graph, shapes])).animation.unwrap();
+        let frames = (0..animation.frame_count()).map(|frame| Scene::from(animation.grid_at(frame).unwrap()).bounds());
+        let all = frames.flatten().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap();
+        let (low, high) = animation.bounds().unwrap();
+        assert!(
+            low.cmple(all.0).all() && high.cmpge(all.1).all() && (is_nested || (low, high) == all),
+            "round {round}"
+        );
     }
 }

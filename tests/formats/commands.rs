@@ -7,7 +7,7 @@ use std::process::Command;
 use voxcast::Palette;
 use voxcast::formats::{self, LoadOptions, vxc};
 
-use crate::build::vox::file;
+use crate::build::vox::{Pairs, file, group, shape, transform};
 use crate::vox::{dot, red_ramp};
 use crate::{colors, minecraft, read};
 
@@ -30,6 +30,38 @@ fn convert_says_when_it_drops_frames_and_can_pick_one() {
     assert!(code == 0 && messages.starts_with("warning: in.vox: only the first of 2 frames"), "{messages}");
     assert_eq!(voxcast(folder.path(), "convert in.vox out.vox --frame 1"), (0, String::new()));
     assert_eq!(["out.vxc", "out.vox"].map(|name| only_color(&folder.path().join(name))), [[1, 0, 0], [2, 0, 0]]);
+}
+
+#[test]
+fn convert_says_what_it_drops_and_other_commands_do_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let shapes = [shape(1, &[], &[(0, 0)]), shape(2, &[("_hidden", "1")], &[(0, 0)])].concat();
+    fs::write(folder.path().join("in.vox"), file(&[dot(1), group(0, &[], &[1, 2]), shapes])).unwrap();
+    let said = "warning: in.vox: hidden objects and groups were left out: 1\n";
+    assert_eq!(voxcast(folder.path(), "convert in.vox out.vxc"), (0, said.into()));
+    assert_eq!(voxcast(folder.path(), "info in.vox"), (0, String::new()));
+}
+
+#[test]
+fn the_frames_of_an_animation_share_one_camera() {
+    let folder = tempfile::tempdir().unwrap();
+    // A still dot, and one that comes from far below it to hide behind it.
+    let keys: [Pairs; 2] = [&[("_f", "0"), ("_t", "0 0 -9")], &[("_f", "1"), ("_t", "0 1 0")]];
+    let graph = [group(0, &[], &[1, 3]), transform(1, 2, -1, &[], &keys), shape(2, &[], &[(0, 1)])].concat();
+    fs::write(folder.path().join("in.vox"), file(&[dot(1), dot(2), graph, shape(3, &[], &[(0, 0)]), red_ramp()]))
+        .unwrap();
+    for view in ["--view=front", "--turn=-33", "--fov=60"] {
+        let [first, second] = [0, 1].map(|frame| {
+            let render =
+                format!("render in.vox -o a.png --size 40x40 --mode albedo --adapter cpu --frame {frame} {view}");
+            assert_eq!(voxcast(folder.path(), &render), (0, String::new()));
+            let picture = std::io::Cursor::new(fs::read(folder.path().join("a.png")).unwrap());
+            let mut pixels = vec![[0; 4]; 1600];
+            png::Decoder::new(picture).read_info().unwrap().next_frame(pixels.as_flattened_mut()).unwrap();
+            Vec::from_iter((0..1600).filter(|&at| pixels[at] == [1, 0, 0, 255]))
+        });
+        assert!(first == second && first.len() > 4, "{view}: {first:?} {second:?}");
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod build;
 mod commands;
 mod corpus;
 mod hostile;
+mod losses;
 mod minecraft;
 mod pack;
 mod vox;

@@ -135,10 +135,15 @@ fn hidden_nodes_layers_and_groups_are_left_out() {
 }
 
 #[test]
-fn the_later_instance_wins_an_overlap() {
-    let shapes = [dot(1), dot(2), shape(1, &[], &[(0, 0)]), shape(2, &[], &[(0, 1)])].concat();
-    assert_eq!(cells(&[shapes.clone(), group(0, &[], &[1, 2])]), [([0; 3], 2)]);
-    assert_eq!(cells(&[shapes, group(0, &[], &[2, 1])]), [([0; 3], 1)]);
+fn the_first_instance_wins_an_overlap_from_version_200_and_the_last_before() {
+    let shapes = [dot(1), dot(2), shape(1, &[], &[(0, 0), (1, 0)]), shape(2, &[], &[(0, 1)]), red_ramp()].concat();
+    for (version, order, red) in [(150, [1, 2], 2), (150, [2, 1], 1), (200, [1, 2], 1), (200, [2, 1], 2)] {
+        let mut bytes = file(&[shapes.clone(), group(0, &[], &order)]);
+        bytes[4] = version;
+        let loaded = read(&bytes);
+        assert_eq!(z_up(colors(&loaded.scene)), [([0; 3], red)], "version {version}");
+        assert_eq!(&loaded.animation.unwrap().grid_at(1).unwrap(), only_grid(&loaded.scene));
+    }
 }
 
 #[test]

@@ -32,7 +32,8 @@ fn a_large_grid_is_split_into_models_and_keeps_its_cells() {
     let mut grid: Grid = (0..1500).map(&mut voxel).collect();
     grid.set([-1_000_000, 5, 1_000_000], Voxel::color([0, 7, 9]));
     let (back, warnings) = through("big.VOX", &grid.clone().into());
-    assert_eq!((only_grid(&back), warnings), (&grid, vec![]));
+    assert_eq!((only_grid(&back), warnings.len()), (&grid, 1));
+    assert_warned(&warnings, "MagicaVoxel clips");
 }
 
 #[test]
@@ -60,7 +61,9 @@ fn row_of(looks: impl IntoIterator<Item = Material>) -> Scene {
 #[test]
 fn materials_are_kept_exactly() {
     let (mut glowing_glass, mut plastic) = (Material::glass([9, 8, 7]), Material::matte([9, 8, 7]));
-    (glowing_glass.emission, glowing_glass.ior, plastic.roughness) = (0.7, 1.33, 0.3);
+    glowing_glass.emission = 0.7;
+    glowing_glass.ior = 1.33;
+    plastic.roughness = 0.3;
     let lights = [0.1, 3.3, 9000.0].map(|emission| Material::emissive([9, 8, 7], emission));
     let others = [Material::matte([9, 8, 7]), Material::glass([9, 8, 7]), Material::metal([9, 8, 7], 0.35)];
     let scene = row_of([lights, others].concat().into_iter().chain([glowing_glass, plastic]));

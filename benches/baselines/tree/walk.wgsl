@@ -87,8 +87,8 @@ fn mirrored_corner(cell: vec3i, mirrored: vec3<bool>) -> vec3f {
 fn cast_ray(cell: vec3i, offset: vec3f, direction: vec3f, t_max: f32, lane: u32) -> Hit {
     let rises = direction >= vec3(0.0);
     let mirror = dot(select(vec3(0u), vec3(3u, 12u, 48u), rises), vec3(1u));
-    let heading = -max(abs(direction), vec3(1e-20)) * VOXEL;
-    let inverse = 1.0 / heading;
+    let local_dir = -max(abs(direction), vec3(1e-20)) * VOXEL;
+    let inverse = 1.0 / local_dir;
     // The origin is cut to a whole grain. Times make up for the rest.
     let exact_grains = select(offset, 1.0 - offset, rises) * GRAINS;
     let grains = min(floor(exact_grains), vec3(GRAINS - 1.0));
@@ -106,7 +106,7 @@ fn cast_ray(cell: vec3i, offset: vec3f, direction: vec3f, t_max: f32, lane: u32)
         return hit;
     }
 
-    var position = clamp(fma(vec3(t), heading, origin), low, just_below(high));
+    var position = clamp(fma(vec3(t), local_dir, origin), low, just_below(high));
     var shift = tree.root_shift;
     var node = node_at(0u);
     var child: u32;
@@ -131,7 +131,7 @@ fn cast_ray(cell: vec3i, offset: vec3f, direction: vec3f, t_max: f32, lane: u32)
             let times = fma(walls - origin, inverse, t_at_origin);
             t = min(times.x, min(times.y, times.z));
             // The position falls on one axis and rises on none, so the walk ends with no limit on its steps.
-            position = select(min(fma(vec3(t), heading, origin), position), just_below(walls), times == vec3(t));
+            position = select(min(fma(vec3(t), local_dir, origin), position), just_below(walls), times == vec3(t));
 
             // The highest bit that changed tells which ancestor still holds the position.
             let changes = bitcast<vec3u>(position) ^ corner;

@@ -25,9 +25,7 @@ impl CatalogArgs {
 /// Loads a file and reports its warnings.
 pub fn load(path: &Path, options: &LoadOptions) -> anyhow::Result<Loaded> {
     let loaded = formats::load(path, options)?;
-    for warning in &loaded.warnings {
-        terminal::warn(format_args!("{}: {warning}", path.display()));
-    }
+    terminal::warn_about(path, &loaded.warnings);
     Ok(loaded)
 }
 

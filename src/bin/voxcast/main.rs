@@ -6,6 +6,7 @@ mod commands;
 mod input;
 mod light;
 mod paths;
+mod signals;
 mod terminal;
 mod values;
 mod view_args;
@@ -45,6 +46,9 @@ enum Command {
 fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|error| misspelt_command().unwrap_or(error).exit());
     quiet_mesa();
+    if let Err(error) = signals::listen() {
+        terminal::warn(format_args!("Ctrl-C may leave a temporary file behind: {error}"));
+    }
     let result = match cli.command {
         #[cfg(feature = "viewer")]
         None => viewer::run(cli.view),

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -20,6 +21,13 @@ pub fn warn(message: impl Display) {
     report("warning", message);
 }
 
+/// Reports the warnings of reading or writing one file.
+pub fn warn_about(file: &Path, warnings: &[String]) {
+    for warning in warnings {
+        warn(format_args!("{}: {warning}", file.display()));
+    }
+}
+
 pub fn error(error: &anyhow::Error) {
     report("error", format_args!("{error:#}"));
 }
@@ -36,6 +44,18 @@ pub fn print(text: impl Display) -> anyhow::Result<()> {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => anyhow::bail!("standard output: {error}"),
         _ => Ok(()),
     }
+}
+
+/// Says what a command wrote to `output`: on standard output, unless the output itself may have gone there.
+pub fn summarise(output: &Path, summary: impl Display) {
+    let line = plain_text(format_args!("{}: {summary}", output.display()));
+    // The output is written, so a closed pipe is no failure.
+    if voxcast::is_stream(output) {
+        writeln!(std::io::stderr(), "{line}")
+    } else {
+        writeln!(std::io::stdout(), "{line}")
+    }
+    .ok();
 }
 
 /// A count with commas between its thousands.

@@ -1,6 +1,23 @@
 //! The values that options take.
 
+use std::fmt::{Display, LowerExp};
+use std::ops::RangeInclusive;
+
 use voxcast::glam::{DVec3, UVec2};
+
+/// The places that a scene has.
+pub const COORDINATES: RangeInclusive<f64> = -(i32::MAX as f64)..=i32::MAX as f64;
+
+/// Refuses any of `values` that lies outside `range`, or is no number.
+pub fn check_range<T: Copy + PartialOrd + Display + LowerExp>(
+    what: &str,
+    values: impl IntoIterator<Item = T>,
+    range: RangeInclusive<T>,
+) -> anyhow::Result<()> {
+    let Some(value) = values.into_iter().find(|value| !range.contains(value)) else { return Ok(()) };
+    let value = Some(value.to_string()).filter(|digits| digits.len() <= 12).unwrap_or_else(|| format!("{value:e}"));
+    anyhow::bail!("{what} is {value}, and must be from {} to {}", range.start(), range.end())
+}
 
 pub fn numbers(text: &str) -> Result<Vec<f64>, String> {
     text.split(',').map(|part| part.trim().parse().map_err(|_| format!("{part:?} is not a number"))).collect()

@@ -36,7 +36,8 @@ impl WeightGrid {
                 (0, _) => (range, (12, a + 2)),
                 (1, _) => (range, (a + 2, 12)),
                 (2, _) => {
-                    (precise, dual) = (0, 0);
+                    precise = 0;
+                    dual = 0;
                     (range, (a + 6, bits.at(9, 2) + 6))
                 }
                 (_, 0) => (range, (6, 10)),

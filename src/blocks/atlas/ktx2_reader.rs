@@ -2,10 +2,11 @@
 
 use std::io::Read;
 
-use ktx2::{ColorModel, Format, Header, Reader, SupercompressionScheme as Scheme};
+use ktx2::{ColorModel, ColorPrimaries, Format, Header, Reader, SupercompressionScheme as Scheme, TransferFunction};
 use rayon::prelude::*;
 
 use super::{Atlas, AtlasError, AtlasFormat, Codec};
+use crate::warnings::Warnings;
 
 /// The block sizes of the ASTC formats in Vulkan's order, where each has a UNORM and then an sRGB number.
 #[rustfmt::skip]
@@ -14,12 +15,26 @@ const ASTC_BLOCKS: [(u8, u8); 14] = [
     (8, 8), (10, 5), (10, 6), (10, 8), (10, 10), (12, 10), (12, 12),
 ];
 
+/// For each channel, its source among red, green, blue, alpha, zero and one.
+type Swizzle = [usize; 4];
+
+const NO_SWIZZLE: Swizzle = [0, 1, 2, 3];
+
 impl Atlas {
     /// Reads a KTX2 texture or texture array, plain or packed with zstd or zlib. Each layer is a tile.
     ///
     /// A file in one of the [`AtlasFormat`]s stays in it. RGB8, BGRA8, BC1, BC3, ETC2 without alpha and ASTC with
-    /// larger blocks are decoded to RGBA8. The texels of a UNORM format are taken to be sRGB too.
+    /// larger blocks are decoded to RGBA8. So is a file that asks for a flip or a swizzle.
+    ///
+    /// Texels are taken to be sRGB. If the file declares otherwise, a warning goes to the `log` crate.
     pub fn from_ktx2(bytes: &[u8]) -> Result<Self, AtlasError> {
+        let mut warnings = Warnings::default();
+        let atlas = Self::read_ktx2(bytes, &mut warnings)?;
+        warnings.about("KTX2 atlas").for_each(|warning| log::warn!("{warning}"));
+        Ok(atlas)
+    }
+
+    pub(in crate::blocks) fn read_ktx2(bytes: &[u8], warnings: &mut Warnings) -> Result<Self, AtlasError> {
         if !bytes.starts_with(&ktx2::MAGIC) {
             let is_ktx1 = bytes.starts_with(b"\xabKTX 11");
             return Err(AtlasError::new(if is_ktx1 { "this is KTX 1, not KTX2" } else { "this is not a KTX2 file" }));
@@ -37,14 +52,18 @@ impl Atlas {
 
         let orientation = ktx2_value(bytes, "KTXorientation").unwrap_or_default();
         let flips = [orientation.first() == Some(&b'l'), orientation.get(1) == Some(&b'u')];
-        let kept_format = AtlasFormat::ALL.iter().find(|format| format.codec() == codec && flips == [false; 2]);
+        let swizzle = swizzle_of(bytes)?;
+        warn_of_color_space(&reader, warnings);
+        let is_as_stored = flips == [false; 2] && swizzle == NO_SWIZZLE;
+        let kept_format = AtlasFormat::ALL.iter().find(|format| format.codec() == codec && is_as_stored);
         let mut levels = Vec::new();
         for (mip, level) in reader.levels().enumerate() {
             let side = tile_size >> mip;
             let tile_bytes = codec.image_bytes(side, side);
             let data = unpack(level.data, header.supercompression_scheme, tile_bytes * tile_count as usize)
                 .map_err(|cause| AtlasError::new(format_args!("mip {mip} is damaged: {cause}")))?;
-            let convert = |tile: &[u8]| flipped(codec.decode(tile, side, side), side as usize, flips);
+            let convert =
+                |tile: &[u8]| flipped(swizzled(codec.decode(tile, side, side), swizzle), side as usize, flips);
             levels.push(match kept_format {
                 Some(_) => data,
                 None => data.par_chunks(tile_bytes).map(convert).collect::<Vec<_>>().concat(),
@@ -109,6 +128,35 @@ fn codec_of(reader: &Reader<&[u8]>) -> Result<Codec, String> {
             Codec::Astc(width, height)
         }
     })
+}
+
+/// Tools label any UNORM texture linear, though most hold sRGB bytes. So the label gets a warning and is not obeyed.
+fn warn_of_color_space(reader: &Reader<&[u8]>, warnings: &mut Warnings) {
+    let text = "its texels are read as sRGB, though it declares";
+    if let Some(transfer) = reader.transfer_function().filter(|&transfer| transfer != TransferFunction::SRGB) {
+        warnings.name(text, format_args!("the transfer function {transfer:?}"));
+    }
+    if let Some(primaries) = reader.color_primaries().filter(|&primaries| primaries != ColorPrimaries::BT709) {
+        warnings.name(text, format_args!("the colour primaries {primaries:?}"));
+    }
+}
+
+fn swizzle_of(file: &[u8]) -> Result<Swizzle, AtlasError> {
+    let Some(letters) = ktx2_value(file, "KTXswizzle") else { return Ok(NO_SWIZZLE) };
+    let sources: Option<Vec<_>> =
+        letters.iter().map(|letter| b"rgba01".iter().position(|known| known == letter)).collect();
+    sources.and_then(|sources| sources.try_into().ok()).ok_or_else(|| {
+        let letters = letters[..letters.len().min(16)].escape_ascii();
+        AtlasError::new(format_args!("KTXswizzle is \"{letters}\", and must be four of r, g, b, a, 0 and 1"))
+    })
+}
+
+fn swizzled(mut tile: Vec<u8>, swizzle: Swizzle) -> Vec<u8> {
+    for texel in tile.as_chunks_mut::<4>().0 {
+        let [red, green, blue, alpha] = *texel;
+        *texel = swizzle.map(|source| [red, green, blue, alpha, 0, 255][source]);
+    }
+    tile
 }
 
 fn check_shape(header: &Header) -> Result<(), String> {

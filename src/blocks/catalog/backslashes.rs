@@ -74,11 +74,13 @@ fn raw_string_length(text: &[u8]) -> usize {
 fn block_comment_length(text: &[u8]) -> usize {
     let (mut at, mut depth) = (2, 1);
     while depth > 0 && at < text.len() {
-        (at, depth) = match text[at..] {
-            [b'/', b'*', ..] => (at + 2, depth + 1),
-            [b'*', b'/', ..] => (at + 2, depth - 1),
-            _ => (at + 1, depth),
+        let (length, nesting) = match text[at..] {
+            [b'/', b'*', ..] => (2, 1),
+            [b'*', b'/', ..] => (2, -1),
+            _ => (1, 0),
         };
+        at += length;
+        depth += nesting;
     }
     at
 }

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use super::{Atlas, CatalogError, Face, Material, StableBlockId, Visibility};
+use crate::lookalike::{Kind, Lookalike};
 use crate::text;
 
 /// The block types of one RON file. It names textures by path and holds none.
@@ -38,16 +39,20 @@ impl BlockCatalog {
     /// The size of the largest catalog, in bytes.
     pub const MAX_BYTES: usize = 32 << 20;
 
-    /// Parses a catalog in UTF-8 or UTF-16. Nothing is read from `file`, which is the name that messages use.
+    /// Parses a catalog in UTF-8, or in UTF-16 with a byte order mark.
+    ///
+    /// Nothing is read from `file`, which is the name that messages use.
     pub fn parse(bytes: &[u8], file: impl AsRef<Path>) -> Result<Self, CatalogError> {
         let file = file.as_ref();
         let fault = |line, cause: String| CatalogError::new(file, line, cause);
+        let lookalike = || Lookalike::of_bytes(bytes).map(|found| Self::refuse(found, file));
         if bytes.len() > Self::MAX_BYTES {
             return Err(fault(None, format!("a catalog has at most {} bytes, not {}", Self::MAX_BYTES, bytes.len())));
         }
-        let text = text::decode(bytes).map_err(|line| fault(Some(line), "this is not UTF-8 or UTF-16 text".into()))?;
+        let text =
+            text::decode(bytes).map_err(|error| lookalike().unwrap_or(fault(Some(error.line), error.to_string())))?;
         let text = backslashes::to_slashes(text);
-        let written = syntax::parse(&text).map_err(|(line, cause)| fault(Some(line), cause))?;
+        let written = syntax::parse(&text).map_err(|(line, cause)| lookalike().unwrap_or(fault(Some(line), cause)))?;
         if let Some(size) = written.tile_size {
             Atlas::check_limits(size, 1).map_err(|error| fault(None, format!("tile_size: {error}")))?;
         }
@@ -67,6 +72,20 @@ impl BlockCatalog {
         let catalog = Self { file: file.to_owned(), atlas, tile_size: written.tile_size, blocks };
         catalog.check_ids_are_unique()?;
         Ok(catalog)
+    }
+
+    /// Says what to do with something that was named in place of a catalog.
+    pub(super) fn refuse(lookalike: Lookalike, file: &Path) -> CatalogError {
+        let advice = match lookalike.kind {
+            Kind::Folder => "name a .ron catalog in it, or make one from a folder of PNGs with `voxcast catalog`",
+            Kind::ResourcePack => "make a .ron catalog of it with `voxcast catalog`, and name that",
+            Kind::Archive => "unpack it, and if it is a resource pack make a .ron catalog of it with `voxcast catalog`",
+            Kind::Picture => "name a .ron catalog that has a PNG among the `faces` of a block",
+            Kind::Atlas => "name the .ron catalog that it was baked from",
+            Kind::MinecraftWorld | Kind::Voxels => "a catalog is a .ron file that defines blocks",
+            Kind::Other => "",
+        };
+        CatalogError::new(file, None, lookalike.explain(advice))
     }
 
     fn check_ids_are_unique(&self) -> Result<(), CatalogError> {

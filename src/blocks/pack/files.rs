@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use super::index::Index;
 use super::{BakedAtlas, BlockPack, Sources};
-use crate::blocks::{Atlas, BlockCatalog, CatalogError, Palette};
+use crate::blocks::{AtlasError, BlockCatalog, CatalogError, Palette};
+use crate::lookalike::Lookalike;
+use crate::warnings::Warnings;
 
 const MAX_PNG_BYTES: u64 = 128 << 20;
 const MAX_KTX2_BYTES: u64 = 1 << 30;
@@ -36,8 +38,17 @@ impl BlockCatalog {
     /// Reads and parses a catalog file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, CatalogError> {
         let path = path.as_ref();
+        if let Some(folder) = Lookalike::of_folder(path) {
+            return Err(Self::refuse(folder, path));
+        }
         let bytes = File::open(path).and_then(|file| read_file(file, Self::MAX_BYTES as u64));
-        Self::parse(&bytes.map_err(|error| CatalogError::new(path, None, error))?, path)
+        let explain = |error| {
+            // An archive is often too large to be read as a catalog.
+            let mut head = Vec::new();
+            open_regular(path).and_then(|file| file.take(Lookalike::HEAD_BYTES).read_to_end(&mut head)).ok();
+            Lookalike::of_bytes(&head).map_or(CatalogError::new(path, None, error), |found| Self::refuse(found, path))
+        };
+        Self::parse(&bytes.map_err(explain)?, path)
     }
 
     /// The files that [`BlockPack::load`] may take this catalog's baked atlas from, best first.
@@ -48,18 +59,31 @@ impl BlockCatalog {
         if let Some(named) = &self.atlas {
             return vec![self.resolve(named)];
         }
-        let is_ktx2 = |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ktx2"));
         let is_namesake = |path: &PathBuf| path.file_stem() == self.file.file_stem();
         let textures = self.texture_paths();
         let belongs = |path: &PathBuf| {
             let covers = |index: &Index| textures.iter().all(|&texture| index.textures.contains_key(texture));
             is_namesake(path) || read_index(path).is_ok_and(|index| index.catalog == self.file_name() || covers(&index))
         };
-        let entries = fs::read_dir(self.resolve(".")).into_iter().flatten().flatten();
-        let paths = entries.map(|entry| self.resolve(entry.file_name()));
-        let mut found: Vec<_> = paths.filter(is_ktx2).filter(belongs).collect();
-        found.sort_by_key(|path| (!is_namesake(path), path.clone()));
+        let mut found = self.ktx2_files();
+        found.retain(belongs);
+        found.sort_by_key(|path| !is_namesake(path));
         found
+    }
+
+    /// The `.ktx2` files in its folder, sorted.
+    fn ktx2_files(&self) -> Vec<PathBuf> {
+        let is_ktx2 = |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ktx2"));
+        let entries = fs::read_dir(self.resolve(".")).into_iter().flatten().flatten();
+        let mut files: Vec<_> = entries.map(|entry| self.resolve(entry.file_name())).filter(is_ktx2).collect();
+        files.sort();
+        files
+    }
+
+    /// The atlases in its folder that may be its own, but cannot show it because their index is unreadable.
+    fn atlases_in_doubt(&self) -> impl Iterator<Item = (PathBuf, io::Error)> {
+        let files = if self.atlas.is_none() { self.ktx2_files() } else { Vec::new() };
+        files.into_iter().filter_map(|path| read_index(&path).err().map(|error| (path, error)))
     }
 }
 
@@ -70,11 +94,18 @@ impl BlockPack {
         let sources = Sources::read(&catalog, |texture| read_regular(&catalog.resolve(texture), MAX_PNG_BYTES))?;
         let atlases = if sources.is_empty() { Vec::new() } else { catalog.find_atlases() };
         let is_fresh = |path: &&PathBuf| read_index(path).is_ok_and(|index| sources.change_since(&index).is_none());
+        let name_doubts = |error: CatalogError| {
+            let mut doubts = Warnings::default();
+            for (path, cause) in catalog.atlases_in_doubt().filter(|_| sources.lacks_a_png()) {
+                doubts.name("nor can an atlas beside it be used", format_args!("{} ({cause})", path.display()));
+            }
+            Vec::from(doubts).iter().fold(error, CatalogError::followed_by)
+        };
         let Some(atlas) = atlases.iter().find(is_fresh).or(atlases.first()) else {
-            return Self::assemble(&catalog, &sources, None, "");
+            return Self::assemble(&catalog, &sources, None, "").map_err(name_doubts);
         };
         match read_baked(atlas) {
-            Ok(baked) => Self::assemble(&catalog, &sources, Some(&baked), atlas.display()),
+            Ok(baked) => Self::assemble(&catalog, &sources, Some(&baked), atlas.display()).map_err(name_doubts),
             Err(unusable) => {
                 let pack = Self::assemble(&catalog, &sources, None, "");
                 let mut pack =
@@ -92,14 +123,19 @@ impl BlockPack {
         Self::new(catalog, None, |texture| read_regular(&folder.join(texture), MAX_PNG_BYTES))
     }
 
-    /// The files to watch for a reload of the catalog at `path`: itself, its textures and its atlases.
+    /// The files to watch for a reload of the catalog at `path`: itself, its textures, its atlases and their indexes.
     ///
     /// Files that are missing are listed too. A catalog that cannot be parsed gives only itself.
     pub fn files_to_watch(path: impl AsRef<Path>) -> Vec<PathBuf> {
         let mut files = vec![path.as_ref().to_owned()];
         if let Ok(catalog) = BlockCatalog::load(path) {
             files.extend(catalog.texture_paths().into_iter().map(|texture| catalog.resolve(texture)));
-            files.extend(catalog.find_atlases());
+            let mut atlases = catalog.find_atlases();
+            atlases.extend(catalog.atlases_in_doubt().map(|(path, _)| path));
+            atlases.sort();
+            atlases.dedup();
+            let indexes: Vec<_> = atlases.iter().map(|atlas| atlas.with_extension("json")).collect();
+            files.extend(atlases.into_iter().chain(indexes));
         }
         files
     }
@@ -108,9 +144,7 @@ impl BlockPack {
 fn read_baked(path: &Path) -> Result<BakedAtlas, CatalogError> {
     let fault = |cause: &dyn std::fmt::Display| CatalogError::new(path, None, cause);
     let bytes = read_regular(path, MAX_KTX2_BYTES).map_err(|error| fault(&error))?;
-    let atlas = Atlas::from_ktx2(&bytes).map_err(|error| fault(&error))?;
-    let index = index_of(&bytes, path).map_err(|error| fault(&error))?;
-    BakedAtlas::new(atlas, index).map_err(|error| fault(&error))
+    BakedAtlas::read_ktx2(&bytes, || index_of(&bytes, path).map_err(AtlasError::new)).map_err(|error| fault(&error))
 }
 
 /// Reads an atlas's index and none of its texels.

@@ -1,8 +1,13 @@
 //! The first frame of a PNG texture.
 
+use std::fmt::Display;
 use std::io::Cursor;
 
 use png::{ColorType, Decoder, DecodingError, Reader, Transformations};
+
+use super::color_space;
+use crate::lookalike::{Kind, Lookalike};
+use crate::warnings::Warnings;
 
 /// The widest texture, in pixels.
 const MAX_WIDTH: u32 = 4096;
@@ -11,6 +16,7 @@ const MAX_INTERLACED_PIXELS: u64 = 1 << 25;
 
 /// A PNG whose header has been read and checked.
 pub struct Png<'a> {
+    bytes: &'a [u8],
     reader: Reader<Cursor<&'a [u8]>>,
     pub width: u32,
     /// Of the first frame, if the image is an animation strip.
@@ -22,14 +28,17 @@ impl<'a> Png<'a> {
         match bytes {
             [0x89, b'P', b'N', b'G', ..] => {}
             [] => return Err("the file is empty".into()),
-            [0xff, 0xd8, ..] => return Err("this is a JPEG, and textures must be PNG".into()),
-            _ if bytes.starts_with(b"version https://git-lfs") => return Err("this is a Git LFS pointer".into()),
-            _ => return Err("this is not a PNG file".into()),
+            _ => {
+                let advice = |kind| if kind == Kind::Other { "" } else { "textures must be PNG" };
+                let known = Lookalike::of_bytes(bytes).map(|found| found.explain(advice(found.kind)));
+                return Err(known.unwrap_or_else(|| "this is not a PNG file".into()));
+            }
         }
         let mut decoder = Decoder::new(Cursor::new(bytes));
         decoder.set_transformations(Transformations::ALPHA | Transformations::STRIP_16);
         decoder.set_ignore_text_chunk(true);
-        decoder.set_ignore_iccp_chunk(true);
+        // Minecraft checks none, so packs with wrong ones are about.
+        decoder.ignore_checksums(true);
         let header = decoder.read_header_info().map_err(damaged)?;
         let (width, height) = header.size();
         if width > MAX_WIDTH {
@@ -41,7 +50,21 @@ impl<'a> Png<'a> {
             ));
         }
         let is_strip = height >= 2 * width;
-        Ok(Self { reader: decoder.read_info().map_err(damaged)?, width, height: if is_strip { width } else { height } })
+        Ok(Self {
+            bytes,
+            reader: decoder.read_info().map_err(damaged)?,
+            width,
+            height: if is_strip { width } else { height },
+        })
+    }
+
+    /// What may make it look other than its author saw it.
+    pub fn oddities(&self) -> Vec<Oddity> {
+        let checksum = first_wrong_checksum(self.bytes).map(Oddity::Checksum);
+        checksum
+            .into_iter()
+            .chain(color_space::declared_other_than_srgb(self.reader.info()).map(Oddity::ColorSpace))
+            .collect()
     }
 
     /// The RGBA bytes of the first frame.
@@ -56,7 +79,7 @@ impl<'a> Png<'a> {
         while pixels.len() < frame_bytes {
             pixels.extend(self.reader.next_row().map_err(damaged)?.ok_or("the PNG has too few rows")?.data());
         }
-        // The checksums come after the rows.
+        // A file that ends early is refused, even after its first frame.
         self.reader.finish().map_err(damaged)?;
         pixels.truncate(frame_bytes);
         if is_gray {
@@ -66,9 +89,54 @@ impl<'a> Png<'a> {
     }
 }
 
+/// Something about a PNG that does not keep it from being used.
+pub enum Oddity {
+    /// With the type of the chunk.
+    Checksum([u8; 4]),
+    /// With what the file declares.
+    ColorSpace(String),
+}
+
+impl Oddity {
+    pub fn warn(&self, texture: impl Display, warnings: &mut Warnings) {
+        match self {
+            Self::Checksum(chunk) => warnings.name(
+                "textures with a wrong checksum are used as they are",
+                format_args!("{texture} (in {})", chunk.escape_ascii()),
+            ),
+            Self::ColorSpace(declared) => warnings.name(
+                "textures that declare another colour space are read as sRGB",
+                format_args!("{texture} ({declared})"),
+            ),
+        }
+    }
+}
+
+fn first_wrong_checksum(file: &[u8]) -> Option<[u8; 4]> {
+    let mut chunks = file.get(8..)?;
+    loop {
+        let (&length, rest) = chunks.split_first_chunk()?;
+        let (checked, rest) = rest.split_at_checked((u32::from_be_bytes(length) as usize).checked_add(4)?)?;
+        let (&checksum, rest) = rest.split_first_chunk()?;
+        if crc32fast::hash(checked) != u32::from_be_bytes(checksum) {
+            return checked.first_chunk().copied();
+        }
+        chunks = if checked.starts_with(b"IEND") { &[] } else { rest };
+    }
+}
+
 fn damaged(error: DecodingError) -> String {
     match error {
         DecodingError::IoError(_) => "the PNG is cut short".into(),
-        error => format!("the PNG is damaged: {error}"),
+        error => format!("the PNG is damaged: {}", without_debug_text(&error.to_string())),
     }
+}
+
+/// The `png` crate writes a chunk's type as `ChunkType { type: IHDR, critical: true, … }`.
+fn without_debug_text(message: &str) -> String {
+    let plain = || {
+        let (before, rest) = message.split_once("ChunkType { type: ")?;
+        Some(format!("{before}{}{}", rest.split_once(", critical")?.0, rest.rsplit_once('}')?.1))
+    };
+    plain().unwrap_or_else(|| message.to_owned())
 }

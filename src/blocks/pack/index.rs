@@ -9,6 +9,7 @@ use crate::blocks::atlas::ktx2_value;
 use crate::blocks::catalog::clean_path;
 use crate::blocks::{Atlas, AtlasError};
 use crate::text;
+use crate::warnings::Warnings;
 
 /// The KTX2 key that holds a copy of the index, so that the two cannot part.
 const INDEX_KEY: &str = "voxcast.index";
@@ -48,8 +49,8 @@ impl Index {
         struct Versioned {
             version: u32,
         }
-        let json =
-            text::decode(json).map_err(|line| AtlasError::new(format!("line {line} of the index is not text")))?;
+        let json = text::decode(json)
+            .map_err(|error| AtlasError::new(format!("line {} of the index: {error}", error.line)))?;
         let malformed = |error| AtlasError::new(format_args!("the index is malformed: {error}"));
         let Versioned { version } = serde_json::from_str(&json).map_err(malformed)?;
         if version != VERSION {
@@ -70,14 +71,24 @@ impl Index {
 pub struct BakedAtlas {
     pub(super) atlas: Arc<Atlas>,
     pub(super) index: Arc<Index>,
+    /// Of reading its file. A pack that uses the atlas passes them on.
+    pub(super) warnings: Warnings,
 }
 
 impl BakedAtlas {
     /// Reads a file from `voxcast bake`, which has its index inside.
     pub fn from_ktx2(bytes: &[u8]) -> Result<Self, AtlasError> {
-        let atlas = Atlas::from_ktx2(bytes)?;
         let missing = || AtlasError::new("the file has no index of textures: make it with `voxcast bake`");
-        Self::new(atlas, Index::embedded_in(bytes).ok_or_else(missing)??)
+        Self::read_ktx2(bytes, || Index::embedded_in(bytes).ok_or_else(missing)?)
+    }
+
+    pub(super) fn read_ktx2(
+        bytes: &[u8],
+        index: impl FnOnce() -> Result<Index, AtlasError>,
+    ) -> Result<Self, AtlasError> {
+        let mut warnings = Warnings::default();
+        let baked = Self::new(Atlas::read_ktx2(bytes, &mut warnings)?, index()?)?;
+        Ok(Self { warnings, ..baked })
     }
 
     pub(super) fn new(atlas: Atlas, index: Index) -> Result<Self, AtlasError> {
@@ -89,7 +100,7 @@ impl BakedAtlas {
                 None => format!("the index gives {path} no tile"),
             }));
         }
-        Ok(Self { atlas: Arc::new(atlas), index: Arc::new(index) })
+        Ok(Self { atlas: Arc::new(atlas), index: Arc::new(index), warnings: Warnings::default() })
     }
 
     /// The tiles.
@@ -126,7 +137,7 @@ impl BakedAtlas {
     /// The same textures in another format.
     #[cfg(feature = "bake")]
     pub fn encoded(&self, format: crate::blocks::AtlasFormat) -> Result<Self, AtlasError> {
-        Ok(Self { atlas: Arc::new(self.atlas.encoded(format)?), index: self.index.clone() })
+        Ok(Self { atlas: Arc::new(self.atlas.encoded(format)?), ..self.clone() })
     }
 
     /// The bytes of a KTX2 file with the index inside.

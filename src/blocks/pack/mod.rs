@@ -1,5 +1,6 @@
 //! A catalog together with its textures.
 
+mod color_space;
 mod files;
 pub(super) mod image;
 mod index;
@@ -82,8 +83,11 @@ impl BlockPack {
         if let Some(baked) = baked {
             let resized = catalog.tile_size.is_some_and(|size| size != baked.atlas.tile_size());
             let change = sources.change_since(&baked.index).or(resized.then(|| "tile_size has changed".into()));
-            let Some(change) = change else { return pack(Some(baked.clone()), warnings) };
             let file = catalog.file.display();
+            if change.is_none() || sources.lacks_a_png() {
+                warnings.extend(baked.warnings.about(format_args!("{file}: {baked_name}")));
+            }
+            let Some(change) = change else { return pack(Some(baked.clone()), warnings) };
             warnings.push(format!("{file}: {baked_name} is stale ({change}); using the PNGs until it is baked again"));
         }
         let (textures, resampled) = sources.bake(baked)?;
@@ -101,7 +105,8 @@ impl BlockPack {
         self.textures.as_ref()
     }
 
-    /// What the author should know: a stale atlas, or resampled textures. Each names its file.
+    /// What the author should know: a stale atlas, resampled textures, or a declared colour space that is not
+    /// obeyed. Each names its file.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

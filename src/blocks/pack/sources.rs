@@ -13,6 +13,7 @@ use super::index::{Index, IndexEntry};
 use crate::blocks::atlas::mips;
 use crate::blocks::catalog::Definition;
 use crate::blocks::{Atlas, BlockCatalog, CatalogError, Visibility};
+use crate::warnings::Warnings;
 
 /// The most bytes in all PNG files of one catalog.
 const MAX_TOTAL_BYTES: usize = 1 << 30;
@@ -64,6 +65,10 @@ impl<'a> Sources<'a> {
         self.sources.is_empty()
     }
 
+    pub fn lacks_a_png(&self) -> bool {
+        self.sources.iter().any(|source| source.png.is_err())
+    }
+
     /// The first reason why `index` no longer describes these textures. An absent PNG is none: games ship without.
     pub fn change_since(&self, index: &Index) -> Option<String> {
         self.sources.iter().find_map(|source| {
@@ -82,7 +87,14 @@ impl<'a> Sources<'a> {
     /// Makes the atlas, and warnings. A texture whose PNG is absent is taken from `stale` if that has it.
     pub fn bake(&self, stale: Option<&BakedAtlas>) -> Result<(BakedAtlas, Vec<String>), CatalogError> {
         let open = |source| Picture::open(source, stale).map_err(|cause| source.fault(self.catalog, cause));
-        let sizes = self.sources.iter().map(|source| Ok(open(source)?.size())).collect::<Result<Vec<_>, _>>()?;
+        let (mut sizes, mut oddities) = (Vec::new(), Warnings::default());
+        for source in &self.sources {
+            let picture = open(source)?;
+            sizes.push(picture.size());
+            if let Picture::Png(png) = picture {
+                png.oddities().iter().for_each(|oddity| oddity.warn(source.path, &mut oddities));
+            }
+        }
         let tile_size = self.catalog.tile_size.unwrap_or_else(|| commonest_size(&sizes));
         let too_large =
             |error| CatalogError::new(&self.catalog.file, None, format!("{error}; set a smaller tile_size"));
@@ -107,7 +119,8 @@ impl<'a> Sources<'a> {
         }
         let index = Index { catalog: self.catalog.file_name(), textures };
         let baked = Atlas::from_rgba8(tile_size, &tiles.in_order).and_then(|atlas| BakedAtlas::new(atlas, index));
-        Ok((baked.map_err(too_large)?, self.resampling_warnings(&sizes, tile_size)))
+        let warnings = oddities.about(self.catalog.file.display()).chain(self.resampling_warnings(&sizes, tile_size));
+        Ok((baked.map_err(too_large)?, warnings.collect()))
     }
 
     fn resampling_warnings(&self, sizes: &[[u32; 2]], tile_size: u32) -> Vec<String> {

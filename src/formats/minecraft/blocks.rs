@@ -1,34 +1,33 @@
 //! From block states to voxels.
 
-use std::collections::BTreeSet;
-
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::looks::{self, Look};
 use super::names;
-use crate::blocks::{Block, Palette, StableBlockId};
+use crate::blocks::{Block, BlockId, Palette, StableBlockId};
 use crate::formats::error::{Result, damaged, quoted};
 use crate::formats::limits;
-use crate::world::Voxel;
-
-/// A warning names this many unknown blocks, and counts the rest.
-const LISTED: usize = 40;
+use crate::warnings::Warnings;
+use crate::world::{Scene, Voxel};
 
 /// The scene's palette, as it takes in the blocks of one file.
 pub(super) struct Blocks {
-    palette: Palette,
+    pub palette: Palette,
     by_name: FxHashMap<String, Voxel>,
-    unknown: BTreeSet<StableBlockId>,
+    unknown: FxHashSet<BlockId>,
+    /// The entries of the file's palettes that have properties, which are dropped.
+    pub states: usize,
 }
 
 impl Blocks {
     pub fn new(palette: Palette) -> Self {
-        Self { palette, by_name: FxHashMap::default(), unknown: BTreeSet::new() }
+        Self { palette, by_name: FxHashMap::default(), unknown: FxHashSet::default(), states: 0 }
     }
 
     /// The voxel for a state such as `minecraft:oak_log[axis=y]`. The properties in brackets are dropped.
     pub fn voxel(&mut self, state: &str) -> Result<Voxel> {
         let name = state.split_once('[').map_or(state, |(name, _)| name);
+        self.states += usize::from(name != state);
         if let Some(&voxel) = self.by_name.get(name) {
             return Ok(voxel);
         }
@@ -47,19 +46,18 @@ impl Blocks {
         // Mods name their blocks as the game does, so its rules fit any namespace.
         let look = looks::of(name);
         if look.is_none() && !self.palette.id_of(id.as_str()).is_some_and(|block| self.palette.is_defined(block)) {
-            self.unknown.insert(id.clone());
+            self.unknown.insert(self.palette.reserve(&id));
         }
         // Under a catalog's definition too, so that a save looks right where that catalog is missing.
         self.palette.define_fallback(&id, Block::new(names::label(name), look.unwrap_or(Look::UNKNOWN).material()));
         Voxel::named(&self.palette, id.as_str()).unwrap_or_default()
     }
 
-    /// The palette, and a warning that lists each unknown block once.
-    pub fn finish(self) -> (Palette, Vec<String>) {
-        let mut names: Vec<_> = self.unknown.iter().take(LISTED).map(ToString::to_string).collect();
-        names.extend((self.unknown.len() > LISTED).then(|| format!("and {} more", self.unknown.len() - LISTED)));
-        let warning = format!("unknown blocks are drawn grey, unless a catalog defines them: {}", names.join(", "));
-        (self.palette, if names.is_empty() { Vec::new() } else { vec![warning] })
+    /// A palette may list blocks that no cell holds. Those change nothing.
+    pub fn warn_of_unknown(&self, scene: &Scene, warnings: &mut Warnings) {
+        for id in scene.ids_in_use(|id| self.unknown.contains(&id)) {
+            warnings.name("unknown blocks are drawn grey, unless a catalog defines them", id);
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::I64Vec3;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::blocks::Blocks;
 use super::nbt::Document;
@@ -36,6 +37,8 @@ struct Vector {
 struct State {
     #[serde(rename = "Name")]
     name: String,
+    #[serde(rename = "Properties")]
+    properties: Option<IgnoredAny>,
 }
 
 /// The regions, in the order of their names.
@@ -44,6 +47,7 @@ pub(super) fn volumes<'a>(document: &'a Document, blocks: &mut Blocks) -> Result
         let [position, size] =
             [region.position, region.size].map(|Vector { x, y, z }| I64Vec3::new(x.into(), y.into(), z.into()));
         let states = region.block_state_palette.iter();
+        blocks.states += states.clone().filter(|state| state.properties.is_some()).count();
         let palette: Vec<_> = states.map(|state| blocks.voxel(&state.name).map(Some)).collect::<Result<_>>()?;
         let bits = palette.len().next_power_of_two().ilog2().max(2) as usize;
         let indices = Indices::Packed { words: region.block_states.as_chunks().0, bits };

@@ -39,17 +39,17 @@ impl Look {
 
     pub fn material(self) -> Material {
         let Self { color, kind } = self;
-        let veil =
+        let translucent =
             |opacity| Material { visibility: Visibility::Translucent, opacity, ior: 1.0, ..Material::matte(color) };
         match kind {
             Kind::Matte | Kind::Masonry => Material::matte(color),
             Kind::Metal => Material { metal: 0.6, ..Material::metal(color, 0.45) },
             Kind::Lamp => Material::emissive(color, 2.0),
-            Kind::Flame => Material { emission: 1.5, ..veil(0.5) },
+            Kind::Flame => Material { emission: 1.5, ..translucent(0.5) },
             Kind::Glass => Material { opacity: 0.2, ..Material::glass(color) },
             Kind::Water => Material { opacity: 0.3, absorption: 0.25, ior: 1.33, ..Material::glass(color) },
-            Kind::Small => veil(0.4),
-            Kind::Invisible => veil(0.0),
+            Kind::Small => translucent(0.4),
+            Kind::Invisible => translucent(0.0),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Minecraft's schematics, `.schem` and `.litematic`. They hold block names and no colours, and are already Y up.
 
 mod blocks;
+mod extras;
 mod litematic;
 mod looks;
 mod names;
@@ -14,6 +15,8 @@ use serde::de::IgnoredAny;
 
 use super::error::{Result, unsupported};
 use super::{Format, LoadOptions, Loaded};
+use crate::warnings::Warnings;
+use crate::world::Scene;
 use blocks::Blocks;
 pub(super) use nbt::is_nbt;
 pub use pack::{PackCatalog, catalog_from_pack};
@@ -49,6 +52,11 @@ pub(super) fn read(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
         _ => return Err(unsupported("this is Minecraft NBT data, but neither a .schem nor a .litematic")),
     };
     let grid = volume::to_grid(volumes, &progress)?;
-    let (palette, warnings) = blocks.finish();
-    Ok(Loaded::still(format, grid, palette, warnings))
+    let scene = Scene::from_grid(grid, std::mem::take(&mut blocks.palette));
+
+    let (mut warnings, mut left_out) = (Warnings::default(), Warnings::default());
+    blocks.warn_of_unknown(&scene, &mut warnings);
+    left_out.count("block states lost their properties, such as the way that they face", blocks.states);
+    extras::count(&document, &mut left_out);
+    Ok(Loaded { left_out: left_out.into(), ..Loaded::of_scene(format, scene, warnings) })
 }

@@ -5,11 +5,16 @@ use super::material::Finish;
 use crate::blocks::Palette;
 use crate::formats::cursor::Cursor;
 use crate::formats::error::Result;
+use crate::warnings::Warnings;
 use crate::world::Voxel;
 
-/// Both tables go by colour index, of which 0 is empty.
+/// The tables go by colour index, of which 0 is empty.
 pub(super) struct Colors {
     rgb: [[u8; 3]; 256],
+    /// MagicaVoxel ignores it. Other editors mean transparency by it.
+    alpha: [u8; 256],
+    /// The last index that the file's palette reaches. A file with no palette means the default one.
+    last_index: usize,
     finishes: Vec<Finish>,
 }
 
@@ -24,16 +29,19 @@ impl Default for Colors {
         for (slot, color) in rgb[1..].iter_mut().zip(cube.chain(ramps)) {
             *slot = color;
         }
-        Self { rgb, finishes: vec![Finish::default(); 256] }
+        Self { rgb, alpha: [255; 256], last_index: 255, finishes: vec![Finish::default(); 256] }
     }
 }
 
 impl Colors {
     /// The file's entry 0 is colour index 1. Teardown writes fewer than 256.
     pub fn read_rgba(&mut self, content: Cursor) {
-        for (slot, &[red, green, blue, _]) in self.rgb[1..].iter_mut().zip(content.rest().as_chunks().0) {
-            *slot = [red, green, blue];
+        let entries = content.rest().as_chunks().0;
+        for (index, &[red, green, blue, alpha]) in (1..256).zip(entries) {
+            self.rgb[index] = [red, green, blue];
+            self.alpha[index] = alpha;
         }
+        self.last_index = entries.len();
     }
 
     pub fn read_material(&mut self, mut content: Cursor) -> Result<()> {
@@ -55,9 +63,28 @@ impl Colors {
         }
     }
 
-    pub fn warning(&self) -> Option<String> {
-        let count = self.finishes.iter().filter(|finish| finish.misread).count();
-        (count > 0).then(|| format!("materials with an unknown type or an unreadable number use defaults: {count}"))
+    /// Says where a default stands in for a colour that is `used`.
+    pub fn warn_about(&self, used: [bool; 256], warnings: &mut Warnings) {
+        // Some exporters leave the fourth byte of every entry at zero.
+        let has_alpha = self.alpha[1..].iter().take(self.last_index).any(|&alpha| alpha > 0);
+        for index in (1..256).filter(|&index| used[index]) {
+            let (finish, alpha) = (&self.finishes[index], self.alpha[index]);
+            if index > self.last_index {
+                let length = self.last_index;
+                warnings
+                    .name(format_args!("the palette has {length} colours, and defaults stand in for colours"), index);
+            }
+            if has_alpha && alpha < 255 && !finish.is_translucent() {
+                let text = "only a glass material is transparent, so the palette's alpha is ignored for colours";
+                warnings.name(text, format_args!("{index} (alpha {alpha})"));
+            }
+            if let Some(fault) = &finish.fault {
+                warnings.name(
+                    "defaults or limits stand in for part of the material of colours",
+                    format_args!("{index} ({fault})"),
+                );
+            }
+        }
     }
 
     /// The voxel for each index that is `used`. Those with a material become blocks of `palette`.

@@ -10,13 +10,15 @@ use super::model::{Model, Stored};
 use crate::formats::cursor::Cursor;
 use crate::formats::error::{Result, damaged, quoted};
 use crate::formats::limits::{self, Budget};
+use crate::warnings::Warnings;
 
 pub(super) struct Document {
     pub models: Vec<Model>,
     pub graph: Graph,
     pub colors: Colors,
     pub frame_count: u32,
-    pub warnings: Vec<String>,
+    /// Where instances overlap, the first shows. Before version 200 it is the last.
+    pub first_instance_wins: bool,
 }
 
 struct Record<'a> {
@@ -33,9 +35,8 @@ impl<'a> Record<'a> {
 }
 
 impl Document {
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let mut warnings = Vec::new();
-        let mut records = read_header(bytes, &mut warnings)?;
+    pub fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Self> {
+        let (version, mut records) = read_header(bytes, warnings)?;
         let (mut graph, mut colors) = (Graph::default(), Colors::default());
         let (mut stored, mut size, mut range_end) = (Vec::new(), None::<IVec3>, 0);
         let (record_budget, packed_cells) = (Budget::new(limits::VOX_RECORDS), Budget::new(limits::VOX_PACKED_CELLS));
@@ -72,21 +73,21 @@ impl Document {
 
         let packed_voxels = Budget::new(limits::VOX_PACKED_VOXELS);
         let models: Vec<Model> = stored.par_iter().map(|model| model.decode(&packed_voxels)).collect::<Result<_>>()?;
-        let outside: usize = models.iter().map(|model| model.voxels_outside).sum();
-        if outside > 0 {
-            warnings.push(format!("voxels outside their model's size were dropped: {outside}"));
+        for model in &models {
+            warnings.count("voxels outside their model's size were dropped", model.voxels_outside);
+            warnings.count("voxels of colour 0, which stands for no voxel, were dropped", model.voxels_without_color);
         }
-        warnings.extend(colors.warning());
-        Ok(Self { models, graph, colors, frame_count: last_frame as u32 + 1, warnings })
+        Ok(Self { models, graph, colors, frame_count: last_frame as u32 + 1, first_instance_wins: version >= 200 })
     }
 }
 
-/// Returns the records.
-fn read_header<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Result<Cursor<'a>> {
+/// Returns the version and the records.
+fn read_header<'a>(bytes: &'a [u8], warnings: &mut Warnings) -> Result<(i32, Cursor<'a>)> {
     let mut file = Cursor::new(bytes);
     let (_magic, version) = (file.take(4)?, file.i32()?);
     if !matches!(version, 150 | 200) {
-        warnings.push(format!(".vox version {version} is unknown, and was read as version 200"));
+        let known = if version < 200 { 150 } else { 200 };
+        warnings.add(format_args!(".vox version {version} is unknown, and was read as version {known}"));
     }
     let main = Record::read(&mut file)?;
     if &main.tag != b"MAIN" {
@@ -95,10 +96,10 @@ fn read_header<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Result<Cursor
     match file.rest().len() {
         0 => {}
         // Some exporters never go back to fill in the length.
-        _ if main.children.rest().is_empty() => return Ok(file),
-        extra => warnings.push(format!("{extra} bytes after the end of the scene were ignored")),
+        _ if main.children.rest().is_empty() => return Ok((version, file)),
+        extra => warnings.add(format_args!("{extra} bytes after the end of the scene were ignored")),
     }
-    Ok(main.children)
+    Ok((version, main.children))
 }
 
 fn size_without_voxels(model: usize) -> crate::formats::FormatError {

@@ -4,13 +4,16 @@ use glam::IVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dict::Dict;
-use super::placement::{Orientation, Placement};
+use super::model::Model;
+use super::placement::{Orientation, Placement, Span};
 use super::track::Track;
 use crate::formats::cursor::Cursor;
 use crate::formats::error::{Result, damaged};
 use crate::formats::limits::{self, Budget};
+use crate::warnings::Warnings;
 
 const ROOT: i32 = 0;
+const INTO_WORLD: Placement = Placement { orientation: Orientation::Y_UP, ..Placement::IDENTITY };
 
 /// One appearance of a model. Its placement takes the model's pivot into the Y-up world.
 pub(super) struct Instance {
@@ -139,11 +142,71 @@ impl Graph {
         self.nodes.values().filter_map(last_of).max()
     }
 
-    /// What is visible in a frame, in drawing order.
+    /// What is visible in a frame, in the order of the graph.
     pub fn instances_at(&self, frame: u32) -> Result<Vec<Instance>> {
         let mut walk = Walk { graph: self, frame, ancestors: Vec::new(), visits: 0, instances: Vec::new() };
-        walk.visit(ROOT, Placement { orientation: Orientation::Y_UP, ..Placement::IDENTITY })?;
+        walk.visit(ROOT, INTO_WORLD)?;
         Ok(walk.instances)
+    }
+
+    fn is_hidden(&self, node: &Node) -> bool {
+        node.hidden || matches!(&node.kind, Kind::Transform { layer, .. } if self.hidden_layers.contains(layer))
+    }
+
+    /// The models that show in some frame, each once.
+    pub fn visible_models(&self) -> impl Iterator<Item = usize> {
+        let (mut seen, mut shown) = (FxHashSet::default(), FxHashSet::default());
+        let mut waiting = vec![ROOT];
+        while let Some(id) = waiting.pop() {
+            let node = &self.nodes[&id];
+            if seen.insert(id) && !self.is_hidden(node) {
+                waiting.extend(node.kind.children());
+                if let Kind::Shape { models } = &node.kind {
+                    shown.extend(models.values());
+                }
+            }
+        }
+        shown.into_iter()
+    }
+
+    /// Counts what no frame shows.
+    pub fn count_unseen(&self, models: &[Model], left_out: &mut Warnings) {
+        let hidden = self.nodes.values().filter(|node| self.is_hidden(node));
+        left_out.count("hidden objects and groups were left out", hidden.count());
+        let mut unplaced: Vec<_> = models.iter().map(|model| !model.voxels.is_empty()).collect();
+        for node in self.nodes.values() {
+            if let Kind::Shape { models } = &node.kind {
+                models.values().for_each(|model| unplaced[model] = false);
+            }
+        }
+        left_out.count("models that no object shows were left out", unplaced.into_iter().filter(|&is| is).count());
+    }
+
+    /// A box in the Y-up world that holds every frame. It takes one visit to each node, however many frames there are.
+    ///
+    /// [`instances_at`](Self::instances_at) must have succeeded, which shows that the visible nodes have no cycle.
+    pub fn span_of_all_frames(&self, models: &[Model]) -> Option<Span> {
+        let spans: Vec<_> = models.iter().map(Model::span).collect();
+        Some(INTO_WORLD.span(self.span_below(ROOT, &spans, &mut FxHashMap::default())?))
+    }
+
+    fn span_below(&self, id: i32, models: &[Option<Span>], known: &mut FxHashMap<i32, Option<Span>>) -> Option<Span> {
+        if let Some(&span) = known.get(&id) {
+            return span;
+        }
+        let node = &self.nodes[&id];
+        let span = match &node.kind {
+            _ if self.is_hidden(node) => None,
+            Kind::Transform { child, placements, .. } => self
+                .span_below(*child, models, known)
+                .and_then(|inner| placements.extremes().map(|placement| placement.span(inner)).reduce(Span::union)),
+            Kind::Group { children } => {
+                children.iter().filter_map(|&child| self.span_below(child, models, known)).reduce(Span::union)
+            }
+            Kind::Shape { models: shown } => shown.values().filter_map(|model| models[model]).reduce(Span::union),
+        };
+        known.insert(id, span);
+        span
     }
 }
 
@@ -168,8 +231,7 @@ impl Walk<'_> {
         }
         let node = &self.graph.nodes[&id];
         match &node.kind {
-            _ if node.hidden => return Ok(()),
-            Kind::Transform { layer, .. } if self.graph.hidden_layers.contains(layer) => return Ok(()),
+            _ if self.graph.is_hidden(node) => return Ok(()),
             Kind::Transform { placements, .. } => {
                 placement = placement.then_inner(placements.interpolated_at(self.frame));
             }

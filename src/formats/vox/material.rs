@@ -3,7 +3,7 @@
 use super::dict::Dict;
 use crate::blocks::{Material, Visibility};
 use crate::formats::cursor::Cursor;
-use crate::formats::error::Result;
+use crate::formats::error::{Result, quoted};
 
 /// What the editor's sliders start at.
 const DEFAULT_ROUGHNESS: f64 = 0.1;
@@ -21,16 +21,16 @@ fn full_emission(flux: f64) -> f64 {
 }
 
 /// A material that still lacks its colour.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Finish {
     material: Material,
-    /// Part of the record made no sense.
-    pub misread: bool,
+    /// The first part of the record that could not be honoured.
+    pub fault: Option<String>,
 }
 
 impl Default for Finish {
     fn default() -> Self {
-        Self { material: Material::matte([0; 3]), misread: false }
+        Self { material: Material::matte([0; 3]), fault: None }
     }
 }
 
@@ -67,55 +67,97 @@ impl Sliders {
     }
 }
 
+/// The numbers of a `MATL` record, which are read only as its type asks for them.
+struct Numbers<'a> {
+    attributes: &'a Dict<'a>,
+    fault: Option<String>,
+}
+
+impl Numbers<'_> {
+    /// The value of the first of `keys` that is there.
+    fn get(&mut self, keys: &[&str]) -> Option<f64> {
+        let key = keys.iter().find(|key| self.attributes.get(key).is_some())?;
+        let value = self.attributes.numbers(key).ok().flatten().map(|[value]: [f64; 1]| value);
+        let value = value.filter(|value| value.is_finite());
+        if value.is_none() {
+            self.fault.get_or_insert(format!("{key} is an unreadable number"));
+        }
+        value
+    }
+
+    fn or_zero(&mut self, keys: &[&str]) -> f64 {
+        self.get(keys).unwrap_or(0.0)
+    }
+
+    fn glossy(&mut self) -> Sliders {
+        Sliders { roughness: self.get(&["_rough"]).or(Some(DEFAULT_ROUGHNESS)), ..Sliders::default() }
+    }
+
+    fn glass(&mut self, transparency: &[&str]) -> Sliders {
+        Sliders {
+            transparency: self.or_zero(transparency),
+            ior: self.get(&["_ri"]).or_else(|| Some(1.0 + self.get(&["_ior"])?)).unwrap_or(DEFAULT_IOR),
+            density: self.get(&["_d"]).unwrap_or(DEFAULT_DENSITY),
+            ..self.glossy()
+        }
+    }
+}
+
 impl Finish {
+    fn new(sliders: &Sliders, fault: Option<String>) -> Self {
+        let material = sliders.to_material();
+        let capped = || material.first_out_of_range().map(|(name, value)| format!("{name} {value} is out of range"));
+        Self { material, fault: fault.or_else(capped) }
+    }
+
     pub fn on(&self, color: [u8; 3]) -> Material {
         Material { color, ..self.material }
     }
 
+    pub fn is_translucent(&self) -> bool {
+        self.material.visibility == Visibility::Translucent
+    }
+
     /// Reads `MATL`. Every entry keeps the values of sliders that its type hides, so the type decides what counts.
+    ///
+    /// Older files give the strength of whichever type it is as one `_weight`.
     pub fn from_attributes(attributes: &Dict) -> Self {
-        let mut misread = false;
-        let mut first_of = |keys: &[&str]| {
-            let value = keys.iter().find_map(|key| attributes.numbers::<f64, 1>(key).transpose())?;
-            let value = value.ok().map(|[value]| value).filter(|value| value.is_finite());
-            misread |= value.is_none();
-            value
-        };
-        let density = first_of(&["_d"]).unwrap_or(DEFAULT_DENSITY);
-        let all = Sliders {
-            roughness: first_of(&["_rough"]).or(Some(DEFAULT_ROUGHNESS)),
-            metal: first_of(&["_metal"]).unwrap_or(0.0),
-            emit: first_of(&["_emit"]).unwrap_or(0.0),
-            flux: first_of(&["_flux"]).unwrap_or(0.0),
-            transparency: first_of(&["_trans", "_alpha"]).unwrap_or(0.0),
-            ior: first_of(&["_ri"]).or(first_of(&["_ior"]).map(|excess| 1.0 + excess)).unwrap_or(DEFAULT_IOR),
-            density,
-        };
-        // Older files give the strength of whichever type it is as one weight.
-        let mut strength = |keys: &[&str]| first_of(keys).or_else(|| first_of(&["_weight"])).unwrap_or(0.0);
+        let mut numbers = Numbers { attributes, fault: None };
         let sliders = match attributes.get("_type").unwrap_or(b"_diffuse") {
-            b"_metal" => Sliders { metal: strength(&["_metal"]), roughness: all.roughness, ..Sliders::default() },
-            b"_emit" => Sliders { emit: strength(&["_emit"]), flux: all.flux, ..Sliders::default() },
-            b"_glass" => Sliders { transparency: strength(&["_trans", "_alpha"]), metal: 0.0, emit: 0.0, ..all },
-            b"_blend" => all,
+            b"_diffuse" => Sliders::default(),
+            b"_plastic" => numbers.glossy(),
+            b"_metal" if numbers.or_zero(&["_plastic"]) >= 1.0 => numbers.glossy(),
+            b"_metal" => Sliders { metal: numbers.or_zero(&["_metal", "_weight"]), ..numbers.glossy() },
+            b"_emit" => {
+                let emit = numbers.or_zero(&["_emit", "_weight"]);
+                Sliders { emit, flux: numbers.or_zero(&["_flux"]), ..Sliders::default() }
+            }
+            b"_glass" => numbers.glass(&["_trans", "_alpha", "_weight"]),
+            b"_blend" => Sliders {
+                metal: numbers.or_zero(&["_metal"]),
+                emit: numbers.or_zero(&["_emit"]),
+                flux: numbers.or_zero(&["_flux"]),
+                ..numbers.glass(&["_trans", "_alpha"])
+            },
             b"_media" => {
+                let density = numbers.get(&["_d"]).unwrap_or(DEFAULT_DENSITY);
                 Sliders { transparency: (-density * CLOUD_DEPTH).exp(), ior: 1.0, density, ..Sliders::default() }
             }
-            other => {
-                misread |= other != b"_diffuse";
-                Sliders::default()
-            }
+            other => return Self { fault: Some(format!("the type {} is unknown", quoted(other))), ..Self::default() },
         };
-        Self { material: sliders.to_material(), misread }
+        Self::new(&sliders, numbers.fault)
     }
 
     /// Reads `MATT`, after its index: a type, a weight, and one number for each property whose bit is set.
     pub fn from_old_record(mut content: Cursor) -> Result<Self> {
         let (kind, weight, present) = (content.i32()?, f64::from(content.f32()?), content.i32()?);
-        let [_plastic, roughness, _specular, ior, _attenuation, power] =
+        let is_cut_short = content.rest().len() < 4 * (present & 0x3f).count_ones() as usize;
+        let [plastic, roughness, _specular, ior, _attenuation, power] =
             [0, 1, 2, 3, 4, 5].map(|bit| (present >> bit & 1 == 1).then(|| content.f32().ok().map(f64::from))?);
         let roughness = roughness.or(Some(DEFAULT_ROUGHNESS));
         let sliders = match kind {
+            0 => return Ok(Self::default()),
+            1 if plastic >= Some(1.0) => Sliders { roughness, ..Sliders::default() },
             1 => Sliders { metal: weight, roughness, ..Sliders::default() },
             2 => {
                 let ior = ior.map_or(DEFAULT_IOR, |excess| 1.0 + excess);
@@ -123,9 +165,9 @@ impl Finish {
             }
             // The power slider's four steps are stored as a share of its range.
             3 => Sliders { emit: weight, flux: (4.0 * power.unwrap_or(0.0)).min(4.0), ..Sliders::default() },
-            _ => Sliders::default(),
+            _ => return Ok(Self { fault: Some(format!("the type {kind} is unknown")), ..Self::default() }),
         };
-        Ok(Self { material: sliders.to_material(), misread: !(0..=3).contains(&kind) })
+        Ok(Self::new(&sliders, is_cut_short.then(|| "its record is cut short".into())))
     }
 }
 

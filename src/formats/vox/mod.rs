@@ -14,12 +14,15 @@ mod write;
 use std::fmt;
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use super::error::FormatError;
 use super::load::{Progress, check_frame};
 use super::{Format, LoadOptions, Loaded};
+use crate::warnings::Warnings;
 use crate::world::{Grid, Voxel};
 use document::Document;
-use graph::Graph;
+use graph::{Graph, Instance};
 use model::Model;
 pub(super) use write::Writer;
 
@@ -35,6 +38,7 @@ struct Source {
     /// What each colour index stands for.
     voxels: [Voxel; 256],
     frame_count: u32,
+    first_instance_wins: bool,
 }
 
 impl Animation {
@@ -47,13 +51,28 @@ impl Animation {
     ///
     /// Nothing is parsed again: the time goes with the number of voxels in that frame.
     pub fn grid_at(&self, frame: u32) -> Result<Grid, FormatError> {
-        self.flatten(frame, &Progress::default())
+        self.flatten(&self.instances_at(frame)?, &Progress::default())
     }
 
-    fn flatten(&self, frame: u32, progress: &Progress) -> Result<Grid, FormatError> {
+    /// The lowest and highest corners of a box that holds every frame, for a camera that should stay put as they play.
+    ///
+    /// No frame is built for it. Where a moving group holds parts that move too, the box may have room to spare.
+    pub fn bounds(&self) -> Option<(DVec3, DVec3)> {
+        self.0.graph.span_of_all_frames(&self.0.models).map(|span| (span.low.as_dvec3(), span.high.as_dvec3()))
+    }
+
+    /// In drawing order: each covers those before it.
+    fn instances_at(&self, frame: u32) -> Result<Vec<Instance>, FormatError> {
         check_frame(frame, self.frame_count())?;
-        let Source { models, graph, voxels, .. } = &*self.0;
-        flatten::flatten(models, &graph.instances_at(frame)?, voxels, progress)
+        let mut instances = self.0.graph.instances_at(frame)?;
+        if self.0.first_instance_wins {
+            instances.reverse();
+        }
+        Ok(instances)
+    }
+
+    fn flatten(&self, instances: &[Instance], progress: &Progress) -> Result<Grid, FormatError> {
+        flatten::flatten(&self.0.models, instances, &self.0.voxels, progress)
     }
 }
 
@@ -64,11 +83,20 @@ impl fmt::Debug for Animation {
 }
 
 pub(super) fn read(bytes: &[u8], options: &LoadOptions) -> Result<Loaded, FormatError> {
-    let Document { models, graph, colors, frame_count, warnings } = Document::parse(bytes)?;
+    let (mut warnings, mut left_out) = (Warnings::default(), Warnings::default());
+    let Document { models, graph, colors, frame_count, first_instance_wins } = Document::parse(bytes, &mut warnings)?;
+    graph.count_unseen(&models, &mut left_out);
     let mut palette = options.palette.clone();
     let voxels = colors.to_voxels(model::colors_used(&models), &mut palette);
-    let animation = Animation(Arc::new(Source { models, graph, voxels, frame_count }));
-    let grid = animation.flatten(options.frame, &options.start_progress())?;
+    let animation = Animation(Arc::new(Source { models, graph, voxels, frame_count, first_instance_wins }));
+    let instances = animation.instances_at(options.frame)?;
+    let grid = animation.flatten(&instances, &options.start_progress())?;
+
+    let Source { models, graph, .. } = &*animation.0;
+    colors.warn_about(model::colors_used(graph.visible_models().map(|model| &models[model])), &mut warnings);
+    if instances.len() > 1 {
+        left_out.count("objects lost their names and were merged into one grid", instances.len());
+    }
     let animation = (frame_count > 1).then_some(animation);
-    Ok(Loaded { animation, ..Loaded::still(Format::Vox, grid, palette, warnings) })
+    Ok(Loaded { animation, left_out: left_out.into(), ..Loaded::still(Format::Vox, grid, palette, warnings) })
 }

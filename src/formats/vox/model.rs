@@ -6,6 +6,7 @@ use std::ops::Range;
 use flate2::bufread::ZlibDecoder;
 use glam::{IVec3, U8Vec3};
 
+use super::placement::Span;
 use crate::formats::cursor::Cursor;
 use crate::formats::error::{Result, damaged};
 use crate::formats::limits::{self, Budget};
@@ -27,6 +28,7 @@ pub(super) struct Model {
     /// x, y and z from the tile's origin, and the colour index.
     pub voxels: Vec<[u8; 4]>,
     pub voxels_outside: usize,
+    pub voxels_without_color: usize,
 }
 
 /// The voxels in one 16³ part of a model.
@@ -98,11 +100,18 @@ impl<'a> Stored<'a> {
 }
 
 impl Model {
+    /// The box round its voxels, counted from its pivot.
+    pub fn span(&self) -> Option<Span> {
+        let cells = CellBox::around(self.tiles.iter().flat_map(|tile| [tile.bounds.min(), tile.bounds.max()]))?;
+        Some(Span::between((cells.min() - self.size / 2).as_i64vec3(), (cells.max() + 1 - self.size / 2).as_i64vec3()))
+    }
+
     fn from_list(size: IVec3, listed: &[[u8; 4]]) -> Self {
         let mut voxels = listed.to_vec();
         voxels.retain(|voxel| cell_of(voxel).cmplt(size).all());
         let voxels_outside = listed.len() - voxels.len();
         voxels.retain(|voxel| voxel[3] != 0);
+        let voxels_without_color = listed.len() - voxels_outside - voxels.len();
 
         // The sort is stable, so of two voxels in one cell the later still wins.
         let tile_of = |voxel: &[u8; 4]| u32::from_le_bytes(*voxel) & 0x00f0_f0f0;
@@ -113,11 +122,12 @@ impl Model {
             start += run.len();
             Tile::new(IVec3::ZERO, &voxels, start - run.len()..start)
         });
-        Self { size, tiles: tiles.collect(), voxels, voxels_outside }
+        Self { size, tiles: tiles.collect(), voxels, voxels_outside, voxels_without_color }
     }
 
     fn unpack(size: IVec3, stream: &[u8], budget: &Budget) -> Result<Self> {
-        let mut model = Self { size, tiles: Vec::new(), voxels: Vec::new(), voxels_outside: 0 };
+        let mut model =
+            Self { size, tiles: Vec::new(), voxels: Vec::new(), voxels_outside: 0, voxels_without_color: 0 };
         let mut inflater = ZlibDecoder::new(stream);
         let mut slab = Vec::new();
         let tile_starts = |side: i32| (0..if size.min_element() > 0 { side } else { 0 }).step_by(TILE_SIDE as usize);
@@ -162,8 +172,8 @@ impl Tile {
 }
 
 /// Which colour indices any voxel has.
-pub(super) fn colors_used(models: &[Model]) -> [bool; 256] {
-    let tiles = models.iter().flat_map(|model| &model.tiles);
+pub(super) fn colors_used<'a>(models: impl IntoIterator<Item = &'a Model>) -> [bool; 256] {
+    let tiles = models.into_iter().flat_map(|model| &model.tiles);
     let ColorSet(words) = tiles.map(|tile| tile.colors).fold(ColorSet::default(), ColorSet::union);
     std::array::from_fn(|color| words[color / 64] >> (color % 64) & 1 == 1)
 }

@@ -55,8 +55,30 @@ impl Placement {
         }
     }
 
+    pub fn span(self, span: Span) -> Span {
+        let [a, b] = [span.low, span.high].map(|corner| self.orientation.apply(corner) + self.translation);
+        Span::between(a, b)
+    }
+
     /// Where a cell lands. Placements act on points, so a flipped cell lies one below its flipped corner.
     pub fn cell(self, cell: I64Vec3) -> I64Vec3 {
         self.orientation.apply(cell) + self.translation + self.orientation.apply(I64Vec3::ONE).min(I64Vec3::ZERO)
+    }
+}
+
+/// A box, by its corners.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    pub low: I64Vec3,
+    pub high: I64Vec3,
+}
+
+impl Span {
+    pub fn between(a: I64Vec3, b: I64Vec3) -> Self {
+        Self { low: a.min(b), high: a.max(b) }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 }

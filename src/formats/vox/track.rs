@@ -45,6 +45,12 @@ impl<T: Copy> Track<T> {
 }
 
 impl Track<Placement> {
+    /// The placements at each key and in the last frame before the next. All other frames lie between those.
+    pub fn extremes(&self) -> impl Iterator<Item = Placement> {
+        let frames = self.keys.iter().flat_map(|&(frame, _)| [frame.saturating_sub(1), frame]);
+        frames.map(|frame| self.interpolated_at(frame))
+    }
+
     /// The orientation holds between keys. The translation glides, and is cut toward zero to whole cells.
     pub fn interpolated_at(&self, frame: u32) -> Placement {
         let (key, elapsed) = self.locate(frame);

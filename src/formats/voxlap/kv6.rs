@@ -4,11 +4,12 @@ use super::from_bgr;
 use super::sprite::Sprite;
 use crate::formats::cursor::Cursor;
 use crate::formats::error::{Result, damaged};
+use crate::warnings::Warnings;
 use crate::world::Grid;
 
 pub const MAGIC: &[u8] = b"Kvxl";
 
-pub fn read(bytes: &[u8], warnings: &mut Vec<String>) -> Result<Grid> {
+pub fn read(bytes: &[u8], warnings: &mut Warnings) -> Result<Grid> {
     let mut file = Cursor::new(bytes);
     let (_magic, size, _pivot) = (file.take(MAGIC.len())?, file.ivec3()?, file.take(12)?);
     let count = file.count(8, "voxels")?;

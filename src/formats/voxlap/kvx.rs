@@ -5,6 +5,7 @@ use glam::IVec3;
 use super::sprite::Sprite;
 use crate::formats::cursor::Cursor;
 use crate::formats::error::{Result, damaged};
+use crate::warnings::Warnings;
 use crate::world::{Grid, Voxel};
 
 const PALETTE_BYTES: usize = 768;
@@ -20,11 +21,11 @@ pub fn is_kvx(bytes: &[u8]) -> bool {
     check().unwrap_or(false)
 }
 
-pub fn read(bytes: &[u8], warnings: &mut Vec<String>) -> Result<Grid> {
+pub fn read(bytes: &[u8], warnings: &mut Warnings) -> Result<Grid> {
     let mut file = Cursor::new(bytes);
     let length = file.length()?;
     let mut level = file.section(length)?;
-    let palette = read_palette(file)?;
+    let palette = read_palette(file, warnings)?;
     let (size, _pivot) = (level.ivec3()?, level.ivec3()?);
     let mut sprite = Sprite::new(size, length)?;
 
@@ -56,12 +57,21 @@ pub fn read(bytes: &[u8], warnings: &mut Vec<String>) -> Result<Grid> {
     sprite.into_grid(warnings)
 }
 
-/// Skips the coarser levels. The palette has six bits a channel.
-fn read_palette(mut file: Cursor) -> Result<Vec<Voxel>> {
+/// Skips the coarser levels. The palette has six bits a channel, though some tools write eight.
+fn read_palette(mut file: Cursor, warnings: &mut Warnings) -> Result<Vec<Voxel>> {
     while file.rest().len() > PALETTE_BYTES {
         let length = file.length()?;
         file.take(length)?;
     }
+    let colors = file.records::<3>(256)?;
+    // The last entry stands for transparency in the Build engine, and tools put anything there.
+    let brightest = colors[..255].as_flattened().iter().copied().max().unwrap_or(0);
+    if brightest > 63 {
+        warnings.add(format_args!(
+            "the palette has values up to {brightest}, not 63, and was read as eight bits a channel"
+        ));
+        return Ok(colors.iter().copied().map(Voxel::color).collect());
+    }
     let widen = |channel: u8| channel.min(63) << 2 | channel.min(63) >> 4;
-    Ok(file.records::<3>(256)?.iter().map(|color| Voxel::color(color.map(widen))).collect())
+    Ok(colors.iter().map(|color| Voxel::color(color.map(widen))).collect())
 }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use crate::formats::error::{Result, damaged};
 use crate::formats::limits::{self, Budget};
+use crate::warnings::Warnings;
 use crate::world::{Chunk, Grid, Voxel};
 
 pub(super) struct Sprite {
@@ -33,10 +34,8 @@ impl Sprite {
         }
     }
 
-    pub fn into_grid(mut self, warnings: &mut Vec<String>) -> Result<Grid> {
-        if self.outside > 0 {
-            warnings.push(format!("voxels outside the sprite's size were dropped: {}", self.outside));
-        }
+    pub fn into_grid(mut self, warnings: &mut Warnings) -> Result<Grid> {
+        warnings.count("voxels outside the sprite's size were dropped", self.outside);
         let chunk_of = |&(cell, _): &(IVec3, Voxel)| Chunk::position_of(cell);
         self.cells.par_sort_by_key(|cell| chunk_of(cell).to_array());
         let runs: Vec<_> = self.cells.chunk_by(|a, b| chunk_of(a) == chunk_of(b)).collect();

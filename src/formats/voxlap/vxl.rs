@@ -8,6 +8,7 @@ use crate::formats::cursor::Cursor;
 use crate::formats::error::{Result, damaged};
 use crate::formats::limits::{self, Budget};
 use crate::formats::load::Progress;
+use crate::warnings::Warnings;
 use crate::world::{Chunk, Grid, Voxel};
 
 /// Voxlap's signature. Maps of Ace of Spades have no header at all.
@@ -77,7 +78,7 @@ struct Map<'a> {
 }
 
 impl<'a> Map<'a> {
-    fn index(bytes: &'a [u8], warnings: &mut Vec<String>) -> Result<Self> {
+    fn index(bytes: &'a [u8], warnings: &mut Warnings) -> Result<Self> {
         let mut file = Cursor::new(bytes);
         let stated_side = bytes.starts_with(MAGIC).then(|| read_header(&mut file)).transpose()?;
         let (mut row_starts, mut columns, mut needed_depth) = (Vec::new(), 0_usize, 0);
@@ -95,12 +96,17 @@ impl<'a> Map<'a> {
             return Err(damaged(format_args!("the map has {columns} columns, where {due} × {due} are due")));
         }
         if stated_side.is_none() && side != ACE_OF_SPADES_SIDE {
-            warnings.push(format!("the map has no header and not the usual size; it was read as {side} × {side}"));
+            warnings.add(format_args!("the map has no header and not the usual size; it was read as {side} × {side}"));
         }
         if !file.rest().is_empty() {
-            warnings.push(format!("{} bytes after the end of the map were ignored", file.rest().len()));
+            warnings.add(format_args!("{} bytes after the end of the map were ignored", file.rest().len()));
         }
         let shallow = stated_side.is_none() && needed_depth <= ACE_OF_SPADES_DEPTH;
+        if stated_side.is_none() && !shallow {
+            warnings.add(format_args!(
+                "the map has no header and reaches {needed_depth} cells down; it was read as {VOXLAP_DEPTH} deep"
+            ));
+        }
         Ok(Self { bytes, side, depth: if shallow { ACE_OF_SPADES_DEPTH } else { VOXLAP_DEPTH }, row_starts })
     }
 
@@ -162,7 +168,7 @@ fn fill_column(file: &mut Cursor, column: &mut [Voxel], buried: &[Voxel]) -> Res
     }
 }
 
-pub fn read(bytes: &[u8], progress: &Progress, warnings: &mut Vec<String>) -> Result<Grid> {
+pub fn read(bytes: &[u8], progress: &Progress, warnings: &mut Warnings) -> Result<Grid> {
     let map = Map::index(bytes, warnings)?;
     let (buried, across, memory) = (map.buried_column(), map.side / SIDE, Budget::new(limits::VOXEL_BYTES));
     let stacks = (0..across * across).into_par_iter().map(|square| {

@@ -1,14 +1,14 @@
 //! The blocks of a save, and the translation between its voxel codes and a palette's voxels.
 
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::directory::{read_count, read_text, write_bytes};
 use super::limits;
 use crate::blocks::{Block, BlockId, Material, Palette, StableBlockId, Visibility};
 use crate::formats::cursor::Cursor;
 use crate::formats::error::{Result, damaged};
-use crate::world::{Chunk, Scene, Voxel};
+use crate::warnings::Warnings;
+use crate::world::{Scene, Voxel};
 
 const COLOR_CODE: u32 = 0x0100_0000;
 const BLOCK_CODE: u32 = 0x8000_0000;
@@ -31,13 +31,8 @@ pub(super) struct BlockCodes {
 
 impl BlockCodes {
     pub fn of(scene: &Scene) -> Result<Self> {
-        let chunks: Vec<&Chunk> = scene.grids().flat_map(|(_, grid)| grid.chunks().map(|(_, chunk)| chunk)).collect();
-        let blocks = chunks.par_iter().flat_map_iter(|chunk| chunk.counts()).filter_map(|(voxel, _)| voxel.as_block());
-        let sets = blocks.fold(FxHashSet::default, |mut set, id| {
-            set.insert(id);
-            set
-        });
-        let used: FxHashMap<_, _> = sets.flatten_iter().map(|id| (id, record(scene.palette(), id))).collect();
+        let used: FxHashMap<_, _> =
+            scene.blocks_used().into_iter().map(|id| (id, record(scene.palette(), id))).collect();
         let mut records: Vec<_> = used.values().cloned().collect();
         records.sort_unstable();
         // After a rename two ids stand for one block.
@@ -58,6 +53,20 @@ impl BlockCodes {
     pub fn write(&self, out: &mut Vec<u8>) {
         out.extend((self.records.len() as u32).to_le_bytes());
         out.extend(self.records.iter().flatten());
+    }
+}
+
+/// A save names a catalog's blocks and spells out the others, but it holds no atlas.
+pub(in crate::formats) fn warn_of_lost_textures(scene: &Scene, warnings: &mut Warnings) {
+    let has_own_texture = |id| scene.palette().own_definition(id).is_some_and(|block| block.texture.is_some());
+    for id in scene.ids_in_use(has_own_texture) {
+        warnings.name("a save holds no textures, so without a catalog these blocks will show their mean colour", id);
+    }
+}
+
+pub(super) fn warn_of_undefined_blocks(scene: &Scene, warnings: &mut Warnings) {
+    for id in scene.ids_in_use(|id| !scene.palette().is_defined(id)) {
+        warnings.name("these blocks are drawn magenta until a catalog defines them", id);
     }
 }
 

@@ -32,10 +32,12 @@ use std::path::Path;
 
 use glam::{DVec3, IVec3};
 
+pub(super) use self::block_table::warn_of_lost_textures;
 pub use self::reader::Reader;
 use super::load::{LoadOptions, Loaded, Progress};
 use super::{Format, FormatError};
 use crate::blocks::Palette;
+use crate::warnings::Warnings;
 use crate::world::{GridId, Scene};
 
 /// Why a save could not be read or written.
@@ -134,5 +136,7 @@ pub fn load(path: impl AsRef<Path>, palette: Palette) -> Result<World, Error> {
 pub(super) fn read_scene(bytes: &[u8], options: &LoadOptions) -> Result<Loaded, Error> {
     let World { scene, generator, endless } =
         reader::read_all(bytes, options.palette.clone(), &options.start_progress())?;
-    Ok(Loaded { scene, warnings: Vec::new(), format: Format::Vxc, animation: None, generator, endless })
+    let mut warnings = Warnings::default();
+    block_table::warn_of_undefined_blocks(&scene, &mut warnings);
+    Ok(Loaded { generator, endless, ..Loaded::of_scene(Format::Vxc, scene, warnings) })
 }

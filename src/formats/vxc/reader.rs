@@ -17,6 +17,7 @@ use super::page::{self, Page};
 use super::{Endless, Error, Generator, World};
 use crate::blocks::Palette;
 use crate::formats::cursor::Cursor;
+use crate::formats::format::refuse_folder;
 use crate::formats::load::Progress;
 use crate::world::{CellBox, Chunk, Grid, Object, Scene};
 
@@ -59,7 +60,7 @@ impl Reader {
     /// Opens the save at `path`, and takes its blocks into `palette`. Errors, later ones too, name the file.
     pub fn open(path: impl AsRef<Path>, palette: Palette) -> Result<Self, Error> {
         let path = path.as_ref();
-        let reader = File::open(path).map_err(Error::from).and_then(|file| Self::new(file, palette));
+        let reader = refuse_folder(path).and_then(|()| Self::new(File::open(path)?, palette));
         Ok(Self { path: Some(path.to_owned()), ..reader.map_err(|error| error.in_file(path))? })
     }
 

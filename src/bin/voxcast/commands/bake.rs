@@ -3,12 +3,12 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use voxcast::blocks::{AtlasFormat, BlockPack};
 use voxcast::write_atomically;
 
-use crate::paths::is_same_file;
+use crate::paths::{has_extension, is_same_file};
 use crate::terminal;
 
 /// Bake a catalog's PNG tiles into a KTX2 atlas
@@ -17,7 +17,7 @@ pub struct Args {
     /// The catalog whose textures to bake
     #[arg(value_name = "BLOCKS.ron")]
     catalog: PathBuf,
-    /// The atlas to write. Its index goes beside it, as ATLAS.json
+    /// The atlas to write. Its index goes beside it, as ATLAS.json. With `-`, the atlas alone goes to standard output
     #[arg(short, long, value_name = "ATLAS.ktx2")]
     output: PathBuf,
     /// How to encode the texels: exactly, or at a quarter of the size
@@ -33,14 +33,14 @@ fn format_parser() -> impl TypedValueParser<Value = AtlasFormat> {
 
 pub fn run(Args { catalog, output, format }: Args) -> anyhow::Result<()> {
     // This also keeps a slip of the hand from replacing the catalog or a texture.
-    let is_ktx2 = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ktx2"));
-    ensure!(is_ktx2, "{}: the name of an atlas must end in .ktx2", output.display());
-    let index = output.with_extension("json");
-    ensure!(
-        !index.is_file() || is_replaceable(&index),
-        "{}: the atlas's index would replace this file, which is not one; give the atlas another name",
-        index.display()
-    );
+    let is_ktx2 = has_extension(&output, "ktx2");
+    ensure!(is_ktx2 || voxcast::is_stream(&output), "{}: the name of an atlas must end in .ktx2", output.display());
+    // Standard output has nothing beside it. The atlas holds a copy of the index.
+    let index = is_ktx2.then(|| output.with_extension("json"));
+    if let Some(index) = index.as_ref().filter(|index| index.is_file() && !is_replaceable(index)) {
+        let index = index.display();
+        bail!("{index}: the atlas's index would replace this file, which is not one; give the atlas another name");
+    }
 
     let pack = BlockPack::load_from_pngs(&catalog)?;
     pack.warnings().iter().for_each(terminal::warn);
@@ -51,12 +51,13 @@ pub fn run(Args { catalog, output, format }: Args) -> anyhow::Result<()> {
     // The index is written while the atlas is still temporary, so that a failure of either replaces neither.
     write_atomically(&output, |file| {
         file.write_all(&ktx2).and_then(|()| file.flush())?;
-        write_atomically(&index, |file| file.write_all(baked.index_json().as_bytes()))
+        let Some(index) = &index else { return Ok(()) };
+        write_atomically(index, |file| file.write_all(baked.index_json().as_bytes()))
             .with_context(|| format!("its index {}", index.display()))
     })
     .with_context(|| output.display().to_string())?;
 
-    if !pack.catalog().find_atlases().iter().any(|found| is_same_file(found, &output)) {
+    if is_ktx2 && !pack.catalog().find_atlases().iter().any(|found| is_same_file(found, &output)) {
         terminal::warn(format_args!(
             "--catalog will use {} only once it is beside {}, or named in that file's `atlas` field",
             output.display(),
@@ -65,25 +66,18 @@ pub fn run(Args { catalog, output, format }: Args) -> anyhow::Result<()> {
     }
     let (tiles, size, textures) =
         (baked.atlas().tile_count(), baked.atlas().tile_size(), pack.catalog().texture_paths());
-    let summary = format!(
-        "{}: {} textures in {tiles} {} tiles of {size} × {size}, {} bytes",
-        output.display(),
-        textures.len(),
-        format.name(),
-        ktx2.len()
-    );
-    // The files are written, so a closed pipe is no failure.
-    writeln!(std::io::stdout(), "{}", terminal::plain_text(summary)).ok();
+    let (textures, format, bytes) = (textures.len(), format.name(), ktx2.len());
+    let summary = format!("{textures} textures in {tiles} {format} tiles of {size} × {size}, {bytes} bytes");
+    terminal::summarise(&output, summary);
     Ok(())
 }
 
 /// Whether a file is empty or an index, however an editor has saved it since. The user never typed its name.
 fn is_replaceable(path: &Path) -> bool {
-    std::fs::read(path).is_ok_and(|mut bytes| {
-        // This drops a BOM, and narrows UTF-16.
-        bytes.retain(u8::is_ascii_graphic);
-        let json = serde_json::from_slice::<serde_json::Value>(&bytes).unwrap_or_default();
+    std::fs::read(path).is_ok_and(|bytes| {
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let json = serde_json::from_str::<serde_json::Value>(&text).unwrap_or_default();
         let has_tiles = |entry: &serde_json::Value| entry["tile"].is_u64() || entry["cutout_tile"].is_u64();
-        bytes.is_empty() || json["textures"].as_object().is_some_and(|textures| textures.values().all(has_tiles))
+        text.trim().is_empty() || json["textures"].as_object().is_some_and(|textures| textures.values().all(has_tiles))
     })
 }

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use voxcast::Palette;
-use voxcast::formats::{self, LoadOptions, vxc};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use voxcast::formats::{self, Format, LoadOptions, vxc};
 
+use crate::input::{self, CatalogArgs};
 use crate::{paths, terminal};
 
 /// Convert a voxel file to .vox or .vxc
@@ -13,23 +14,29 @@ pub struct Args {
     /// A .vox, .vxc, .vxl, .kv6, .kvx, .schem or .litematic file
     #[arg(value_name = "IN")]
     input: PathBuf,
-    /// The file to write, in the format of its extension: .vox or .vxc
+    /// The file to write, in the format of its extension: .vox or .vxc. `-` is standard output
     #[arg(value_name = "OUT")]
     output: PathBuf,
-    /// A block catalog to layer over the built-in one; may be repeated
-    #[arg(long = "catalog", value_name = "BLOCKS.ron")]
-    catalogs: Vec<PathBuf>,
-    /// The frame of an animation to convert, counted from 0
+    /// The format to write, whatever the name [default: that of the extension, or vxc for `-` and pipes]
+    #[arg(long, ignore_case = true, value_parser = format_parser())]
+    format: Option<Format>,
+    #[command(flatten)]
+    catalogs: CatalogArgs,
+    /// The frame of an animation to convert, from 0 to its last
     #[arg(long, value_name = "N")]
     frame: Option<u32>,
 }
 
-pub fn run(Args { input, output, catalogs, frame }: Args) -> anyhow::Result<()> {
-    let (palette, warnings) = Palette::from_catalogs(&catalogs)?;
-    warnings.iter().for_each(terminal::warn);
+fn format_parser() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(["vox", "vxc"])
+        .map(|name| if name.eq_ignore_ascii_case("vox") { Format::Vox } else { Format::Vxc })
+}
+
+pub fn run(Args { input, output, format, catalogs, frame }: Args) -> anyhow::Result<()> {
+    let format = format.map_or_else(|| Format::for_output(&output), Ok)?;
+    let palette = catalogs.palette()?;
     // From one save to another, an endless world stays endless.
-    let to_vxc = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vxc"));
-    if to_vxc
+    if format == Format::Vxc
         && input.is_file()
         && frame.is_none_or(|frame| frame == 0)
         && let Ok(save) = vxc::Reader::open(&input, palette.clone())
@@ -39,22 +46,18 @@ pub fn run(Args { input, output, catalogs, frame }: Args) -> anyhow::Result<()> 
 
     // Any other conversion drops something: frames, the scene graph, or the ids of blocks.
     paths::check_distinct([input.as_path(), &output].into_iter())?;
-    let loaded = formats::load(&input, &LoadOptions::new().palette(palette).frame(frame.unwrap_or(0)))?;
-    for warning in &loaded.warnings {
-        terminal::warn(format_args!("{}: {warning}", input.display()));
-    }
-    if to_vxc {
+    let mut loaded = input::load(&input, &LoadOptions::new().palette(palette).frame(frame.unwrap_or(0)))?;
+    if format == Format::Vxc {
         let mut world = vxc::World::new(loaded.scene);
         world.generator = loaded.generator;
         world.save(&output)?;
     } else {
-        for warning in formats::save(&output, &loaded.scene)? {
-            terminal::warn(format_args!("{}: {warning}", output.display()));
-        }
+        terminal::warn_about(&output, &formats::save_as(&output, format, &loaded.scene)?);
     }
     if let (Some(animation), None) = (&loaded.animation, frame) {
-        let (input, frames) = (input.display(), animation.frame_count());
-        terminal::warn(format_args!("{input}: only the first of {frames} frames was written; --frame picks another"));
+        let frames = animation.frame_count();
+        loaded.left_out.insert(0, format!("only the first of {frames} frames was written; --frame picks another"));
     }
+    terminal::warn_about(&input, &loaded.left_out);
     Ok(())
 }

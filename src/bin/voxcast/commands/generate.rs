@@ -20,14 +20,15 @@ const STEP: i32 = 1024;
 /// Write a region of seeded terrain to a .vxc file
 #[derive(clap::Args)]
 pub struct Args {
-    /// The file to write
+    /// The file to write, or `-` for standard output
     #[arg(short, long, value_name = "OUT.vxc")]
     output: PathBuf,
-    /// The region's size in voxels. It is centred on the origin along X and Z, and stands on Y = 0
+    /// The region's size in voxels, each side from 1 to 2147483647 and X × Z at most 16384 × 16384. It is
+    /// centred on the origin along X and Z, and stands on Y = 0
     #[arg(long, value_name = "X,Y,Z", default_value = "1024,512,1024", value_parser = parse_size)]
     #[arg(allow_hyphen_values = true)]
     size: IVec3,
-    /// The same seed always gives the same world
+    /// A whole number of at most 64 bits. The same seed always gives the same world
     #[arg(long, value_name = "N", default_value_t = BUILTIN_SEED, value_parser = parse_seed)]
     #[arg(allow_negative_numbers = true)]
     seed: u64,

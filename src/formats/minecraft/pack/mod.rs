@@ -2,15 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
+use std::fs;
 use std::io::Write as _;
 use std::path::{Component, Path, PathBuf};
 
 use super::blocks::stable_id;
 use super::looks::{self, Kind, Look};
 use super::names;
+use crate::atomic_file::spare_name;
 use crate::blocks::Visibility;
 use crate::formats::error::{FormatError, Result, unsupported};
-use crate::write_atomically;
+use crate::warnings::Warnings;
+use crate::{is_stream, write_atomically};
 use textures::{Coverage, Texture};
 
 mod textures;
@@ -45,14 +48,15 @@ pub struct PackCatalog {
     pub blocks: usize,
     /// The number of textures that they use.
     pub textures: usize,
-    /// Textures that were left out, and why.
+    /// Textures that were left out or are odd, and where a replaced catalog was kept.
     pub warnings: Vec<String>,
 }
 
 /// Writes a block catalog that gives Minecraft's blocks the textures of an unzipped resource pack.
 ///
 /// `folder` is the pack or its folder of block textures. Textures are matched to blocks by their file names, and the
-/// catalog refers to them where they are.
+/// catalog refers to them where they are. A different file at `catalog` may have been edited by hand, so it is kept: for
+/// `blocks.ron` as `blocks.old.ron`, or if that is taken as `blocks.old-2.ron` and so on.
 pub fn catalog_from_pack(
     folder: impl AsRef<Path>,
     catalog: impl AsRef<Path>,
@@ -60,16 +64,45 @@ pub fn catalog_from_pack(
     let (folder, catalog) = (folder.as_ref(), catalog.as_ref());
     let nested = TEXTURE_FOLDERS.iter().map(|path| folder.join(path)).find(|path| path.is_dir());
     let folder = nested.as_deref().unwrap_or(folder);
-    let mut warnings = Vec::new();
+    let mut warnings = Warnings::default();
     let pack = Pack::open(folder, &mut warnings).map_err(|error| error.in_file(folder))?;
 
     let write = || {
-        let prefix = relative_path(catalog.parent().unwrap_or(catalog), folder)?;
-        let (text, blocks, textures) = pack.to_ron(&prefix);
-        write_atomically(catalog, |file| file.write_all(text.as_bytes()))?;
-        Ok(PackCatalog { blocks, textures, warnings })
+        // A stream has no folder of its own, so its paths count from the current one.
+        let home = catalog.parent().filter(|_| !is_stream(catalog)).unwrap_or(Path::new(""));
+        let (text, blocks, textures) = pack.to_ron(&relative_path(home, folder)?);
+        write_atomically(catalog, |file| {
+            file.write_all(text.as_bytes()).and_then(|()| file.flush())?;
+            if let Some(backup) = back_up(catalog, &text)? {
+                warnings.add(format_args!(
+                    "{}: the catalog that was there is kept as {}",
+                    catalog.display(),
+                    backup.display()
+                ));
+            }
+            Ok::<_, FormatError>(())
+        })?;
+        Ok(PackCatalog { blocks, textures, warnings: warnings.into() })
     };
     write().map_err(|error: FormatError| error.in_file(catalog))
+}
+
+/// Copies the file at `catalog` to a free name, unless it holds nothing that `new_text` would not bring back.
+fn back_up(catalog: &Path, new_text: &str) -> Result<Option<PathBuf>> {
+    if is_stream(catalog) || !catalog.exists() {
+        return Ok(None);
+    }
+    let old = fs::read(catalog)?;
+    if old.is_empty() || old == new_text.as_bytes() {
+        return Ok(None);
+    }
+    let backup = spare_name(catalog, "old");
+    write_atomically(&backup, |file| {
+        // Whoever could not read the catalog cannot read its copy.
+        file.get_ref().set_permissions(catalog.metadata()?.permissions()).ok();
+        file.write_all(&old)
+    })?;
+    Ok(Some(backup))
 }
 
 struct Pack {
@@ -81,7 +114,7 @@ struct Pack {
 type Faces<'a> = [&'a Texture; 3];
 
 impl Pack {
-    fn open(folder: &Path, warnings: &mut Vec<String>) -> Result<Self> {
+    fn open(folder: &Path, warnings: &mut Warnings) -> Result<Self> {
         if folder.is_file() {
             return Err(unsupported("this is a file; unzip the resource pack and name its folder"));
         }

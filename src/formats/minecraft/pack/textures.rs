@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use crate::blocks::Png;
+use crate::blocks::{Oddity, Png};
 use crate::formats::error::Result;
 use crate::formats::limits;
+use crate::warnings::Warnings;
 
 /// How much of a texture is opaque.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,10 +25,11 @@ pub(super) struct Texture {
     pub is_grey: bool,
     /// The mean green of the texels that show.
     pub brightness: u8,
+    oddities: Vec<Oddity>,
 }
 
 /// The PNGs of a folder, by file name in lower case and without the extension. A bad one is left out with a warning.
-pub(super) fn read_folder(folder: &Path, warnings: &mut Vec<String>) -> Result<BTreeMap<String, Texture>> {
+pub(super) fn read_folder(folder: &Path, warnings: &mut Warnings) -> Result<BTreeMap<String, Texture>> {
     let mut paths: Vec<PathBuf> = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
     // macOS leaves a hidden twin of each file in the archives that it makes.
     let hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
@@ -40,8 +42,13 @@ pub(super) fn read_folder(folder: &Path, warnings: &mut Vec<String>) -> Result<B
     for (path, texture) in paths.par_iter().map(|path| (path, Texture::read(path))).collect::<Vec<_>>() {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
         match texture {
-            Ok(texture) => drop(textures.insert(name, texture)),
-            Err(cause) => warnings.push(format!("{} was left out: {cause}", path.display())),
+            Ok(texture) => {
+                texture.oddities.iter().for_each(|oddity| oddity.warn(path.display(), warnings));
+                if let Some(twin) = textures.insert(name, texture) {
+                    warnings.name("textures were left out for another whose name differs only in case", twin.file_name);
+                }
+            }
+            Err(cause) => warnings.name("textures were left out", format_args!("{} ({cause})", path.display())),
         }
     }
     Ok(textures)
@@ -53,7 +60,8 @@ impl Texture {
         limits::FILE_BYTES.check(path.metadata()?.len())?;
         let bytes = fs::read(path)?;
         let png = Png::open(&bytes)?;
-        let (width, rgba) = (png.width, png.decode()?);
+        let (width, oddities) = (png.width, png.oddities());
+        let rgba = png.decode()?;
         let texels = rgba.as_chunks::<4>().0;
         let shown = || texels.iter().filter(|[.., alpha]| *alpha > 0);
         let mean = |value: fn(&[u8; 4]) -> u8| {
@@ -66,6 +74,7 @@ impl Texture {
             coverage: if texels.iter().all(|[.., alpha]| *alpha >= 240) { Coverage::Full } else { Coverage::Holes },
             is_grey: saturation < 16,
             brightness: mean(|texel| texel[1]) as u8,
+            oddities,
         })
     }
 }

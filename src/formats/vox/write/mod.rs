@@ -12,10 +12,13 @@ use super::material;
 use crate::blocks::Palette;
 use crate::formats::error::Result;
 use crate::formats::limits;
+use crate::warnings::Warnings;
 use crate::world::{CellBox, Chunk, Grid};
 use quantize::Swatches;
 
 const MODEL_SIDE: i32 = 256;
+/// How far MagicaVoxel's world reaches from the origin. The format itself has no such limit.
+const EDITOR_REACH: i32 = 1000;
 /// A record's tag and its two lengths.
 const RECORD_HEADER: u64 = 12;
 
@@ -46,7 +49,7 @@ impl Part {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(grid: &'a Grid, palette: &Palette, warnings: &mut Vec<String>) -> Result<Self> {
+    pub fn new(grid: &'a Grid, palette: &Palette, warnings: &mut Warnings) -> Result<Self> {
         limits::FILE_BYTES.check(4 * grid.solid_count())?;
         let swatches = Swatches::choose(grid, palette, warnings);
         let mut writer = Self { grid, swatches, models: Vec::new(), tail: Vec::new() };
@@ -54,10 +57,25 @@ impl<'a> Writer<'a> {
             let reach = bounds.min().as_i64vec3().abs().max(bounds.max().as_i64vec3().abs());
             limits::COORDINATE.check(reach.max_element() as u64 + 1)?;
             writer.models = writer.split(bounds);
+            writer.warn_of_clipping(warnings);
         }
         writer.tail = [writer.graph(), writer.colors()].concat();
         limits::FILE_BYTES.check(8 + RECORD_HEADER + writer.main_bytes())?;
         Ok(writer)
+    }
+
+    fn warn_of_clipping(&self, warnings: &mut Warnings) {
+        let Some(cells) = CellBox::around(self.models.iter().flat_map(|part| [part.cells.min(), part.cells.max()]))
+        else {
+            return;
+        };
+        let (low, high) = (cells.min(), cells.max());
+        if low.min_element() < -EDITOR_REACH || high.max_element() >= EDITOR_REACH {
+            warnings.add(format_args!(
+                "the cells reach from {low} to {high}, and MagicaVoxel clips what lies more than about {EDITOR_REACH} \
+                 from the origin; voxcast reads them all"
+            ));
+        }
     }
 
     /// Cuts from the grid's own corner, so that whatever fits one model stays in one.
@@ -71,7 +89,9 @@ impl<'a> Writer<'a> {
             let corner = bounds.min() + IVec3::from(tile) * MODEL_SIDE;
             let (mut low, mut high, mut voxel_count) = (IVec3::MAX, IVec3::MIN, 0);
             self.visit(CellBox::new(corner, corner + (MODEL_SIDE - 1)), |cell, _| {
-                (low, high, voxel_count) = (low.min(cell), high.max(cell), voxel_count + 1);
+                low = low.min(cell);
+                high = high.max(cell);
+                voxel_count += 1;
             });
             (voxel_count > 0).then(|| Part { cells: CellBox::new(low, high), voxel_count })
         };

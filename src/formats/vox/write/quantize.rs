@@ -6,6 +6,7 @@ use glam::{DVec3, U8Vec3};
 use rustc_hash::FxHashMap;
 
 use crate::blocks::{Material, Palette, Visibility};
+use crate::warnings::Warnings;
 use crate::world::{Grid, Voxel};
 
 const SWATCHES: usize = 255;
@@ -77,19 +78,16 @@ impl Cluster {
 
 impl Swatches {
     /// Exact if the grid has at most 255 different looks.
-    pub fn choose(grid: &Grid, palette: &Palette, warnings: &mut Vec<String>) -> Self {
+    pub fn choose(grid: &Grid, palette: &Palette, warnings: &mut Warnings) -> Self {
         let mut groups = group_by_finish(grid, palette);
         let voxels = || groups.values().flat_map(|(_, samples)| samples);
         let named = voxels().filter_map(|sample| palette.stable_id(sample.voxel.as_block()?)).count();
-        if named > 0 {
-            warnings
-                .push(format!(".vox has no block ids or textures; block types written as plain materials: {named}"));
-        }
+        warnings.count(".vox has no block ids or textures; block types written as plain materials", named);
         let count_colors = |(_, samples): &(_, Vec<Sample>)| samples.chunk_by(|a, b| a.color == b.color).count();
         let (looks, finishes) = (groups.values().map(count_colors).sum::<usize>(), groups.len());
         if looks > SWATCHES && finishes > FINISHES {
             merge_similar_finishes(&mut groups);
-            warnings.push(format!("{finishes} kinds of material were merged into {FINISHES}"));
+            warnings.add(format_args!("{finishes} kinds of material were merged into {FINISHES}"));
         }
 
         let mut clusters: Vec<_> = groups.into_values().map(|(material, all)| Cluster::new(material, all)).collect();
@@ -110,7 +108,7 @@ impl Swatches {
             }
         }
         if looks > SWATCHES {
-            warnings.push(format!(
+            warnings.add(format_args!(
                 "{looks} colours were quantised to the {SWATCHES} that .vox holds; \
                  no channel moved by more than {largest_error} of 255"
             ));
@@ -166,7 +164,8 @@ fn merge_similar_finishes(groups: &mut Groups) {
         for candidate in &mut rest {
             let gap = distance(&candidate.finish, &kept.finish);
             if gap < candidate.gap {
-                (candidate.nearest, candidate.gap) = (kept.finish, gap);
+                candidate.nearest = kept.finish;
+                candidate.gap = gap;
             }
         }
     }

@@ -29,7 +29,7 @@ pub struct Args {
     /// Cameras, a line each: scene, view, eye x y z, target x y z, between tabs [default: two for each scene]
     #[arg(long, value_name = "VIEWS.tsv")]
     views: Option<PathBuf>,
-    /// The frame's size in pixels
+    /// The frame's size in pixels, each side from 1 to the GPU's largest texture, often 16384
     #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = values::size)]
     size: UVec2,
     /// Time this traversal alone [default: both]
@@ -41,7 +41,7 @@ pub struct Args {
     /// Also time edits, from the call until the GPU has them
     #[arg(long)]
     edits: bool,
-    /// Also time this many rotated, moving copies of a 32³ model over each scene [default: 10000]
+    /// Also time this many rotated, moving copies of a 32³ model over each scene, from 1 to 1000000 [default: 10000]
     #[arg(long, value_name = "COUNT", num_args = 0..=1, require_equals = true, default_missing_value = "10000",
         value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     objects: Option<u32>,

@@ -70,7 +70,8 @@ pub fn measure(
         for mover in &mut movers {
             mover.position += mover.velocity;
             let transform = &mut scene[mover.object].transform;
-            (transform.translation, transform.rotation) = (mover.position, mover.spin * transform.rotation);
+            transform.translation = mover.position;
+            transform.rotation = mover.spin * transform.rotation;
         }
         let mut encoder = gpu.encoder();
         bytes = headless.resident_mut().update(&gpu.queue, &mut encoder, scene)?.bytes;

@@ -27,6 +27,7 @@ pub struct Subject {
 
 pub fn read_views(path: &Path) -> anyhow::Result<Vec<BenchView>> {
     let read = || -> anyhow::Result<_> {
+        anyhow::ensure!(!path.is_dir(), "this is a folder; name a list of views in it");
         let length = std::fs::metadata(path)?.len();
         anyhow::ensure!(length <= 1 << 24, "it has {length} bytes, and a list of views may have {}", 1 << 24);
         Ok(BenchView::parse_list(&std::fs::read(path)?)?)

@@ -7,29 +7,30 @@ use voxcast::glam::{DQuat, DVec3, Vec3Swizzles};
 use voxcast::render::ViewPreset;
 use voxcast::{Camera, Scene, terrain};
 
-use crate::values;
+use super::subject::Subject;
+use crate::values::{self, COORDINATES, check_range};
 
 #[derive(clap::Args)]
 pub struct CameraArgs {
-    /// Where the camera is [default: where it sees the whole scene]
+    /// Where the camera is, within ±2147483647 [default: where it sees the whole scene]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true, requires = "target")]
     pub eye: Option<DVec3>,
-    /// The point that it looks at
+    /// The point that it looks at, within ±2147483647
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true, requires = "eye")]
     target: Option<DVec3>,
     /// How the whole scene is seen [default: three-quarter, from its best side]
     #[arg(long, conflicts_with = "eye")]
     view: Option<ViewPreset>,
-    /// Swing that view round the scene, and the default sun with it
+    /// Swing that view round the scene, and the default sun with it, by an angle within ±1000000000
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, conflicts_with = "eye")]
     turn: Option<f64>,
-    /// The vertical field of view [default: 60]
+    /// The vertical field of view, above 0 and below 180 [default: 60]
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
     fov: Option<f64>,
-    /// An orthographic picture this many voxels high
+    /// An orthographic picture this many voxels high, above 0 and at most 100000000
     #[arg(long, value_name = "HEIGHT", allow_negative_numbers = true, conflicts_with = "fov")]
     ortho: Option<f64>,
-    /// Circle the scene in this many frames, under a fixed sun
+    /// Circle the scene in this many frames, from 1 to 100000, under a fixed sun
     #[arg(long, value_name = "FRAMES", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     turntable: Option<u32>,
     /// Render only these frames of the turntable, counted from 0, both ends included
@@ -61,8 +62,9 @@ impl CameraArgs {
 
     /// Finds faults before any file is loaded.
     pub fn check(&self) -> anyhow::Result<()> {
-        let turn = self.turn.unwrap_or_default();
-        anyhow::ensure!(turn.is_finite(), "--turn is {turn}, and must be finite");
+        check_range("--turn", self.turn, -1e9..=1e9)?;
+        check_range("a coordinate of --eye", self.eye.iter().flat_map(DVec3::to_array), COORDINATES)?;
+        check_range("a coordinate of --target", self.target.iter().flat_map(DVec3::to_array), COORDINATES)?;
         if let Some((frames, count)) = self.frames.as_ref().zip(self.turntable) {
             anyhow::ensure!(
                 *frames.end() < count,
@@ -71,7 +73,7 @@ impl CameraArgs {
                 count - 1
             );
         }
-        Ok(self.shot(&Scene::new(), false, 1.0).camera.validate()?)
+        Ok(self.shot(&Subject::still(&Scene::new()), false, 1.0).camera.validate()?)
     }
 
     fn project(&self, camera: Camera) -> Camera {
@@ -82,7 +84,7 @@ impl CameraArgs {
         }
     }
 
-    pub fn shot(&self, scene: &Scene, is_builtin: bool, aspect: f64) -> Shot {
+    pub fn shot(&self, subject: &Subject, is_builtin: bool, aspect: f64) -> Shot {
         let builtin = (is_builtin && self.view.is_none() && self.turn.is_none())
             .then(terrain::builtin_viewpoint)
             .map(|view| (view.eye, view.target));
@@ -94,10 +96,10 @@ impl CameraArgs {
                 pivot: target,
             };
         }
-        let pivot = scene.bounds().map_or(DVec3::ZERO, |(low, high)| low.midpoint(high));
-        let outline = Camera::outline_of(scene).into_iter();
+        let pivot = subject.bounds().map_or(DVec3::ZERO, |(low, high)| low.midpoint(high));
+        let outline = subject.outline().into_iter();
         let turn = match (self.view, self.turn) {
-            (None, None) => Camera::best_side(scene),
+            (None, None) => subject.best_side(),
             (_, degrees) => DQuat::from_rotation_y(degrees.unwrap_or_default().to_radians()),
         };
         let camera = self.project(self.view.unwrap_or_default().camera().turned(turn));

@@ -4,7 +4,8 @@ use voxcast::glam::DVec3;
 use voxcast::render::{Background, Light, Traversal};
 use voxcast::{Camera, Frame, Mode};
 
-use crate::{light, values};
+use crate::light;
+use crate::values::{self, COORDINATES, check_range};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -12,37 +13,38 @@ pub struct LookArgs {
     /// What the picture shows
     #[arg(long, default_value = "lit")]
     mode: Mode,
-    /// Samples for each pixel [default: 16 for lit, 256 for path]
+    /// Samples for each pixel, from 1 to 1048576 [default: 16 for lit, 256 for path]
     #[arg(long, value_name = "N")]
     samples: Option<u32>,
-    /// The most surfaces that reflect light on a path [default: 5]
+    /// The most surfaces that reflect light on a path, from 1 to 64 [default: 5]
     #[arg(long, value_name = "N")]
     bounces: Option<u32>,
-    /// Picks the path tracer's noise
+    /// Picks the path tracer's noise, from 0 to 4294967295
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u32,
-    /// The direction toward the sun
+    /// The direction toward the sun, of any length but not zero
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
     pub sun: Option<DVec3>,
-    /// Multiplies the sun's light
+    /// Multiplies the sun's light, from 0 to 1000
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
     sun_strength: f32,
-    /// The sun's angular radius, which softens path-traced shadows [default: 2.5]
+    /// The sun's angular radius, which softens path-traced shadows, from 0 to 45 [default: 2.5]
     #[arg(long, value_name = "DEGREES")]
     sun_radius: Option<f32>,
-    /// Multiplies the sky's brightness and its light
+    /// Multiplies the sky's brightness and its light, from 0 to 1000
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
     sky_strength: f32,
-    /// A point light that casts shadows, with its linear colour at a distance of one voxel; repeat it for more
+    /// A point light that casts shadows: a position within ±2147483647, and its linear colour at a distance of one voxel,
+    /// from 0 to 1000000000. Repeat it for up to 64
     #[arg(long = "light", value_name = "X,Y,Z,R,G,B", value_parser = point_light, allow_hyphen_values = true)]
     lights: Vec<Light>,
-    /// The share of light that haze takes in each voxel of distance, such as 0.001
+    /// The share of light that haze takes in each voxel of distance, such as 0.001, from 0 to 1000
     #[arg(long, value_name = "DENSITY")]
     pub fog: Option<f32>,
-    /// The distance by which everything has faded into the sky
+    /// The distance by which everything has faded into the sky, above 0
     #[arg(long, value_name = "VOXELS")]
     fog_end: Option<f32>,
-    /// Brightens the picture, or darkens it if negative
+    /// Brightens the picture, or darkens it if negative, from -40 to 40
     #[arg(long, value_name = "STOPS", default_value_t = 0.0)]
     exposure: f32,
     /// Clip bright colours instead of rolling them off
@@ -51,7 +53,7 @@ pub struct LookArgs {
     /// Catch shadows on a ground under the scene [default: when the scene is framed, unless --transparent]
     #[arg(long, overrides_with = "no_ground")]
     pub ground: bool,
-    /// Put the ground at this height, rather than under the lowest voxel
+    /// Put the ground at this height, within ±2147483647, rather than under the lowest voxel
     #[arg(long, value_name = "Y", conflicts_with = "no_ground")]
     pub ground_height: Option<f64>,
     /// Leave the ground out
@@ -78,6 +80,19 @@ fn point_light(text: &str) -> Result<Light, String> {
 }
 
 impl LookArgs {
+    /// Checks the numbers that a [`Frame`] takes in another form, so that a refusal can name the option.
+    pub fn check(&self) -> anyhow::Result<()> {
+        check_range("--sun-strength", [self.sun_strength], 0.0..=1000.0)?;
+        check_range("--sky-strength", [self.sky_strength], 0.0..=1000.0)?;
+        check_range("--fog", self.fog, 0.0..=1000.0)?;
+        check_range("--ground-height", self.ground_height, COORDINATES)?;
+        for light in &self.lights {
+            check_range("the position of a --light", light.position.to_array(), COORDINATES)?;
+            check_range("the colour of a --light", light.color.to_array(), 0.0..=1e9)?;
+        }
+        Ok(())
+    }
+
     /// The frame, but for its ground, which depends on the scene.
     pub fn frame(&self, camera: Camera) -> Frame {
         let default = light::Light::default();

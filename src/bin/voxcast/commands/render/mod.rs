@@ -5,7 +5,9 @@ mod endless;
 mod look;
 mod names;
 mod still;
+mod subject;
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -19,6 +21,7 @@ use self::cameras::CameraArgs;
 use self::look::LookArgs;
 use self::names::Names;
 use self::still::{Device, Stage};
+use self::subject::Subject;
 use crate::input::{self, CatalogArgs};
 use crate::{paths, terminal, values};
 
@@ -31,19 +34,19 @@ pub struct Args {
     /// The files to render, each to a picture of its own [default: the built-in world]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The picture to write, or a folder for it. {name} stands for the file's stem, and {frame} for the turntable's frame
+    /// The picture to write, a folder for it, or `-` for standard output. {name} stands for the file's stem, and {frame} for the turntable's frame
     #[arg(short, long, value_name = "OUT.png")]
     output: PathBuf,
     /// Also write each pixel's distance in voxels, as a one-channel PFM
     #[arg(long, value_name = "OUT.pfm")]
     depth: Option<PathBuf>,
-    /// The picture's size in pixels
+    /// The picture's size in pixels, each side from 1 to 65536
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
     size: UVec2,
-    /// The frame of an animated file, from 0
+    /// The frame of an animated file, from 0 to its last. All frames are framed alike
     #[arg(long, value_name = "N", default_value_t = 0)]
     frame: u32,
-    /// Stream an endless save, or the built-in world, this far round the eye
+    /// Stream an endless save, or the built-in world, this far round the eye, from 1 to 8192
     #[arg(long, value_name = "CELLS", requires = "eye", conflicts_with_all = ["turntable", "frame"])]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Settings::MAX_VIEW_DISTANCE)))]
     view_distance: Option<u32>,
@@ -60,10 +63,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     args.camera.check()?;
+    args.look.check()?;
     args.look.frame(Camera::looking_at([1.0; 3], [0.0; 3])).validate()?;
     let files: Vec<_> =
         if args.files.is_empty() { vec![None] } else { args.files.iter().map(|file| Some(file.as_path())).collect() };
-    let stems: Vec<_> = files.iter().map(|file| file.map_or("voxcast".into(), input::stem)).collect();
+    let stems: Vec<_> = files.iter().map(|file| file.and_then(Path::file_stem).unwrap_or("voxcast".as_ref())).collect();
     let pictures = Names::new(&args.output, "png", &stems, args.camera.is_turntable())?;
     let depths =
         args.depth.as_ref().map(|path| Names::new(path, "pfm", &stems, args.camera.is_turntable())).transpose()?;
@@ -97,13 +101,16 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn render(&self, file: Option<&Path>, stem: &str) -> anyhow::Result<()> {
+    fn render(&self, file: Option<&Path>, stem: &OsStr) -> anyhow::Result<()> {
         let Args { size, camera, look, .. } = self.args;
         let palette = self.palette.clone();
+        let mut animation = None;
         let (scene, uploaded) = match (file, camera.eye.zip(self.args.view_distance)) {
             (_, Some((eye, distance))) => endless::scene_round(file, palette, eye, distance, self.device.gpu())?,
             (Some(path), _) => {
-                (input::load(path, &LoadOptions::default().palette(palette).frame(self.args.frame))?.scene, None)
+                let loaded = input::load(path, &LoadOptions::default().palette(palette).frame(self.args.frame))?;
+                animation = loaded.animation;
+                (loaded.scene, None)
             }
             (None, _) => (terrain::builtin_scene_with(palette), None),
         };
@@ -112,7 +119,8 @@ impl Job<'_> {
             None => self.device.stage(&scene).with_context(|| input::name(file))?,
         };
 
-        let shot = camera.shot(&scene, file.is_none(), f64::from(size.x) / f64::from(size.y));
+        let subject = Subject::new(&scene, animation.as_ref(), self.args.frame).with_context(|| input::name(file))?;
+        let shot = camera.shot(&subject, file.is_none(), f64::from(size.x) / f64::from(size.y));
         let mut frame = look.frame(shot.camera);
         if look.sun.is_none() {
             frame.lighting.sun.direction = shot.turn * frame.lighting.sun.direction;
@@ -123,7 +131,7 @@ impl Job<'_> {
         if look.ground_height.is_some() {
             frame.lighting.ground = look.ground_height;
         } else if look.ground || (!look.no_ground && shot.is_framed && frame.background != Background::Transparent) {
-            frame.lighting.ground = scene.bounds().map(|(low, _)| low.y);
+            frame.lighting.ground = subject.bounds().map(|(low, _)| low.y);
         }
         for (number, camera) in camera.turns(&shot) {
             frame.camera = camera;

@@ -3,6 +3,7 @@
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use voxcast::glam::UVec2;
 use voxcast::render::{CpuRenderer, Picture, PngWriter, RenderError};
 use voxcast::{Frame, Gpu, Headless, Scene, write_atomically};
@@ -71,6 +72,16 @@ impl Stage<'_> {
             };
             match depth {
                 None => write_both(&mut |_| Ok(())),
+                // A stream cannot be written backward, so its rows wait in a file that has no name.
+                Some(path) if voxcast::is_stream(path) => write_file(path, |stream| {
+                    let mut spool = &tempfile::tempfile().context("no temporary file can be made for its rows")?;
+                    let mut pfm = PfmWriter::new(io::BufWriter::new(spool), size)?;
+                    write_both(&mut |band| pfm.add_rows(band))?;
+                    pfm.file.flush()?;
+                    spool.rewind()?;
+                    io::copy(&mut spool, stream)?;
+                    Ok(())
+                }),
                 Some(path) => write_file(path, |file| {
                     let mut pfm = PfmWriter::new(file, size)?;
                     write_both(&mut |band| pfm.add_rows(band))
