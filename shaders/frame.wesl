@@ -3,6 +3,7 @@
 import package::trace::grid::Grid;
 
 const MAX_LIGHTS = 64u;
+const MAX_DISTURBANCES = 16u;
 
 const BACKGROUND_SKY = 0u;
 const BACKGROUND_COLOR = 1u;
@@ -29,6 +30,19 @@ struct Light {
     color: vec3f,
     // Shadow rays stop this far short of the light. A negative radius casts no shadows.
     radius: f32,
+    // A spot light's axis over the span of its cone's cosines. With the offset it gives 0 to 1 across the cone's edge.
+    cone_axis: vec3f,
+    cone_offset: f32,
+}
+
+// A box in which the scene has just changed, from `frame.eye_cell`.
+struct Disturbance {
+    center: vec3f,
+    // How far outside the box the light may have changed with it.
+    reach: f32,
+    half_size: vec3f,
+    // The weight that each new frame has there.
+    blend: f32,
 }
 
 struct Frame {
@@ -48,7 +62,10 @@ struct Frame {
     tree_anchor: vec3i,
     emitter_count: u32,
     emitter_anchor: vec3i,
-    emitter_power: f32,
+    emitter_power_unit: f32,
+    // Counts the view's frames from one. Glowing bricks that were seen at `sightings_since` or later are aimed at.
+    clock: u32,
+    sightings_since: u32,
     // The view's size, and where it starts in the whole picture.
     size: vec2u,
     corner: vec2u,
@@ -59,12 +76,21 @@ struct Frame {
     sample: u32,
     seed: u32,
 
-    // The view's last frame, if it showed something else. The matrix takes a point to (x w, y w, t, w), where (x, y) is
-    // its pixel and t counts along the direction that `earlier_direction` gives that pixel.
+    // The view's last frame. The matrix takes a point to (x w, y w, w), where (x, y) is its pixel.
     earlier_pixel_from_scene: mat4x4f,
-    earlier_direction: mat3x3f,
     has_earlier_frame: u32,
     earlier_object_count: u32,
+
+    // Live light traces one path for each square of pixels with this side, and halves them from this bounce on.
+    texel_side: u32,
+    first_halving: u32,
+    // Turns the exposure of the last frame into this one's.
+    history_gain: f32,
+    // This frame's weight in the anti-aliased picture, where nothing calls for more.
+    least_blend: f32,
+    // How much of the live picture still shows while a path-traced one takes over.
+    live_share: f32,
+    disturbance_count: u32,
 
     sun_direction: vec3f,
     sun_radius: f32,
@@ -90,6 +116,7 @@ struct Frame {
     tone_maps: u32,
     sun_casts_shadows: u32,
     @align(16) atlas: AtlasLayout,
+    @align(16) disturbances: array<Disturbance, MAX_DISTURBANCES>,
     @align(16) lights: array<Light, MAX_LIGHTS>,
 }
 

@@ -24,3 +24,9 @@ fn mean(v: vec3f) -> f32 {
 fn is_finite(v: vec4f) -> bool {
     return all((bitcast<vec4u>(v) & vec4(INFINITY_BITS)) != vec4(INFINITY_BITS));
 }
+
+fn hash(value: u32) -> u32 {
+    var x = (value ^ (value >> 16u)) * 0x7feb352du;
+    x = (x ^ (x >> 15u)) * 0x846ca68bu;
+    return x ^ (x >> 16u);
+}

@@ -1,10 +1,13 @@
 // Where a point of the scene was in a view's last frame.
 
+import package::camera::unit_camera_ray;
 import package::frame::frame;
+import package::math::is_finite;
 import package::trace::grid::Grid;
 import package::trace::objects::{
     GENERATION, Placement, axes, grid_block, grid_in, pivot_of, pivot_offset, placement_in, placement_of,
 };
+import package::trace::ray::{NO_OBJECT, position_from};
 import package::trace::tables::{Block, tables};
 
 // The objects' section of `tables`, as it was in that frame.
@@ -47,17 +50,28 @@ fn pivot_position(placement: Placement, anchor: vec3i) -> vec3f {
     return vec3f(cell - anchor) + pivot_offset(placement);
 }
 
-// A point as the last frame's camera saw it.
-struct Projected {
-    // From the picture's top left corner.
-    pixel: vec2f,
-    // Along that pixel's ray. It is negative behind the camera.
-    distance: f32,
+// Where the last frame's camera saw a point, in pixels from the whole picture's corner. It counts from
+// `frame.eye_cell`, and with a w of zero it is a direction. A point behind that camera lands far outside the picture.
+fn project_earlier(point: vec4f) -> vec2f {
+    let projected = frame.earlier_pixel_from_scene * point;
+    return select(vec2(-1e9), projected.xy / max(projected.z, 1e-20), projected.z > 1e-20);
 }
 
-// `point` counts from `frame.eye_cell`. With a w of zero it is a direction.
-fn project_earlier(point: vec4f) -> Projected {
-    let projected = frame.earlier_pixel_from_scene * point;
-    let pixel = projected.xy / select(1e-20, projected.w, projected.w > 1e-20);
-    return Projected(pixel, projected.z * length(frame.earlier_direction * vec3(pixel, 1.0)));
+// The point that a pixel shows at a depth, from `frame.eye_cell`. For the background it is a direction.
+fn point_in_pixel(pixel: vec2u, depth: f32) -> vec4f {
+    let ray = unit_camera_ray(pixel);
+    if is_finite(vec4(depth)) {
+        return vec4(position_from(frame.eye_cell, ray) + depth * ray.direction, 1.0);
+    }
+    return vec4(ray.direction, 0.0);
+}
+
+// How many pixels that point, on the object with this number, has moved across the picture.
+fn motion_of(pixel: vec2u, point: vec4f, number: u32) -> vec2f {
+    // Parallel rays give the background no place in the picture.
+    if frame.has_earlier_frame == 0u || (point.w == 0.0 && frame.footprint.y == 0.0) {
+        return vec2(0.0);
+    }
+    let earlier = vec4(earlier_position(select(number, NO_OBJECT, point.w == 0.0), point.xyz), point.w);
+    return vec2f(pixel + frame.corner) + frame.jitter - project_earlier(earlier);
 }

@@ -8,6 +8,9 @@ override WRITE_NORMALS = false;
 override WRITE_OBJECTS = false;
 override WRITE_HITS = false;
 override WRITE_LINEAR = false;
+override FADES_FROM_LIVE = false;
+// No pattern changes from frame to frame, as nothing will blend the frames.
+override STEADY_PATTERN = false;
 // Rays pass through objects that cast no shadows.
 override CASTERS_ONLY = false;
 override DRIVER_LIMITS_LOOPS = false;
@@ -18,6 +21,8 @@ override HAS_BLOCKS = false;
 override HAS_TEXTURES = false;
 override HAS_CUTOUTS = false;
 override HAS_GLASS = false;
+// Glass, or any surface that is not fully rough.
+override HAS_GLOSS = false;
 override HAS_EMITTERS = false;
 override HAS_LIGHTS = false;
 override HAS_GROUND = false;

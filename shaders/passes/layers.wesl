@@ -1,46 +1,16 @@
 // Real-time shading, handed out unmixed for a host that draws meshes between the opaque surface and the glass.
-// `Mode::Layers` documents the outputs.
 
 import package::camera::{TILE, unit_camera_ray};
-import package::caps::check_loop_budget;
+import package::feedback::check_loop_budget;
 import package::frame::frame;
-import package::math::LARGEST_HALF;
-import package::outputs::{depth_output, object_output};
+import package::shade::layers::write_layers;
 import package::shade::real_time::shade;
-import package::switches::HAS_GLASS;
-import package::trace::objects::{RECEIVES_NO_SHADOWS, has_flag, object_number};
-
-@group(1) @binding(0) var surface_output: texture_storage_2d<rgba32uint, write>;
-@group(1) @binding(2) var veil_output: texture_storage_2d<rgba32uint, write>;
-
-// A flag above the packed normal.
-const UNSHADOWED = 0x40000000u;
-
-fn pack_colors(first: vec3f, second: vec3f) -> vec3u {
-    let a = min(first, vec3(LARGEST_HALF));
-    let b = min(second, vec3(LARGEST_HALF));
-    return vec3(pack2x16float(vec2(a.r, b.r)), pack2x16float(vec2(a.g, b.g)), pack2x16float(vec2(a.b, b.b)));
-}
-
-fn pack_normal(normal: vec3f) -> u32 {
-    let parts = vec3u(round(normal * 511.0) + 511.0);
-    return parts.x | (parts.y << 10u) | (parts.z << 20u);
-}
 
 @compute @workgroup_size(TILE.x, TILE.y)
 fn layers(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= frame.size) {
         return;
     }
-    let shading = shade(unit_camera_ray(id.xy));
-    let light = pack_colors(shading.other_light * frame.exposure, shading.sunlight * frame.exposure);
-    let flags = select(0u, UNSHADOWED, has_flag(shading.object, RECEIVES_NO_SHADOWS));
-    textureStore(surface_output, id.xy, vec4(light, pack_normal(shading.normal) | flags));
-    textureStore(depth_output, id.xy, vec4(shading.depth));
-    textureStore(object_output, id.xy, vec4(object_number(shading.object)));
-    if HAS_GLASS {
-        let veil = pack_colors(shading.in_scattered * frame.exposure, shading.transmittance);
-        textureStore(veil_output, id.xy, vec4(veil, bitcast<u32>(shading.first_depth)));
-    }
+    write_layers(id.xy, shade(unit_camera_ray(id.xy)));
     check_loop_budget();
 }

@@ -1,13 +1,13 @@
 // One path-traced sample of each pixel.
 
 import package::camera::{TILE, depth_of, unit_camera_ray};
-import package::caps::check_loop_budget;
+import package::feedback::check_loop_budget;
 import package::frame::frame;
 import package::math::is_finite;
 import package::outputs::{write_geometry, write_object};
 import package::shade::film::{see_background, write_sample};
 import package::shade::ground::{ground_share, time_to_ground};
-import package::shade::path::{BOUNCES, CROSSES, ESCAPES, Path, Vertex, arrive, camera_path, follow_path};
+import package::shade::path::{BOUNCES, CROSSES, ESCAPES, FULL_PATH, Path, Vertex, arrive, camera_path, follow_path};
 import package::shade::sampler::begin_sampling;
 import package::shade::sky::{fog_color, fog_transmittance_along, has_fog};
 import package::switches::HAS_GROUND;
@@ -52,7 +52,7 @@ fn sample_pixel(pixel: vec2u) -> vec4f {
         state.light = vec3(0.0);
         state.throughput = vec3(1.0);
     }
-    let in_the_open = follow_path(&state, vertex);
+    let in_the_open = follow_path(&state, vertex, FULL_PATH);
     if catches_shadow {
         let share = ground_share(state.light - in_the_open, travelled);
         return see_background(arrival.throughput * share, arrival.ray.direction) + vec4(arrival.light, 0.0);
@@ -65,7 +65,7 @@ fn path(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= frame.size) {
         return;
     }
-    begin_sampling(id.xy + frame.corner);
+    begin_sampling(id.xy + frame.corner, frame.sample);
     let sample = sample_pixel(id.xy);
     // One NaN would stay in the mean for ever.
     write_sample(id.xy, select(vec4(0.0, 0.0, 0.0, 1.0), sample, is_finite(sample)));

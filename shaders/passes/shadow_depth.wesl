@@ -1,7 +1,7 @@
 // Depth alone, of the first surface that stops light: what a shadow map wants.
 
 import package::camera::{TILE, depth_of_miss, unit_camera_ray};
-import package::caps::{MAX_SURFACES, TOO_MANY_SURFACES, check_loop_budget, report_cap};
+import package::feedback::{MAX_SURFACES, TOO_MANY_SURFACES, check_loop_budget, report_cap};
 import package::frame::frame;
 import package::math::FAR;
 import package::outputs::depth_output;

@@ -1,47 +1,23 @@
-// Linear colour becomes the picture: sRGB bytes with straight alpha, over any plain background.
+// Turns linear colour into the picture.
 
-import package::color::to_srgb;
-import package::frame::{BACKGROUND_SKY, BACKGROUND_TRANSPARENT, frame};
-import package::math::greatest;
-import package::switches::WRITE_LINEAR;
+import package::frame::frame;
+import package::switches::{FADES_FROM_LIVE, WRITE_LINEAR};
+import package::tone_mapping::develop;
 
 @group(1) @binding(0) var linear_color: texture_2d<f32>;
 @group(1) @binding(1) var color_output: texture_storage_2d<rgba8unorm, write>;
 @group(1) @binding(2) var linear_output: texture_storage_2d<rgba16float, write>;
-
-// Leaves all but the brightest colours as they are, and rolls those off toward white.
-fn roll_off(color: vec3f) -> vec3f {
-    const KNEE = 0.72;
-    let peak = greatest(color);
-    if frame.tone_maps == 0u || peak <= KNEE {
-        return color;
-    }
-    let excess = (peak - KNEE) / (1.0 - KNEE);
-    let rolled = KNEE + (1.0 - KNEE) * excess / (1.0 + excess);
-    let burnt = 0.2 * (peak - rolled);
-    return mix(color * (rolled / peak), vec3(rolled), burnt / (1.0 + burnt));
-}
-
-fn develop(light: vec4f) -> vec4f {
-    let exposed = max(light.rgb, vec3(0.0));
-    if frame.background == BACKGROUND_SKY {
-        return vec4(to_srgb(roll_off(exposed)), 1.0);
-    }
-    // Light that covers nothing, such as a glint on glass, needs some alpha to be seen.
-    let alpha = saturate(max(light.a, 0.5 * greatest(exposed)));
-    let color = roll_off(exposed / max(alpha, 1e-6));
-    if frame.background == BACKGROUND_TRANSPARENT {
-        return vec4(to_srgb(color), alpha);
-    }
-    return vec4(to_srgb(color * alpha + frame.background_color * (1.0 - light.a)), 1.0);
-}
+@group(1) @binding(3) var live_picture: texture_2d<f32>;
 
 @compute @workgroup_size(16, 8)
 fn tone_map(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= frame.size) {
         return;
     }
-    let light = textureLoad(linear_color, id.xy, 0);
+    var light = textureLoad(linear_color, id.xy, 0);
+    if FADES_FROM_LIVE {
+        light = mix(light, textureLoad(live_picture, id.xy, 0), frame.live_share);
+    }
     textureStore(color_output, id.xy, develop(light));
     if WRITE_LINEAR {
         textureStore(linear_output, id.xy, light);

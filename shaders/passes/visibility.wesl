@@ -1,8 +1,8 @@
 // Primary visibility: one ray through each pixel's centre, and no light.
 
 import package::camera::{TILE, camera_ray, depth_of_miss};
-import package::caps::check_loop_budget;
 import package::color::to_srgb;
+import package::feedback::check_loop_budget;
 import package::frame::frame;
 import package::math::FAR;
 import package::outputs::write_geometry;

@@ -2,7 +2,10 @@
 
 import package::frame::{BACKGROUND_SKY, frame};
 import package::math::{LARGEST_HALF, least};
+import package::outputs::{write_geometry, write_object};
+import package::shade::shading::Shading;
 import package::shade::sky::{hazy_sky, sun_disc};
+import package::trace::ray::NO_OBJECT;
 
 @group(1) @binding(0) var sample_output: texture_storage_2d<rgba16float, write>;
 
@@ -20,4 +23,17 @@ fn see_background(transmittance: vec3f, direction: vec3f) -> vec4f {
 fn write_sample(pixel: vec2u, sample: vec4f) {
     let exposed = clamp(sample.rgb * frame.exposure, vec3(-LARGEST_HALF), vec3(LARGEST_HALF));
     textureStore(sample_output, pixel, vec4(exposed, sample.a));
+}
+
+// Mixes the layers into a sample, and writes that with the geometry of a picture's first one.
+fn write_shading(pixel: vec2u, shading: Shading) {
+    var sample = vec4(shading.transmittance * (shading.sunlight + shading.other_light), 1.0);
+    if shading.object == NO_OBJECT {
+        sample = see_background(shading.transmittance, shading.last_direction);
+    }
+    write_sample(pixel, sample + vec4(shading.in_scattered, 0.0));
+    if frame.sample == 0u {
+        write_geometry(pixel, shading.first_depth, shading.first_normal);
+        write_object(pixel, shading.first_object);
+    }
 }

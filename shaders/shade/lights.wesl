@@ -35,7 +35,9 @@ fn illumination(number: u32, at: Ray) -> Illumination {
     let spent = squared / (light.range * light.range);
     let fade = saturate(1.0 - spent * spent);
     let reach = select(sqrt(squared) - light.radius, 0.0, light.radius < 0.0);
-    return Illumination(to_light * inverseSqrt(squared), light.color * (fade * fade / squared), reach);
+    let direction = to_light * inverseSqrt(squared);
+    let in_cone = saturate(light.cone_offset - dot(direction, light.cone_axis));
+    return Illumination(direction, light.color * (fade * fade * in_cone * in_cone / squared), reach);
 }
 
 // What is left of `unshaded` after the way to its light.

@@ -1,9 +1,9 @@
 // Paths of light, followed back from a surface.
 
-import package::caps::{MAX_SURFACES, TOO_MANY_SURFACES, report_cap};
+import package::emitters::direct::{emitted_light, share_of_bounced_ray};
+import package::feedback::{MAX_SURFACES, TOO_MANY_SURFACES, report_cap};
 import package::frame::frame;
 import package::math::{FAR, greatest};
-import package::shade::emitters::{emitted_light, emitter_pdf};
 import package::shade::ground::{ground_albedo, ray_from_ground, time_to_ground};
 import package::shade::lights::{illumination, light_count, sample_sun, shadowed};
 import package::shade::sampler::sample_pair;
@@ -12,7 +12,7 @@ import package::shade::sky::{mirrored_sky, sky_radiance};
 import package::shade::surface::{Surface, matte_surface, reflectance, surface_at};
 import package::switches::{HAS_EMITTERS, HAS_GLASS, HAS_GROUND};
 import package::trace::grid::EMPTY;
-import package::trace::material::{is_block, is_translucent};
+import package::trace::material::{is_block, is_translucent, material_of};
 import package::trace::ray::Ray;
 import package::trace::scene::{Hit, is_hit, normal_of, ray_from, trace, transmittance_to};
 
@@ -30,6 +30,8 @@ struct Path {
     least_alpha: f32,
     // Until its first reflection a path that leaves the scene shows the background, not the sky's light.
     sees_background: bool,
+    // How far the first bounce's ray went.
+    first_distance: f32,
 }
 
 // A point where a path bounces.
@@ -46,12 +48,11 @@ const CROSSES = 2u;
 const BOUNCES = 3u;
 
 fn camera_path(ray: Ray) -> Path {
-    return Path(ray, vec3(1.0), vec3(0.0), 0u, 0u, 0.0, 0.0, true);
+    return Path(ray, vec3(1.0), vec3(0.0), 0u, 0u, 0.0, 0.0, true, 0.0);
 }
 
 // Light from the sun and the other lights. `in_the_open` gets the sun's part as if nothing shaded it.
-fn sampled_light(surface: Surface, start: Ray, in_the_open: ptr<function, vec3f>) -> vec3f {
-    let random = sample_pair();
+fn sampled_light(surface: Surface, start: Ray, random: vec2f, in_the_open: ptr<function, vec3f>) -> vec3f {
     var total = vec3(0.0);
     for (var number = 0u; number < light_count(); number++) {
         var light = illumination(number, start);
@@ -71,11 +72,15 @@ fn sampled_light(surface: Surface, start: Ray, in_the_open: ptr<function, vec3f>
 }
 
 // Adds the direct light at a vertex, and turns the path in a new direction. Returns the vertex's light in the open.
-fn bounce(path: ptr<function, Path>, vertex: Vertex) -> vec3f {
+fn bounce(path: ptr<function, Path>, vertex: Vertex, takes_lights: bool) -> vec3f {
     var surface = vertex.surface;
     surface.alpha = max(surface.alpha, (*path).least_alpha);
     var sun_in_the_open = vec3(0.0);
-    var direct = sampled_light(surface, vertex.start, &sun_in_the_open);
+    let toward_sun = sample_pair();
+    var direct = vec3(0.0);
+    if takes_lights {
+        direct = sampled_light(surface, vertex.start, toward_sun, &sun_in_the_open);
+    }
     if HAS_EMITTERS {
         direct += emitted_light(surface, vertex.start);
     }
@@ -119,10 +124,10 @@ fn cross_interface(path: ptr<function, Path>, hit: Hit, choice: f32) -> u32 {
 
 // The share of a hit's emission that is this path's to count. Aiming at emitters has counted the rest.
 fn emission_share(path: Path, hit: Hit) -> f32 {
-    if !HAS_EMITTERS || path.pdf == 0.0 || !is_block(hit.voxel) {
+    if !HAS_EMITTERS || path.pdf == 0.0 || !is_block(hit.voxel) || material_of(hit.voxel).emission == 0.0 {
         return 1.0;
     }
-    return path.pdf / (path.pdf + emitter_pdf(hit));
+    return share_of_bounced_ray(hit, path.pdf);
 }
 
 // Takes a path to the end of the segment that `hit` ends, adds the light found there, and tells what it does next.
@@ -157,22 +162,43 @@ fn arrive(path: ptr<function, Path>, hit: Hit, vertex: ptr<function, Vertex>) ->
     return BOUNCES;
 }
 
+// The part of a whole path's work that is wanted.
+struct PathPlan {
+    // Whether the sun and the other lights count at the first vertex.
+    takes_first_lights: bool,
+    // Russian roulette. From this bounce on, three times, only half of all paths go on. Those with a low number do.
+    first_halving: u32,
+    roulette_number: f32,
+}
+
+const FULL_PATH = PathPlan(true, 1000u, 0.0);
+
 // Follows a path from a vertex to its end. Returns that vertex's light in the open.
 //
 // The last bounce's ray still looks for the sky and for emitters, but is not shaded where it lands.
-fn follow_path(path: ptr<function, Path>, first: Vertex) -> vec3f {
+fn follow_path(path: ptr<function, Path>, first: Vertex, plan: PathPlan) -> vec3f {
     var vertex = first;
     var in_the_open = vec3(0.0);
+    var roulette = plan.roulette_number;
     var next = BOUNCES;
     while next == CROSSES || (next == BOUNCES && (*path).bounces < frame.bounces) {
         if next == BOUNCES {
+            if (*path).bounces - plan.first_halving < 3u {
+                roulette *= 2.0;
+                if roulette >= 1.0 {
+                    break;
+                }
+                (*path).throughput *= 2.0;
+            }
             let is_first = (*path).bounces == 0u;
-            in_the_open = select(in_the_open, bounce(path, vertex), is_first);
+            in_the_open = select(in_the_open, bounce(path, vertex, plan.takes_first_lights || !is_first), is_first);
         }
         if !(greatest((*path).throughput) > 0.0) {
             break;
         }
-        next = arrive(path, trace((*path).ray, time_to_ground((*path).ray)), &vertex);
+        let hit = trace((*path).ray, time_to_ground((*path).ray));
+        (*path).first_distance = select((*path).first_distance, hit.t, (*path).first_distance == 0.0);
+        next = arrive(path, hit, &vertex);
     }
     return in_the_open;
 }

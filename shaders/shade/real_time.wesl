@@ -1,12 +1,12 @@
 // Real-time shading: the opaque surface that a ray ends on, and the translucent layer before it.
 
-import package::camera::{depth_of, depth_of_miss};
-import package::caps::{MAX_SURFACES, TOO_MANY_SURFACES, report_cap};
+import package::feedback::{MAX_SURFACES, TOO_MANY_SURFACES, report_cap};
 import package::frame::frame;
 import package::math::{FAR, greatest, mean};
 import package::shade::ground::{ground_share, ray_from_ground, time_to_ground};
 import package::shade::lights::{illumination, light_count, shadowed};
 import package::shade::occlusion::sky_visibility;
+import package::shade::shading::{LEAST_LIGHT, Shading, note_first_hit, nothing_seen};
 import package::shade::sky::{fog_color, fog_transmittance_along, has_fog, mirrored_sky, sky_light};
 import package::shade::surface::{Surface, is_glossy, matte_surface, reflectance, surface_at};
 import package::switches::{HAS_GLASS, HAS_GROUND};
@@ -14,27 +14,8 @@ import package::trace::atlas::FacePoint;
 import package::trace::grid::EMPTY;
 import package::trace::material::is_translucent;
 import package::trace::objects::{grid_of, has_main_grid, ray_in_object};
-import package::trace::ray::{MAIN_OBJECT, NO_OBJECT, Ray};
-import package::trace::scene::{is_hit, normal_of, ray_from, trace, transmittance_to};
-
-// A ray stops once less light than this gets through the translucent surfaces before it.
-const LEAST_LIGHT = 0.002;
-
-struct Shading {
-    // The opaque surface, whose object is `NO_OBJECT` if there is none.
-    object: u32,
-    depth: f32,
-    normal: vec3f,
-    sunlight: vec3f,
-    other_light: vec3f,
-    // Glass and fog: the light that they add, and the share of what lies behind that they let through.
-    in_scattered: vec3f,
-    transmittance: vec3f,
-    // The first surface of any kind.
-    first_object: u32,
-    first_depth: f32,
-    first_normal: vec3f,
-}
+import package::trace::ray::{MAIN_OBJECT, Ray};
+import package::trace::scene::{is_hit, ray_from, trace, transmittance_to};
 
 struct DirectLight {
     sun: vec3f,
@@ -78,13 +59,7 @@ fn ground_sky_visibility(start: Ray) -> f32 {
 }
 
 fn shade(camera: Ray) -> Shading {
-    var shading: Shading;
-    shading.object = NO_OBJECT;
-    shading.depth = depth_of_miss();
-    shading.first_object = NO_OBJECT;
-    shading.first_depth = depth_of_miss();
-    shading.transmittance = vec3(1.0);
-
+    var shading = nothing_seen(camera);
     var ray = camera;
     var travelled = 0.0;
     for (var crossed = 0u; crossed < select(1u, MAX_SURFACES, HAS_GLASS); crossed++) {
@@ -101,9 +76,7 @@ fn shade(camera: Ray) -> Shading {
         }
         travelled += hit.t;
         if crossed == 0u {
-            shading.first_object = hit.object;
-            shading.first_depth = depth_of(hit);
-            shading.first_normal = select(normal_of(hit), vec3(0.0), on_ground);
+            note_first_hit(&shading, hit);
         }
         if on_ground || hit.voxel != EMPTY {
             var surface = matte_surface(vec3(0.0, 1.0, 0.0), -ray.direction, vec3(1.0));

@@ -2,18 +2,15 @@
 // and each use (Burley, "Practical Hash-based Owen Scrambling", 2020).
 
 import package::frame::frame;
-import package::math::PI;
+import package::math::{PI, hash};
 
 var<private> sampler_state: u32;
+var<private> sample_index: u32;
 
-fn hash(value: u32) -> u32 {
-    var x = (value ^ (value >> 16u)) * 0x7feb352du;
-    x = (x ^ (x >> 15u)) * 0x846ca68bu;
-    return x ^ (x >> 16u);
-}
-
-fn begin_sampling(pixel: vec2u) {
-    sampler_state = hash(pixel.x + hash(pixel.y + hash(frame.seed)));
+// Each place has a sequence of its own, and this takes one of its samples.
+fn begin_sampling(place: vec2u, index: u32) {
+    sample_index = index;
+    sampler_state = hash(place.x + hash(place.y + hash(frame.seed)));
 }
 
 // Each bit is flipped by a function of the bits below it, which on reversed bits is an Owen scramble.
@@ -37,7 +34,7 @@ fn pascal(index: u32) -> u32 {
 // The next two numbers in 0..1 of this pixel's sample.
 fn sample_pair() -> vec2f {
     sampler_state = hash(sampler_state + 0x9e3779b9u);
-    let index = reverseBits(scramble(reverseBits(frame.sample), sampler_state));
+    let index = reverseBits(scramble(reverseBits(sample_index), sampler_state));
     let seeds = sampler_state * vec2(0x2c1b3c6du, 0x297a2d39u);
     let point = vec2(scramble(index, seeds.x), scramble(pascal(index), seeds.y));
     return vec2f(reverseBits(point) >> vec2(8u)) / 16777216.0;

@@ -48,18 +48,28 @@ fn refractive_index(voxel: u32) -> f32 {
     return select(1.0, material_of(voxel).ior, voxel != EMPTY);
 }
 
-// Reflects or refracts where the medium changes, with the chance that Fresnel's equations give.
-fn sample_interface(hit: Hit, direction: vec3f, choice: f32) -> vec3f {
-    let roughness = material_of(select(hit.voxel, hit.medium, hit.voxel == EMPTY)).roughness;
-    let facet = sample_facet(normal_of(hit), -direction, roughness * roughness, sample_pair());
+struct Refraction {
+    direction: vec3f,
+    // The share that is reflected instead, by Fresnel's equations. It is one if no light gets through.
+    reflectance: f32,
+}
+
+// What a change of medium does to a ray, at a facet with this normal.
+fn refraction(hit: Hit, direction: vec3f, facet: vec3f) -> Refraction {
     let ratio = refractive_index(hit.medium) / refractive_index(hit.voxel);
     let arriving = max(-dot(direction, facet), 1e-6);
     let leaving = sqrt(max(1.0 - ratio * ratio * (1.0 - arriving * arriving), 0.0));
     let a = vec2(ratio * arriving, arriving);
     let b = vec2(leaving, ratio * leaving);
     let amplitudes = (a - b) / (a + b);
-    if choice < 0.5 * dot(amplitudes, amplitudes) {
-        return reflect(direction, facet);
-    }
-    return normalize(ratio * direction + (ratio * arriving - leaving) * facet);
+    let bent = normalize(ratio * direction + (ratio * arriving - leaving) * facet);
+    return Refraction(bent, select(0.5 * dot(amplitudes, amplitudes), 1.0, leaving == 0.0));
+}
+
+// Reflects or refracts where the medium changes.
+fn sample_interface(hit: Hit, direction: vec3f, choice: f32) -> vec3f {
+    let roughness = material_of(select(hit.voxel, hit.medium, hit.voxel == EMPTY)).roughness;
+    let facet = sample_facet(normal_of(hit), -direction, roughness * roughness, sample_pair());
+    let boundary = refraction(hit, direction, facet);
+    return select(boundary.direction, reflect(direction, facet), choice < boundary.reflectance);
 }

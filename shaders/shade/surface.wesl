@@ -1,7 +1,7 @@
 // How a surface reflects: a Lambert lobe, and a GGX lobe for metal and gloss.
 
 import package::math::greatest;
-import package::switches::HAS_BLOCKS;
+import package::switches::HAS_GLOSS;
 import package::trace::atlas::face_color;
 import package::trace::material::{is_block, is_translucent, material_of};
 import package::trace::scene::{Hit, normal_of};
@@ -47,7 +47,7 @@ fn surface_at(hit: Hit, direction: vec3f) -> Surface {
 }
 
 fn is_glossy(surface: Surface) -> bool {
-    return HAS_BLOCKS && greatest(surface.specular) > 0.0;
+    return HAS_GLOSS && greatest(surface.specular) > 0.0;
 }
 
 // The density of microfacets that face `middle`, times π.

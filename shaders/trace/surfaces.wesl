@@ -11,6 +11,9 @@ import package::trace::walk::{
     GridRay, Walk, begin_walk, least_axis, leave_cube, walk_cell, walk_is_over, walk_normal, walk_to_solid,
 };
 
+// How far along the last shadow ray something opaque was.
+var<private> blocker_t = 0.0;
+
 // A walk, with what it takes to tell a surface from a solid cell.
 struct Segment {
     ray: GridRay,
@@ -111,6 +114,7 @@ fn transmittance_in_grid(grid: Grid, start: Segment) -> vec3f {
         }
         if !HAS_GLASS || (segment.voxel != EMPTY && !is_translucent(segment.voxel)) {
             light = vec3(0.0);
+            blocker_t = walk.t;
             break;
         }
         segment.medium = segment.voxel;

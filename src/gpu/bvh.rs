@@ -26,9 +26,9 @@ pub(super) struct Bounded {
 #[repr(C)]
 pub(super) struct Child {
     center: Vec3,
-    index: u32,
+    pub index: u32,
     reach: Vec3,
-    layers: u32,
+    pub layers: u32,
 }
 
 impl From<Bounded> for Child {

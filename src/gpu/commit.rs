@@ -50,11 +50,7 @@ impl PackedScene {
         for (position, chunk) in chunks {
             let traits = chunk.as_ref().map(|chunk| chunk.traits).unwrap_or_default();
             self.traits |= traits;
-            if traits.contains(BlockTraits::EMISSIVE) {
-                packed.glowing.extend(grid.chunk(position).map(|chunk| (position, chunk.clone())));
-            } else {
-                packed.glowing.remove(&position);
-            }
+            packed.set_glowing(position, grid.chunk(position).filter(|_| traits.contains(BlockTraits::EMISSIVE)));
             if let Some(ball) = &mut packed.ball
                 && let Some(chunk) = grid.chunk(position)
             {

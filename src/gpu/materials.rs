@@ -19,6 +19,8 @@ bitflags::bitflags! {
         const INVISIBLE = 32;
         /// A block that the palette does not have, or not yet.
         const UNKNOWN = 64;
+        /// It can mirror something, or let something through.
+        const GLOSSY = 128;
     }
 }
 
@@ -31,6 +33,8 @@ impl BlockTraits {
         traits.set(Self::TRANSLUCENT, block.material.visibility == Visibility::Translucent);
         traits.set(Self::INVISIBLE, block.material.visibility == Visibility::Empty);
         traits.set(Self::EMISSIVE, block.material.emission > 0.0);
+        let is_smooth = block.material.roughness < 1.0 || block.material.metal > 0.0;
+        traits.set(Self::GLOSSY, is_smooth || traits.contains(Self::TRANSLUCENT));
         traits
     }
 }
@@ -44,7 +48,7 @@ fn valid_tiles(block: &Block, palette: &Palette) -> Option<[u32; 6]> {
 /// `Material` in `shaders/trace/material.wesl`.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable, ShaderType)]
 #[repr(C)]
-pub(super) struct Material {
+pub(crate) struct Material {
     color_and_traits: u32,
     tint: u32,
     emission: f32,
@@ -58,6 +62,10 @@ pub(super) struct Material {
 impl Material {
     fn traits(&self) -> BlockTraits {
         BlockTraits::from_bits_retain(self.color_and_traits.to_le_bytes()[3])
+    }
+
+    pub fn glows(&self) -> bool {
+        self.emission > 0.0
     }
 
     /// The mean over its colours of the light that it gives off.
@@ -78,7 +86,7 @@ struct MaterialRow {
 
 /// A row for each block, and a last one for ids that the palette does not know.
 #[derive(Clone)]
-pub(super) struct Materials(Vec<MaterialRow>);
+pub(crate) struct Materials(Vec<MaterialRow>);
 
 impl Materials {
     pub fn new(palette: &Palette) -> Self {
@@ -112,6 +120,11 @@ impl Materials {
     pub fn traits(&self, voxel: Voxel) -> BlockTraits {
         let plain = if voxel.is_empty() { BlockTraits::INVISIBLE } else { BlockTraits::default() };
         self.of(voxel).map_or(plain, Material::traits)
+    }
+
+    /// Whether it only adds blocks to `earlier`.
+    pub fn extends(&self, earlier: &Self) -> bool {
+        self.bytes().starts_with(bytemuck::cast_slice(&earlier.0[..earlier.0.len() - 1]))
     }
 
     /// Whether chunks that were packed under `earlier` are still right.

@@ -11,6 +11,7 @@ mod brick_boxes;
 mod bvh;
 mod chunk_table;
 mod commit;
+mod disturbances;
 mod emitters;
 mod error;
 mod leaps;
@@ -32,6 +33,7 @@ mod upload;
 mod writes;
 
 pub(crate) use atlas_texture::AtlasLayout;
+pub(crate) use disturbances::{Disturbance, SceneWatch};
 pub(crate) use emitters::Emitters;
 pub use error::UploadError;
 pub(crate) use materials::BlockTraits;

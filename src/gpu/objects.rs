@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use encase::ShaderType;
-use glam::{DMat3, DQuat, DVec3, IVec3, UVec3, Vec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3, IVec3, Mat3, UVec3, Vec3};
 use slotmap::SecondaryMap;
 
 use super::ball::Ball;
@@ -11,7 +11,7 @@ use super::object_numbers::ObjectNumbers;
 use super::packed_grid::PackedGrid;
 use super::packed_scene::PackedScene;
 use super::tables::Block;
-use crate::world::{CellBox, Chunk, GridId, Object, Scene};
+use crate::world::{CellBox, Chunk, GridId, Object, Scene, Transform};
 
 /// Splits a position into a cell and an offset in `0..1`, which keeps it as exact far from the origin as near it.
 pub(crate) fn split_position(position: DVec3) -> (IVec3, Vec3) {
@@ -89,6 +89,29 @@ impl Placement {
     }
 }
 
+/// An object, as read back from its blocks.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Drawn {
+    pub transform: DAffine3,
+    pub cells: CellBox,
+    pub grid_block: u32,
+}
+
+impl Drawn {
+    pub fn of(blocks: &[Block], number: u32) -> Option<Self> {
+        let placement: Placement = bytemuck::cast(*blocks.get(number as usize)?);
+        let grid_block =
+            Some(placement.grid_and_flags % (1 << Placement::GENERATION.trailing_zeros())).filter(|&at| at != 0)?;
+        let grid: GridHeader = bytemuck::cast(blocks[grid_block as usize]);
+        let Placement { x_axis, y_axis, z_axis, pivot_offset_x, pivot_offset_y, pivot_offset_z, .. } = placement;
+        let axes = Mat3::from_cols(x_axis, y_axis, z_axis).as_dmat3() / f64::from(x_axis.length_squared());
+        let pivot =
+            placement.pivot_cell.as_dvec3() + Vec3::new(pivot_offset_x, pivot_offset_y, pivot_offset_z).as_dvec3();
+        let transform = DAffine3::from_mat3_translation(axes, pivot - axes * grid.pivot().as_dvec3());
+        Some(Self { transform, cells: grid.cells(), grid_block })
+    }
+}
+
 /// The largest object whose cells are the scene's own. Rays enter it with no search and no transform.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct MainObject {
@@ -110,11 +133,12 @@ struct GridEntry {
 }
 
 /// An object whose grid has glowing voxels.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct GlowingObject {
+    /// As rays know it, which is zero for the main object.
     pub number: u32,
-    pub object: Object,
-    /// The corner of its grid's table.
-    pub origin: IVec3,
+    pub grid: GridId,
+    pub transform: Transform,
 }
 
 /// Placements, grids and tree nodes, each a block of the tables.
@@ -213,7 +237,7 @@ impl ObjectTable {
         });
         if grid.glows {
             let number = if is_main { 0 } else { number };
-            self.glowing.push(GlowingObject { number, object: *object, origin: grid.header.origin });
+            self.glowing.push(GlowingObject { number, grid: object.grid, transform });
         }
         if is_main {
             return;
@@ -246,13 +270,23 @@ impl ObjectTable {
             count += 1;
             let Some(known) = self.grids.get_mut(id).filter(|known| known.glows == now.glows) else { return false };
             if (known.header, known.ball) != (now.header, now.ball) {
-                let is_alone = self.main_grid == Some(id) && !known.is_in_tree && !now.glows;
+                let is_alone = self.main_grid == Some(id) && !known.is_in_tree;
                 let Some(main) = self.main.as_mut().filter(|_| is_alone) else { return false };
                 main.grid = now.header;
-                *known = now;
+                *known = GridEntry { block: known.block, ..now };
             }
         }
         count == self.grids.len()
+    }
+
+    /// The blocks, from which [`Drawn::of`] reads the objects.
+    pub fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
+    /// The block of a grid that some object shows.
+    pub fn block_of(&self, grid: GridId) -> Option<u32> {
+        self.grids.get(grid)?.block
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -9,9 +9,11 @@ use super::UploadError;
 use super::allocator::Allocator;
 use super::ball::Ball;
 use super::chunk_table::{ChunkTable, TableShape};
+use super::emitters::GlowingChunk;
 use super::leaps::{Leaps, Obstacles};
 use super::record_store::RecordStore;
 use super::writes::Pool;
+use crate::stamp::Stamp;
 use crate::world::{CellBox, Changes, Chunk, Grid, Revision};
 
 /// The most cells on one axis of a resident grid. The shader counts cells in the mantissa of an `f32`.
@@ -46,7 +48,9 @@ pub(super) struct PackedGrid {
     /// Round every resident voxel too, if the grid was small when its table was made.
     pub ball: Option<Ball>,
     /// The chunks that give off light.
-    pub glowing: FxHashMap<IVec3, Chunk>,
+    pub glowing: FxHashMap<IVec3, GlowingChunk>,
+    /// Changes whenever those do.
+    pub glowing_stamp: Stamp,
     /// Positions whose chunk may differ from the resident one, oldest first.
     pub pending: VecDeque<IVec3>,
     queued: FxHashSet<IVec3>,
@@ -154,7 +158,10 @@ impl PackedGrid {
         if self.shape() == shape {
             return;
         }
-        self.glowing.retain(|&position, _| shape.is_some_and(|shape| shape.positions.contains(position)));
+        let is_outside = |position: &IVec3| !shape.is_some_and(|shape| shape.positions.contains(*position));
+        if self.glowing.extract_if(|position, _| is_outside(position)).count() > 0 {
+            self.glowing_stamp = Stamp::default();
+        }
         if let Some(shape) = shape.filter(|&shape| !self.needs_new_table(shape)) {
             return self.slide(shape.positions, store);
         }
@@ -179,6 +186,14 @@ impl PackedGrid {
         }
         entering.into_iter().for_each(|slab| self.leaps.enter(table, slab));
         self.bounds = self.visible_bounds();
+    }
+
+    /// Notes what a position holds now, if that gives off light.
+    pub fn set_glowing(&mut self, position: IVec3, chunk: Option<&Chunk>) {
+        if self.glowing.remove(&position).is_some() || chunk.is_some() {
+            self.glowing.extend(chunk.map(|chunk| (position, GlowingChunk::new(chunk.clone()))));
+            self.glowing_stamp = Stamp::default();
+        }
     }
 
     /// Takes the oldest pending position off the queue.

@@ -6,9 +6,10 @@ use glam::IVec3;
 use wgpu::{Buffer, CommandEncoder, Device, Queue};
 
 use super::atlas_texture::AtlasTexture;
-use super::emitters::Emitters;
+use super::disturbances::{Disturbance, EditLog, SceneWatch};
+use super::emitters::{Emitters, GlowingChunk};
 use super::materials::{BlockTraits, Materials};
-use super::objects::{MainObject, ObjectTable};
+use super::objects::{GlowingObject, MainObject, ObjectTable};
 use super::packed_grid::TableLimits;
 use super::packed_scene::PackedScene;
 use super::plan::Plan;
@@ -57,8 +58,12 @@ pub struct GpuGridResident {
     atlas_source: Option<Arc<Atlas>>,
     objects: ObjectTable,
     objects_stamp: Option<Stamp>,
-    /// Only the path tracer wants these, so they are gathered when it asks.
+    /// Only paths want these, so they are gathered when a frame asks.
     emitters: OnceLock<Emitters>,
+    /// What those are made from.
+    glowing: Vec<(GlowingObject, Stamp)>,
+    edits: EditLog,
+    identity: Stamp,
     /// Changes whenever the picture may.
     stamp: Stamp,
     refused: Option<(SceneState, UploadError)>,
@@ -97,6 +102,9 @@ impl GpuGridResident {
             objects,
             objects_stamp: None,
             emitters: OnceLock::new(),
+            glowing: Vec::new(),
+            edits: EditLog::default(),
+            identity: Stamp::default(),
             stamp: Stamp::default(),
             refused: None,
         }
@@ -194,6 +202,7 @@ impl GpuGridResident {
                 self.pools.move_into(encoder, room, PerPool::default());
                 self.packed = upload.packed;
                 self.adopt_materials(scene.palette, new_materials);
+                self.edits.note_everything();
                 stats.chunks = upload.chunks;
                 changed = true;
                 upload.writes
@@ -201,6 +210,7 @@ impl GpuGridResident {
             Change::Patch(plan) => {
                 self.pools.move_into(encoder, room, self.packed.pool_words());
                 self.adopt_materials(scene.palette, new_materials);
+                self.edits.note(&plan, &self.packed);
                 stats.chunks = plan.chunk_count;
                 changed |= plan.changes_picture();
                 self.packed.commit(scene, plan)
@@ -221,7 +231,7 @@ impl GpuGridResident {
         }
         if changed {
             self.stamp = Stamp::default();
-            self.emitters = OnceLock::new();
+            self.follow_glowing();
         }
         Ok(UploadStats {
             bytes: stats.bytes + stats.voxel_bytes,
@@ -279,8 +289,23 @@ impl GpuGridResident {
         bytes
     }
 
+    /// Drops the emitters if a glowing chunk or object has changed. Other edits leave them as they are.
+    fn follow_glowing(&mut self) {
+        let state = |&object: &GlowingObject| (object, self.packed.grids[&object.grid].glowing_stamp);
+        if !self.objects.glowing.iter().map(state).eq(self.glowing.iter().copied()) {
+            self.glowing = self.objects.glowing.iter().map(state).collect();
+            self.emitters = OnceLock::new();
+        }
+    }
+
     fn adopt_materials(&mut self, palette: &Palette, materials: Option<Materials>) {
         if let Some(materials) = materials {
+            if !materials.extends(&self.packed.materials) {
+                self.edits.note_everything();
+                self.emitters = OnceLock::new();
+                let grids = self.packed.grids.values_mut();
+                grids.flat_map(|grid| grid.glowing.values_mut()).for_each(GlowingChunk::forget_bricks);
+            }
             self.packed.materials = materials;
             self.palette = Some(palette.revision());
         }
@@ -341,7 +366,14 @@ impl GpuGridResident {
     }
 
     pub(crate) fn emitters(&self) -> &Emitters {
-        self.emitters.get_or_init(|| Emitters::new(&self.device, &self.packed, &self.objects, self.allowed))
+        self.emitters.get_or_init(|| Emitters::new(&self.device, &self.packed, &self.objects.glowing, self.allowed))
+    }
+
+    /// Where the scene has changed since the last call with this watch.
+    pub(crate) fn disturbances(&self, watch: &mut SceneWatch) -> Vec<Disturbance> {
+        let is_another_scene = watch.scene.replace(self.identity) != Some(self.identity);
+        let found = watch.catch_up(&self.edits, &self.objects, self.tables.objects_stamp);
+        if is_another_scene { vec![Disturbance::EVERYWHERE] } else { found }
     }
 }
 

@@ -1,6 +1,7 @@
 //! What this module writes is what the shaders read.
 
 use super::bvh::{self, Child};
+use super::emitters::{self, Emitter, GlowingBrick};
 use super::materials::{BlockTraits, Material};
 use super::objects::Placement;
 use super::writes::Pool;
@@ -16,6 +17,9 @@ fn layouts_match_the_shaders() {
     assert_layout("Material", &Material::default());
     assert_layout("Placement", &Placement::default());
     assert_layout("Child", &Child::default());
+    assert_layout("GlowingBrick", &GlowingBrick::default());
+    assert_layout("Emitter", &Emitter::default());
+    assert_eq!(size_of::<Emitter>(), struct_named("Emitter").2 as usize);
     // These are uploaded as they lie in memory.
     let sizes = [size_of::<GridHeader>(), size_of::<Material>(), size_of::<Placement>(), size_of::<Child>()];
     assert_eq!(sizes, ["Grid", "Material", "Placement", "Child"].map(|name| struct_named(name).2 as usize));
@@ -37,6 +41,7 @@ fn constants_match_the_shaders() {
     assert_constant("CASTS_NO_SHADOWS", Placement::CASTS_NO_SHADOWS);
     assert_constant("RECEIVES_NO_SHADOWS", Placement::RECEIVES_NO_SHADOWS);
     assert_constant("GENERATION", Placement::GENERATION);
+    assert_constant("NO_PARENT", emitters::NO_PARENT);
     assert_constant("LEAF", bvh::LEAF);
     assert_constant("MAX_TREE_DEPTH", bvh::MAX_DEPTH);
 }

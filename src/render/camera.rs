@@ -163,19 +163,20 @@ impl PixelRays {
         self.through(pixel.as_dvec2() + 0.5)
     }
 
-    /// The inverse of these rays. It takes a point, counted from `anchor`, to (x w, y w, t, w), where (x, y) is the
-    /// pixel whose ray passes through it after t lengths of its direction. The w is t if rays fan out, or else 1.
+    /// The inverse of these rays. It takes a point, counted from `anchor`, to (x w, y w, w), where (x, y) is the pixel
+    /// whose ray passes through it. The w is negative behind the eye.
     pub(super) fn pixel_from_scene(&self, anchor: DVec3) -> DMat4 {
         let (origin, direction) = (self.origin, self.direction);
         let counted_from = |point: DVec3| DMat4::from_translation(anchor - point);
         if direction.y_axis == DVec3::ZERO {
-            let axes = DMat3::from_cols(origin.x_axis, origin.y_axis, direction.z_axis);
-            return DMat4::from_mat3(axes.inverse()) * counted_from(origin.z_axis);
+            let along_axes =
+                DMat4::from_mat3(DMat3::from_cols(origin.x_axis, origin.y_axis, direction.z_axis).inverse());
+            let flattened = DMat4::from_cols(DVec4::X, DVec4::Y, DVec4::ZERO, DVec4::Z);
+            return flattened * along_axes * counted_from(origin.z_axis);
         }
         // Rays may start on a near plane, this many lengths of their directions from the eye.
         let near = origin.y_axis.length() / direction.y_axis.length();
-        let from_eye = DMat4::from_mat3(direction.inverse()) * counted_from(origin.z_axis - near * direction.z_axis);
-        DMat4::from_cols(DVec4::X, DVec4::Y, DVec4::Z + DVec4::W, -near * DVec4::Z) * from_eye
+        DMat4::from_mat3(direction.inverse()) * counted_from(origin.z_axis - near * direction.z_axis)
     }
 
     /// A pixel's width at a ray's origin, and what it gains along one length of the direction.

@@ -26,6 +26,60 @@ pub enum Mode {
     /// Only the depth of the first surface that is not translucent, for a host's shadow map.
     #[cfg_attr(feature = "cli", value(skip))]
     ShadowDepth,
+    /// Bounced light, lamps and reflections in real time
+    Live,
+    /// `Live` with the outputs of `Layers`. Edges are left for the host to smooth.
+    #[cfg_attr(feature = "cli", value(skip))]
+    LiveLayers,
+}
+
+impl Mode {
+    pub(super) fn is_live(self) -> bool {
+        matches!(self, Self::Live | Self::LiveLayers)
+    }
+
+    pub(super) fn has_layers(self) -> bool {
+        matches!(self, Self::Layers | Self::LiveLayers)
+    }
+}
+
+/// What live light may cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Quality {
+    /// A path for every 4 × 4 pixels, and shorter paths
+    Low,
+    /// A path for every 2 × 2 pixels
+    #[default]
+    High,
+}
+
+impl Quality {
+    /// The side in pixels of a texel of bounced light.
+    pub(super) fn texel_side(self) -> u32 {
+        match self {
+            Self::Low => 4,
+            Self::High => 2,
+        }
+    }
+
+    /// Both reach about as far across the picture.
+    pub(super) fn filter_rounds(self) -> u32 {
+        match self {
+            Self::Low => 3,
+            Self::High => 4,
+        }
+    }
+
+    /// The bounce from which Russian roulette ends half of the paths.
+    pub(super) fn first_halving(self) -> u32 {
+        match self {
+            Self::Low => 1,
+            Self::High => 2,
+        }
+    }
 }
 
 /// How rays find voxels. Both read the same buffers and give the same picture.
@@ -70,6 +124,8 @@ pub struct Frame {
     pub camera: Camera,
     /// What is shown.
     pub mode: Mode,
+    /// What live light may cost. Other modes ignore it.
+    pub quality: Quality,
     /// How rays find voxels.
     pub traversal: Traversal,
     /// Sun, sky, lights and fog.
@@ -80,7 +136,7 @@ pub struct Frame {
     pub exposure: f32,
     /// Whether the brightest colours roll off smoothly, rather than clip.
     pub tone_mapping: bool,
-    /// The samples after which `Lit` and `Path` stop refining. With `None` it is 16 for `Lit` and 256 for `Path`.
+    /// The samples after which a picture stops refining. With `None` it is 16 for `Lit`, 32 for `Live` and 256 for `Path`.
     pub samples: Option<u32>,
     /// The most surfaces that light is reflected by on a path, up to 64. At 1 there is direct light alone.
     pub bounces: u32,
@@ -96,6 +152,7 @@ impl Frame {
         Self {
             camera,
             mode: Mode::default(),
+            quality: Quality::default(),
             traversal: Traversal::default(),
             lighting: Lighting::default(),
             background: Background::default(),
@@ -127,6 +184,7 @@ impl Frame {
     pub fn sample_count(&self) -> u32 {
         match self.mode {
             Mode::Lit => self.samples.unwrap_or(16),
+            Mode::Live | Mode::LiveLayers => self.samples.unwrap_or(32),
             Mode::Path => self.samples.unwrap_or(256),
             _ => 1,
         }

@@ -13,6 +13,9 @@ use crate::world::{ObjectId, Scene};
 
 /// Drivers end a submission that runs for about two seconds, so a still goes in tiles, a few samples at a time.
 const TILE: UVec2 = UVec2::new(2048, 256);
+/// Live light looks at its neighbours, so its tiles are large, and have a margin that is drawn and thrown away.
+const LIVE_TILE: UVec2 = UVec2::new(2560, 1440);
+const LIVE_MARGIN: u32 = 64;
 const SUBMISSION_TIME: Duration = Duration::from_millis(50);
 const MAX_SAMPLES_AT_ONCE: u32 = 64;
 
@@ -107,26 +110,30 @@ impl Headless {
         mut take_band: impl FnMut(&Picture) -> std::io::Result<()>,
     ) -> Result<(), RenderError> {
         Picture::check_size(size)?;
-        let mut view = View::new(&self.gpu.device, size.min(TILE))?;
+        let (tile_size, margin) = if frame.mode.is_live() { (LIVE_TILE, LIVE_MARGIN) } else { (TILE, 0) };
+        let mut view = View::new(&self.gpu.device, size.min(tile_size))?;
         let mut done = 0.0;
-        for top in (0..size.y).step_by(TILE.y as usize) {
-            let band_size = UVec2::new(size.x, TILE.y.min(size.y - top));
+        for top in (0..size.y).step_by(tile_size.y as usize) {
+            let band_size = UVec2::new(size.x, tile_size.y.min(size.y - top));
             let pixels = band_size.element_product() as usize;
             let mut band = Picture { size: band_size, color: vec![[0; 4]; pixels], depth: vec![0.0; pixels] };
-            for left in (0..size.x).step_by(TILE.x as usize) {
-                let corner = UVec2::new(left, top);
-                view.resize(TILE.min(size - corner))?;
+            for left in (0..size.x).step_by(tile_size.x as usize) {
+                let kept = UVec2::new(left, top);
+                let kept_size = tile_size.min(size - kept);
+                let corner = kept.saturating_sub(UVec2::splat(margin));
+                view.resize((kept + kept_size + margin).min(size) - corner)?;
                 view.restart();
                 view.region = Region { corner, whole: size, ..view.region };
                 // Smoothing looks at neighbours, and would show the seams between tiles.
                 view.smooths_edges = false;
-                let share = view.size().as_dvec2().element_product() / size.as_dvec2().element_product();
+                let share = kept_size.as_dvec2().element_product() / size.as_dvec2().element_product();
                 self.finish(&mut view, frame, |tile_done| progress(done + share * tile_done))?;
                 done += share;
 
                 let tile = self.gpu.read_picture(&view)?;
-                paste(&mut band.color, size.x, &tile.color, tile.size.x, left);
-                paste(&mut band.depth, size.x, &tile.depth, tile.size.x, left);
+                let part = Region { corner: kept - corner, size: kept_size, whole: tile.size };
+                paste(&mut band.color, size.x, left, &tile.color, part);
+                paste(&mut band.depth, size.x, left, &tile.depth, part);
             }
             take_band(&band)?;
         }
@@ -187,8 +194,10 @@ impl Headless {
     }
 }
 
-fn paste<T: Copy>(band: &mut [T], band_width: u32, tile: &[T], tile_width: u32, left: u32) {
-    for (row, part) in band.chunks_exact_mut(band_width as usize).zip(tile.chunks_exact(tile_width as usize)) {
-        row[left as usize..][..part.len()].copy_from_slice(part);
+/// Copies a part of a tile into a band, from the column `left` on.
+fn paste<T: Copy>(band: &mut [T], band_width: u32, left: u32, tile: &[T], part: Region) {
+    let (width, rows) = (part.size.x as usize, tile.chunks_exact(part.whole.x as usize).skip(part.corner.y as usize));
+    for (row, tile_row) in band.chunks_exact_mut(band_width as usize).zip(rows) {
+        row[left as usize..][..width].copy_from_slice(&tile_row[part.corner.x as usize..][..width]);
     }
 }

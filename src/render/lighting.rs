@@ -21,7 +21,7 @@ pub struct Lighting {
     pub lights: Vec<Light>,
     /// Haze between the camera and what it sees.
     pub fog: Fog,
-    /// How much real-time shading darkens corners, from 0 to 1.
+    /// How much `Lit` darkens corners, from 0 to 1.
     pub ambient_occlusion: f32,
     /// The height of an endless, level ground that shows the background and catches shadows.
     pub ground: Option<f64>,
@@ -65,6 +65,7 @@ impl Lighting {
             )?;
             let range = light.range.unwrap_or(1.0);
             RenderError::unless(range > 0.0, "a light's range", range, "above 0")?;
+            light.cone.iter().try_for_each(Cone::validate)?;
         }
         let sky_light = sky.zenith.max(sky.horizon).max(sky.nadir) * sky.tint * sky.intensity;
         let colors = [sun.color, sky.zenith, sky.horizon, sky.nadir, sky.tint].into_iter().chain(fog.color);
@@ -95,7 +96,7 @@ pub struct Sun {
     pub direction: DVec3,
     /// Its light. Zero switches it off.
     pub color: Vec3,
-    /// Its angular radius, which softens path-traced shadows.
+    /// Its angular radius, which softens live and path-traced shadows.
     pub radius_degrees: f32,
     /// Whether voxels shade one another from it.
     pub casts_shadows: bool,
@@ -186,12 +187,55 @@ pub struct Light {
     pub radius: f32,
     /// Whether voxels shade one another from it.
     pub casts_shadows: bool,
+    /// The cone that a spot light shines in. A directional light ignores it.
+    pub cone: Option<Cone>,
+}
+
+/// Where a spot light shines. Angles count from its axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Cone {
+    /// The way that it points, of any length.
+    pub axis: DVec3,
+    /// Within this angle the light has its full strength.
+    pub inner_degrees: f32,
+    /// At this angle it has faded out.
+    pub outer_degrees: f32,
+}
+
+impl Cone {
+    /// A cone whose edge fades from `inner_degrees` to `outer_degrees`.
+    pub fn new(axis: impl Into<DVec3>, inner_degrees: f32, outer_degrees: f32) -> Self {
+        Self { axis: axis.into(), inner_degrees, outer_degrees }
+    }
+
+    fn validate(&self) -> Result<(), RenderError> {
+        let Self { axis, inner_degrees: inner, outer_degrees: outer } = *self;
+        RenderError::unless(axis.try_normalize().is_some(), "a spot light's axis", axis, "finite and not zero")?;
+        RenderError::unless(
+            outer > 0.0 && outer <= 180.0,
+            "a spot light's angle",
+            outer,
+            "above 0 and at most 180 degrees",
+        )?;
+        RenderError::unless(
+            (0.0..=outer).contains(&inner),
+            "a spot light's inner angle",
+            inner,
+            "from 0 to its outer one",
+        )
+    }
 }
 
 impl Light {
     /// A light that falls off with the square of the distance, and casts shadows.
     pub fn point(position: impl Into<DVec3>, color: Vec3, range: f32) -> Self {
-        Self { position: position.into(), range: Some(range), color, radius: 0.0, casts_shadows: true }
+        Self { position: position.into(), range: Some(range), color, radius: 0.0, casts_shadows: true, cone: None }
+    }
+
+    /// A point light that shines only in a cone.
+    pub fn spot(position: impl Into<DVec3>, color: Vec3, range: f32, cone: Cone) -> Self {
+        Self { cone: Some(cone), ..Self::point(position, color, range) }
     }
 
     /// A second sun, with hard shadows.

@@ -77,12 +77,15 @@ impl Pipelines {
             immediate_size: 0,
         });
         let constants = &pass.switches.constants();
+        // Every pass fills its workgroup memory before it reads any.
+        let compilation_options =
+            wgpu::PipelineCompilationOptions { constants, zero_initialize_workgroup_memory: false };
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(label),
             layout: Some(&layout),
             module: &module,
             entry_point: None,
-            compilation_options: wgpu::PipelineCompilationOptions { constants, ..Default::default() },
+            compilation_options,
             cache: None,
         });
         (pipeline, own_layout)

@@ -90,7 +90,7 @@ impl Renderer {
             Frame::new(Camera::looking_at([1.0; 3], [0.0; 3])).with_mode(Mode::Albedo).with_traversal(traversal);
         let scene = resident.bindings();
         let pass = passes::rays::pass(Switches::of(&frame, &scene), count);
-        let uniform = FrameUniform::new(&frame, &scene, Region::whole(pass.invocations), 0);
+        let uniform = FrameUniform::new(&frame, &scene, Region::whole(pass.invocations), 0, 0);
         let first = |buffer, stride: usize| BufferBinding {
             buffer,
             offset: 0,

@@ -48,7 +48,7 @@ impl<'a> Recorder<'a> {
         compute.set_bind_group(0, &self.scene_group, &[]);
         compute.set_bind_group(1, &own_group, &[]);
         let workgroups = (pass.invocations + pass.shader.workgroup - 1) / pass.shader.workgroup;
-        compute.dispatch_workgroups(workgroups.x, workgroups.y, 1);
+        compute.dispatch_workgroups(workgroups.x, workgroups.y, pass.depth);
     }
 
     fn bind(&self, pass: &Pass, layout: &wgpu::BindGroupLayout) -> BindGroup {

@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use wgpu::{CommandEncoder, Device};
 
-use super::caps::CapWarnings;
-use super::last_frame::LastFrame;
-use super::passes::{Setup, Store};
+use super::feedback::CapWarnings;
+use super::passes::Setup;
 use super::pipelines::{Cache, Pipelines};
-use super::recorder::Recorder;
+use super::recording::Recording;
 use super::switches::Switches;
-use super::uniforms::FrameUniform;
-use super::{Background, Frame, GpuTimer, Mode, RenderError, View};
+use super::{Background, Frame, GpuTimer, RenderError, View};
 use crate::gpu::{GpuGridResident, SceneBindings};
 
 /// Draws resident scenes on a borrowed device.
@@ -61,7 +59,8 @@ impl Renderer {
     /// Records one sample of `frame` into `view`, and tells whether there was anything to draw.
     ///
     /// While frame and scene stay the same, each call refines the picture, until the view
-    /// [is finished](View::is_finished). Calls may share an encoder, which must then be submitted.
+    /// [is finished](View::is_finished). Live light also carries what it has found from one frame to the next.
+    /// Calls may share an encoder, which must then be submitted.
     pub fn render(
         &self,
         encoder: &mut CommandEncoder,
@@ -79,41 +78,18 @@ impl Renderer {
         resident: &GpuGridResident,
         view: &mut View,
         frame: &Frame,
-        mut timer: Option<&mut GpuTimer>,
+        timer: Option<&mut GpuTimer>,
     ) -> Result<bool, RenderError> {
         frame.validate()?;
         let scene = resident.bindings();
         let setup = self.setup(&scene, view, frame);
         let sample = view.next_sample(frame, scene.stamp);
-        let starts_afresh = sample == Some(0);
-        let mut passes = sample.map_or_else(Vec::new, |sample| setup.passes(sample));
-        // Motion lasts for one frame, and the next takes it back to zero.
-        let motion = setup.motion().filter(|_| starts_afresh || view.shows_motion);
-        let last_frame = view.last_frame.as_ref().filter(|_| starts_afresh);
-        view.shows_motion = motion.is_some() && last_frame.is_some();
-        passes.extend(motion);
-        if passes.is_empty() {
+        if sample.is_none() && !view.shows_motion {
             return Ok(false);
         }
-
-        let emitters = (frame.mode == Mode::Path).then(|| resident.emitters());
-        let uniform = FrameUniform::new(frame, &scene, view.region, sample.unwrap_or_default())
-            .with_emitters(emitters)
-            .with_last_frame(last_frame, &scene);
-        let tables = &scene.tables.buffer;
-        let recorder = Recorder::new(self, &scene, &uniform, &view.textures)
-            .with_buffer(Store::Caps, view.caps.buffer.as_entire_buffer_binding())
-            .with_buffer(Store::Emitters, emitters.map_or(tables, |it| &it.buffer).as_entire_buffer_binding())
-            .with_buffer(Store::EarlierObjects, last_frame.map_or(tables, |it| &it.objects).as_entire_buffer_binding());
-        for pass in &passes {
-            recorder.record(encoder, pass, timer.as_deref_mut());
-        }
-
-        if starts_afresh && view.extras.motion {
-            let rays = frame.camera.rays(view.region.whole);
-            view.last_frame = Some(LastFrame::new(self.device(), encoder, view.last_frame.take(), rays, &scene));
-        }
-        if view.caps.count_frame() && setup.switches.intersects(Switches::HAS_GLASS | Switches::DRIVER_LIMITS_LOOPS) {
+        Recording { renderer: self, encoder: &mut *encoder, timer, resident, scene, frame, setup }.record(view, sample);
+        if view.feedback.count_frame() && setup.switches.intersects(Switches::HAS_GLOSS | Switches::DRIVER_LIMITS_LOOPS)
+        {
             self.warn_of_caps(encoder, view);
         }
         Ok(true)
@@ -122,6 +98,7 @@ impl Renderer {
     fn setup(&self, scene: &SceneBindings, view: &View, frame: &Frame) -> Setup {
         Setup {
             mode: frame.mode,
+            quality: frame.quality,
             switches: Switches::of(frame, scene) | self.0.driver,
             extras: view.extras,
             size: view.size(),
@@ -131,7 +108,7 @@ impl Renderer {
 
     /// Records a look at the caps that a view's passes have reached so far.
     pub(super) fn warn_of_caps(&self, encoder: &mut CommandEncoder, view: &View) {
-        self.0.cap_warnings.read(self.device(), encoder, &view.caps);
+        self.0.cap_warnings.read(self.device(), encoder, &view.feedback);
     }
 
     pub(super) fn device(&self) -> &Device {

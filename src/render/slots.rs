@@ -29,9 +29,16 @@ pub(super) enum Slot {
     Hits,
     /// The latest sample's linear colour.
     Sample,
+    /// The first, where that cannot be [`Output::Linear`].
+    FirstSample,
     Mean(Turn),
     /// The picture before its edges are smoothed.
     Jagged,
+    /// Live light's anti-aliased picture.
+    Antialiased(Turn),
+    /// Bounced light with its history, and between the rounds of its filter. These have sizes of their own.
+    LightHistory(Turn, UVec2),
+    FilteredLight(Turn, UVec2),
     /// One texel, bound in place of a texture that is switched off.
     Unused(TextureFormat),
 }
@@ -46,10 +53,14 @@ impl Slot {
     pub fn format(self) -> TextureFormat {
         match self {
             Self::Output(Output::Color) | Self::Jagged => TextureFormat::Rgba8Unorm,
-            Self::Output(Output::Linear) | Self::Sample => TextureFormat::Rgba16Float,
+            Self::Output(Output::Linear) | Self::Sample | Self::FirstSample | Self::Antialiased(_) => {
+                TextureFormat::Rgba16Float
+            }
             Self::Output(Output::Depth) => TextureFormat::R32Float,
             Self::Output(Output::Normal) | Self::Mean(_) => TextureFormat::Rgba32Float,
-            Self::Output(Output::Surface | Output::Veil) => TextureFormat::Rgba32Uint,
+            Self::Output(Output::Surface | Output::Veil) | Self::LightHistory(..) | Self::FilteredLight(..) => {
+                TextureFormat::Rgba32Uint
+            }
             Self::Output(Output::Object) => TextureFormat::R32Uint,
             Self::Output(Output::Motion) => TextureFormat::Rg32Float,
             Self::Hits => TextureFormat::Rgba32Sint,
@@ -63,7 +74,11 @@ impl Slot {
     }
 
     fn size(self, view_size: UVec2) -> UVec2 {
-        if matches!(self, Self::Unused(_)) { UVec2::ONE } else { view_size }
+        match self {
+            Self::Unused(_) => UVec2::ONE,
+            Self::LightHistory(_, size) | Self::FilteredLight(_, size) => size,
+            _ => view_size,
+        }
     }
 }
 
@@ -91,6 +106,19 @@ impl Textures {
         }
         let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
         others.entry(slot).or_insert_with(|| self.create(slot)).clone()
+    }
+
+    /// Frees the textures of bounced light.
+    pub fn drop_light(&mut self) {
+        let others = self.others.get_mut().unwrap_or_else(PoisonError::into_inner);
+        others.retain(|slot, _| !matches!(slot, Slot::LightHistory(..) | Slot::FilteredLight(..)));
+    }
+
+    /// Of all that have been made.
+    pub fn bytes(&self) -> u64 {
+        let others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+        let textures = self.outputs.iter().filter_map(OnceLock::get).chain(others.values()).map(TextureView::texture);
+        textures.map(|texture| texture.format().theoretical_memory_footprint(texture.size())).sum()
     }
 
     fn create(&self, slot: Slot) -> TextureView {

@@ -4,7 +4,7 @@ use super::{Frame, Projection, Traversal};
 use crate::gpu::{BlockTraits, SceneBindings};
 
 bitflags::bitflags! {
-    /// The overrides of `shaders/switches.wesl`, by the same names.
+    /// The overrides of `shaders/switches.wesl` and of the passes, by the same names.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub(super) struct Switches: u32 {
         const PLAIN_TRAVERSAL = 1;
@@ -26,6 +26,11 @@ bitflags::bitflags! {
         const HAS_EMITTERS = 1 << 16;
         const HAS_LIGHTS = 1 << 17;
         const HAS_GROUND = 1 << 18;
+        const HAS_GLOSS = 1 << 19;
+        const FADES_FROM_LIVE = 1 << 20;
+        const STEADY_PATTERN = 1 << 21;
+        const WIDER = 1 << 22;
+        const MUCH_WIDER = 1 << 23;
     }
 }
 
@@ -41,6 +46,7 @@ impl Switches {
         switches.set(Self::HAS_TEXTURES, scene.traits.contains(BlockTraits::TEXTURED));
         switches.set(Self::HAS_CUTOUTS, scene.traits.contains(BlockTraits::CUTOUT));
         switches.set(Self::HAS_GLASS, scene.traits.contains(BlockTraits::TRANSLUCENT));
+        switches.set(Self::HAS_GLOSS, scene.traits.contains(BlockTraits::GLOSSY));
         switches.set(Self::HAS_EMITTERS, scene.traits.contains(BlockTraits::EMISSIVE));
         switches.set(Self::HAS_LIGHTS, !frame.lighting.lights.is_empty());
         switches.set(Self::HAS_GROUND, frame.lighting.ground.is_some());

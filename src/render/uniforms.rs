@@ -3,11 +3,13 @@
 use encase::ShaderType;
 use glam::{DMat3, DVec2, DVec3, IVec3, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
+use super::history::{LiveStep, MAX_DISTURBANCES};
 use super::last_frame::LastFrame;
+use super::light_tree::Sightings;
 use super::view::Region;
-use super::{Background, Frame, Light, Lighting, Mode};
+use super::{Background, Cone, Frame, Light, Lighting};
 use crate::color::rgb_to_linear;
-use crate::gpu::{AtlasLayout, Emitters, GridHeader, SceneBindings, split_position};
+use crate::gpu::{AtlasLayout, Disturbance, Emitters, GridHeader, SceneBindings, split_position};
 
 /// `FAR` in `shaders/math.wesl`.
 pub(super) const FAR: f32 = 1e30;
@@ -50,7 +52,9 @@ pub(super) struct FrameUniform {
     tree_anchor: IVec3,
     emitter_count: u32,
     emitter_anchor: IVec3,
-    emitter_power: f32,
+    emitter_power_unit: f32,
+    clock: u32,
+    sightings_since: u32,
     size: UVec2,
     corner: UVec2,
     footprint: Vec2,
@@ -58,9 +62,14 @@ pub(super) struct FrameUniform {
     sample: u32,
     seed: u32,
     earlier_pixel_from_scene: Mat4,
-    earlier_direction: Mat3,
     has_earlier_frame: u32,
     earlier_object_count: u32,
+    texel_side: u32,
+    first_halving: u32,
+    history_gain: f32,
+    least_blend: f32,
+    live_share: f32,
+    disturbance_count: u32,
     sun_direction: Vec3,
     sun_radius: f32,
     sun_color: Vec3,
@@ -85,6 +94,8 @@ pub(super) struct FrameUniform {
     #[shader(align(16))]
     atlas: AtlasLayout,
     #[shader(align(16))]
+    disturbances: [DisturbanceRow; MAX_DISTURBANCES],
+    #[shader(align(16))]
     lights: [LightRow; Lighting::MAX_LIGHTS],
 }
 
@@ -95,25 +106,45 @@ pub(super) struct LightRow {
     range: f32,
     color: Vec3,
     radius: f32,
+    cone_axis: Vec3,
+    cone_offset: f32,
+}
+
+/// `Disturbance` in `shaders/frame.wesl`.
+#[derive(Clone, Copy, Debug, Default, ShaderType)]
+pub(super) struct DisturbanceRow {
+    center: Vec3,
+    reach: f32,
+    half_size: Vec3,
+    blend: f32,
 }
 
 impl LightRow {
     fn new(light: &Light, eye_cell: IVec3) -> Self {
         let position =
             if light.range.is_some() { light.position - eye_cell.as_dvec3() } else { light.position.normalize() };
+        let (cone_axis, cone_offset) =
+            light.cone.map_or((Vec3::ZERO, 1.0), |Cone { axis, inner_degrees, outer_degrees }| {
+                let [inner, outer] = [inner_degrees, outer_degrees].map(|degrees| degrees.to_radians().cos());
+                let scale = (inner - outer).max(1e-4).recip();
+                (axis.normalize().as_vec3() * scale, -outer * scale)
+            });
         Self {
             position: position.as_vec3(),
             range: light.range.map_or(0.0, |range| range.clamp(1e-9, 1e9)),
             color: light.color,
             radius: if light.casts_shadows { light.radius } else { -1.0 },
+            cone_axis,
+            cone_offset,
         }
     }
 }
 
 impl FrameUniform {
-    pub fn new(frame: &Frame, scene: &SceneBindings, region: Region, sample: u32) -> Self {
+    /// `jitter_step` picks where in its pixel each ray passes. At zero that is the centre.
+    pub fn new(frame: &Frame, scene: &SceneBindings, region: Region, sample: u32, jitter_step: u32) -> Self {
         let rays = frame.camera.rays(region.whole);
-        let jitter = position_in_pixel(sample);
+        let jitter = position_in_pixel(jitter_step);
         let at_sample = DMat3::from_translation(jitter);
         let mut origin = rays.origin * at_sample;
         let (eye_cell, eye_offset) = split_position(origin * (region.whole.as_dvec2() / 2.0).extend(1.0));
@@ -125,7 +156,7 @@ impl FrameUniform {
         };
 
         let Lighting { sun, sky, ambient_occlusion, ground, .. } = frame.lighting;
-        let fog = if frame.mode == Mode::Layers { Default::default() } else { frame.lighting.fog };
+        let fog = if frame.mode.has_layers() { Default::default() } else { frame.lighting.fog };
         let main = scene.main.filter(|main| main.layers & frame.layers != 0);
         let (tree_root, tree_anchor) = scene.tree.unwrap_or_default();
         let (ground_cell, ground_offset) = split_position(DVec3::splat(ground.unwrap_or_default()));
@@ -147,18 +178,25 @@ impl FrameUniform {
             tree_anchor,
             emitter_count: 0,
             emitter_anchor: IVec3::ZERO,
-            emitter_power: 0.0,
+            emitter_power_unit: 0.0,
+            clock: 0,
+            sightings_since: 0,
             size: region.size,
             corner: region.corner,
             // Later samples spread over the pixel, so each can take sharper texels.
-            footprint: rays.footprint().as_vec2() * if sample == 0 { 1.0 } else { 0.5 },
+            footprint: rays.footprint().as_vec2() * if sample == 0 && !frame.mode.is_live() { 1.0 } else { 0.5 },
             jitter: jitter.as_vec2(),
             sample,
             seed: frame.seed,
             earlier_pixel_from_scene: Mat4::ZERO,
-            earlier_direction: Mat3::ZERO,
             has_earlier_frame: 0,
             earlier_object_count: 0,
+            texel_side: frame.quality.texel_side(),
+            first_halving: frame.quality.first_halving(),
+            history_gain: 1.0,
+            least_blend: 1.0,
+            live_share: 0.0,
+            disturbance_count: 0,
             sun_direction: sun.direction.normalize().as_vec3(),
             sun_radius: sun.radius_degrees.to_radians(),
             sun_color: sun.color,
@@ -181,17 +219,20 @@ impl FrameUniform {
             tone_maps: frame.tone_mapping.into(),
             sun_casts_shadows: sun.casts_shadows.into(),
             atlas: scene.atlas.layout,
+            disturbances: Default::default(),
             lights: std::array::from_fn(|index| {
                 frame.lighting.lights.get(index).map_or_else(LightRow::default, |light| LightRow::new(light, eye_cell))
             }),
         }
     }
 
-    pub fn with_emitters(mut self, emitters: Option<&Emitters>) -> Self {
+    pub fn with_emitters(mut self, emitters: Option<&Emitters>, sightings: Sightings) -> Self {
+        self.clock = sightings.clock;
+        self.sightings_since = sightings.since;
         if let Some(emitters) = emitters {
             self.emitter_count = emitters.count;
             self.emitter_anchor = emitters.anchor;
-            self.emitter_power = emitters.total_power;
+            self.emitter_power_unit = emitters.power_unit;
         }
         self
     }
@@ -199,11 +240,33 @@ impl FrameUniform {
     pub fn with_last_frame(mut self, last_frame: Option<&LastFrame>, scene: &SceneBindings) -> Self {
         if let Some(last_frame) = last_frame {
             self.earlier_pixel_from_scene = last_frame.rays.pixel_from_scene(self.eye_cell.as_dvec3()).as_mat4();
-            self.earlier_direction = last_frame.rays.direction.as_mat3();
             self.has_earlier_frame = 1;
             self.earlier_object_count = last_frame.movable_objects(scene);
         }
         self
+    }
+
+    pub fn with_live_step(mut self, step: &LiveStep) -> Self {
+        self.clock = step.clock;
+        self.history_gain = step.history_gain;
+        self.least_blend = step.least_blend;
+        self.disturbance_count = step.disturbances.len() as u32;
+        for (row, &Disturbance { center, half_size, reach, frames }) in
+            self.disturbances.iter_mut().zip(&step.disturbances)
+        {
+            let center = (center - self.eye_cell.as_dvec3()).as_vec3();
+            *row = DisturbanceRow {
+                center,
+                reach: reach.min(FAR.into()) as f32,
+                half_size: half_size.as_vec3(),
+                blend: 1.0 / frames as f32,
+            };
+        }
+        self
+    }
+
+    pub fn with_live_share(self, live_share: f32) -> Self {
+        Self { live_share, ..self }
     }
 
     pub fn bytes(&self) -> Vec<u8> {

@@ -2,8 +2,10 @@
 
 use glam::UVec2;
 
-use super::caps::CapsWord;
+use super::feedback::Feedback;
+use super::history::History;
 use super::last_frame::LastFrame;
+use super::light_tree::LightTree;
 use super::slots::Textures;
 use super::{Frame, Output, RenderError};
 use crate::stamp::Stamp;
@@ -30,6 +32,16 @@ pub(super) struct Extras {
     pub motion: bool,
 }
 
+/// What a view keeps of its live frames. It lasts while other modes are drawn.
+pub(super) struct Live {
+    pub history: History,
+    pub last_frame: Option<LastFrame>,
+    /// The scene as that frame showed it.
+    pub scene: Stamp,
+    /// What the textures of bounced light are laid out for.
+    pub texels: (UVec2, u32),
+}
+
 /// The textures of one camera, and the samples gathered in them. Textures are made when first needed.
 pub struct View {
     device: wgpu::Device,
@@ -37,7 +49,13 @@ pub struct View {
     pub(super) extras: Extras,
     pub(super) smooths_edges: bool,
     pub(super) textures: Textures,
-    pub(super) caps: CapsWord,
+    pub(super) feedback: Feedback,
+    pub(super) light_tree: LightTree,
+    /// The clock of the live frame from which sightings of emitters have been kept.
+    pub(super) sighting_since: Option<u32>,
+    pub(super) live: Option<Live>,
+    /// Whether the path-traced picture is of what the last live one showed, and so fades in over it.
+    pub(super) fades_from_live: bool,
     /// Kept while motion is wanted.
     pub(super) last_frame: Option<LastFrame>,
     /// Whether [`Output::Motion`] may hold anything but zero.
@@ -58,7 +76,11 @@ impl View {
             extras: Extras::default(),
             smooths_edges: true,
             textures: Textures::new(device, size),
-            caps: CapsWord::new(device),
+            feedback: Feedback::new(device),
+            light_tree: LightTree::default(),
+            sighting_since: None,
+            live: None,
+            fades_from_live: false,
             last_frame: None,
             shows_motion: false,
             subject: None,
@@ -104,6 +126,14 @@ impl View {
         self.textures.output(output)
     }
 
+    /// All that is allocated for the view so far.
+    pub fn gpu_bytes(&self) -> u64 {
+        let last_frames = self.last_frame.iter().chain(self.live.iter().flat_map(|live| &live.last_frame));
+        let buffers =
+            last_frames.map(|frame| &frame.objects).chain(&self.light_tree.buffer).chain([&self.feedback.buffer]);
+        self.textures.bytes() + buffers.map(wgpu::Buffer::size).sum::<u64>()
+    }
+
     /// The number of samples in the picture.
     pub fn samples(&self) -> u32 {
         self.samples
@@ -118,11 +148,12 @@ impl View {
         self.subject.as_ref().is_some_and(|(frame, _)| self.samples >= frame.sample_count())
     }
 
-    /// Drops the samples and forgets the last frame, so that the next is traced afresh even if nothing has changed.
+    /// Drops the samples and forgets earlier frames, so that the next is traced afresh even if nothing has changed.
     pub fn restart(&mut self) {
         self.subject = None;
         self.samples = 0;
         self.last_frame = None;
+        self.live = None;
     }
 
     /// The number of the sample to take now, if one is wanted. Any change but to their count starts them again.

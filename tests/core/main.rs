@@ -9,6 +9,7 @@ mod grids;
 mod hosts;
 mod light;
 mod limits;
+mod live;
 mod live_edits;
 mod look;
 mod motion;

@@ -2,16 +2,20 @@
 
 use glam::UVec2;
 
-use super::{Pass, accumulate, layers, lit, motion, path, shadow_depth, smooth_edges, tone_map, visibility};
+use super::{
+    Pass, accumulate, antialias, bounced_light, filter_light, fit_light_tree, layers, lit, live, live_layers, motion,
+    path, shadow_depth, sight_new_emitters, smooth_edges, tone_map, visibility,
+};
 use crate::render::slots::{Slot, Turn};
 use crate::render::switches::Switches;
 use crate::render::view::Extras;
-use crate::render::{Mode, Output};
+use crate::render::{Mode, Output, Quality};
 
-/// All that decides a frame's passes.
+/// All that decides a frame's passes, and stays the same while its picture refines.
 #[derive(Clone, Copy)]
 pub struct Setup {
     pub mode: Mode,
+    pub quality: Quality,
     pub switches: Switches,
     pub extras: Extras,
     pub size: UVec2,
@@ -19,53 +23,123 @@ pub struct Setup {
     pub smooths_edges: bool,
 }
 
+/// What differs from one sample to the next.
+#[derive(Clone, Copy, Default)]
+pub struct Step {
+    pub sample: u32,
+    /// The number of the view's latest live frame.
+    pub clock: u32,
+    pub emitter_count: u32,
+    pub is_disturbed: bool,
+    /// Whether a path-traced picture is still taking over from that live frame.
+    pub fades_from_live: bool,
+}
+
 impl Setup {
-    /// The passes that take a sample, in order.
-    pub fn passes(self, sample: u32) -> Vec<Pass> {
-        let (size, mut switches) = (self.size, self.switches);
+    pub fn aims_at_emitters(self) -> bool {
+        self.switches.contains(Switches::HAS_EMITTERS) && (self.mode == Mode::Path || self.mode.is_live())
+    }
+
+    fn switches(self) -> Switches {
+        let mut switches = self.switches;
         switches.set(Switches::WRITE_NORMALS, self.extras.normals);
         switches.set(Switches::WRITE_HITS, self.extras.hits);
         switches.set(Switches::WRITE_OBJECTS, self.extras.motion);
-        // The first sample is its own mean.
-        let colors = if sample == 0 { Output::Linear.into() } else { Slot::Sample };
-        let mut passes = vec![match self.mode {
+        if self.mode.has_layers() { switches - Switches::HAS_GROUND } else { switches }
+    }
+
+    /// The passes that cast a sample's rays, in order.
+    pub fn trace(self, step: Step) -> Vec<Pass> {
+        let (size, switches, mut passes) = (self.size, self.switches(), Vec::new());
+        if self.aims_at_emitters() {
+            passes.extend(step.is_disturbed.then(|| sight_new_emitters::pass(step.emitter_count)));
+            passes.push(fit_light_tree::pass(step.emitter_count));
+        }
+        let last = match self.mode {
             Mode::Albedo => visibility::pass(switches, size),
             Mode::Normal => visibility::pass(switches | Switches::SHOW_NORMALS, size),
             Mode::Steps => visibility::pass(switches | Switches::COUNT_STEPS, size),
             Mode::ShadowDepth => shadow_depth::pass(switches, size),
             Mode::Layers => layers::pass(switches, size),
-            Mode::Lit => lit::pass(switches, size, colors),
-            Mode::Path => path::pass(switches, size, colors),
-        }];
-        if matches!(self.mode, Mode::Lit | Mode::Path) {
-            passes.extend(self.develop(sample));
-        }
+            Mode::Lit => lit::pass(switches, size, Self::sample_slot(step)),
+            Mode::Path => path::pass(switches, size, Self::sample_slot(step)),
+            Mode::Live => live::pass(switches, size, self.bounce_light(step, &mut passes), Slot::Sample),
+            Mode::LiveLayers => live_layers::pass(switches, size, self.bounce_light(step, &mut passes)),
+        };
+        passes.push(last);
         passes
     }
 
-    /// From the latest sample to the picture.
-    fn develop(self, sample: u32) -> Vec<Pass> {
-        let (size, linear, picture) = (self.size, Output::Linear.into(), Output::Color.into());
-        if sample > 0 {
-            let turn = Turn::of(sample);
-            let mean_so_far = if sample == 1 { linear } else { Slot::Mean(turn.other()) };
-            let mean = Slot::Mean(turn);
-            vec![accumulate::pass(size, Slot::Sample, mean_so_far, mean), tone_map::pass(size, mean, picture)]
-        } else if self.mode == Mode::Lit && self.smooths_edges {
-            vec![tone_map::pass(size, linear, Slot::Jagged), smooth_edges::pass(size, Slot::Jagged)]
-        } else {
-            vec![tone_map::pass(size, linear, picture)]
+    /// The first sample is its own mean, unless it has yet to be blended with a live picture.
+    fn sample_slot(step: Step) -> Slot {
+        match step.sample {
+            0 if step.fades_from_live => Slot::FirstSample,
+            0 => Output::Linear.into(),
+            _ => Slot::Sample,
+        }
+    }
+
+    /// The size of one half of the textures of bounced light, and the number of halves.
+    pub fn light_texels(self) -> (UVec2, u32) {
+        let texels = self.size.map(|pixels| pixels.div_ceil(self.quality.texel_side()));
+        (texels, 1 + u32::from(self.switches.contains(Switches::HAS_GLOSS)))
+    }
+
+    /// Adds the passes of bounced light, history and filter. Returns the texture that they end in.
+    fn bounce_light(self, step: Step, passes: &mut Vec<Pass>) -> Slot {
+        let ((texels, halves), turn) = (self.light_texels(), Turn::of(step.clock));
+        let size = texels * UVec2::new(1, halves);
+        let mut light = Slot::LightHistory(turn, size);
+        passes.push(bounced_light::pass(
+            self.switches(),
+            texels,
+            halves,
+            Slot::LightHistory(turn.other(), size),
+            light,
+        ));
+        for round in 0..self.quality.filter_rounds() {
+            let noisy = std::mem::replace(&mut light, Slot::FilteredLight(Turn::of(round), size));
+            passes.push(filter_light::pass(round, texels, halves, noisy, light));
+        }
+        light
+    }
+
+    /// The passes that take the sample to the picture.
+    pub fn develop(self, step: Step) -> Vec<Pass> {
+        let (size, picture, turn) = (self.size, Output::Color.into(), Turn::of(step.clock));
+        let live = step.fades_from_live.then_some(Slot::Antialiased(turn));
+        let first_sample = Self::sample_slot(Step { sample: 0, ..step });
+        match self.mode {
+            Mode::Live => {
+                let [earlier, blended] = [turn.other(), turn].map(Slot::Antialiased);
+                vec![antialias::pass(self.switches, size, Slot::Sample, earlier, blended)]
+            }
+            Mode::Lit | Mode::Path if step.sample > 0 => {
+                let [earlier, mean] = [step.sample - 1, step.sample].map(|sample| Slot::Mean(Turn::of(sample)));
+                let mean_so_far = if step.sample == 1 { first_sample } else { earlier };
+                vec![accumulate::pass(size, Slot::Sample, mean_so_far, mean), tone_map::pass(size, mean, picture, live)]
+            }
+            Mode::Lit if self.smooths_edges => {
+                vec![tone_map::pass(size, first_sample, Slot::Jagged, None), smooth_edges::pass(size, Slot::Jagged)]
+            }
+            Mode::Lit | Mode::Path => vec![tone_map::pass(size, first_sample, picture, live)],
+            _ => Vec::new(),
         }
     }
 
     /// The pass that writes [`Output::Motion`], if that is wanted. It follows the others.
     pub fn motion(self) -> Option<Pass> {
-        let has_light = matches!(self.mode, Mode::Lit | Mode::Path | Mode::Layers);
+        let has_light = matches!(self.mode, Mode::Lit | Mode::Path | Mode::Live) || self.mode.has_layers();
         (self.extras.motion && has_light).then(|| motion::pass(self.switches, self.size))
     }
 
     /// Passes that between them use every pipeline that any sample needs.
     pub fn every_pass(self) -> impl Iterator<Item = Pass> {
-        [0, 1].into_iter().flat_map(move |sample| self.passes(sample)).chain(self.motion())
+        let later = Step { sample: 1, is_disturbed: self.mode.is_live(), ..Step::default() };
+        let steps = [Step::default(), later, Step { fades_from_live: self.mode == Mode::Path, ..later }];
+        self.trace(later)
+            .into_iter()
+            .chain(steps.into_iter().flat_map(move |step| self.develop(step)))
+            .chain(self.motion())
     }
 }

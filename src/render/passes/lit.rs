@@ -10,5 +10,5 @@ use crate::shaders::linked;
 static SHADER: Shader = Shader::new("lit", linked!("lit"), TILE);
 
 pub fn pass(switches: Switches, size: UVec2, sample: Slot) -> Pass {
-    Pass::new(&SHADER, switches, size).writes_sample(sample).reports_caps()
+    Pass::new(&SHADER, switches, size).writes_sample(sample).gives_feedback()
 }

@@ -3,13 +3,20 @@
 //! A [`Pass`] is only a description. The renderer compiles, binds and records it.
 
 pub mod accumulate;
+pub mod antialias;
+pub mod bounced_light;
 mod chain;
+pub mod filter_light;
+pub mod fit_light_tree;
 pub mod layers;
 pub mod lit;
+pub mod live;
+pub mod live_layers;
 pub mod motion;
 pub mod path;
 pub mod rays;
 pub mod shadow_depth;
+pub mod sight_new_emitters;
 pub mod smooth_edges;
 pub mod tone_map;
 pub mod visibility;
@@ -19,7 +26,7 @@ use std::sync::OnceLock;
 use glam::UVec2;
 use wgpu::{BindingType, BufferBindingType, TextureSampleType, TextureViewDimension};
 
-pub(super) use self::chain::Setup;
+pub(super) use self::chain::{Setup, Step};
 use super::Output;
 use super::scene_group::buffer_type;
 use super::slots::Slot;
@@ -48,7 +55,8 @@ impl Shader {
 /// A storage buffer that some pass binds, beside the scene's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Store {
-    Caps,
+    Feedback,
+    LightTree,
     Emitters,
     EarlierObjects,
     Rays,
@@ -103,6 +111,8 @@ pub(super) struct Pass {
     pub shader: &'static Shader,
     pub switches: Switches,
     pub invocations: UVec2,
+    /// The dispatch's depth: one for each half of the textures of bounced light.
+    pub depth: u32,
     pub bindings: Vec<Binding>,
 }
 
@@ -110,7 +120,7 @@ impl Pass {
     /// Switches that the shader lacks are dropped, so that they make no second variant of it.
     fn new(shader: &'static Shader, switches: Switches, invocations: UVec2) -> Self {
         let declared = *shader.switches.get_or_init(|| Switches::declared_in(shader.source));
-        Self { shader, switches: switches & declared, invocations, bindings: Vec::new() }
+        Self { shader, switches: switches & declared, invocations, depth: 1, bindings: Vec::new() }
     }
 
     fn bind(mut self, number: u32, name: &'static str, resource: Resource) -> Self {
@@ -148,9 +158,27 @@ impl Pass {
         pass.writes_if(Switches::WRITE_OBJECTS, 3, "object_output", Output::Object)
     }
 
-    /// Binds the word of `shaders/caps.wesl`.
-    fn reports_caps(self) -> Self {
-        self.bind(4, "caps_reached", Resource::WrittenBuffer(Store::Caps))
+    /// Binds the outputs of `shaders/shade/layers.wesl`.
+    fn writes_layers(self) -> Self {
+        self.writes(0, "surface_output", Output::Surface)
+            .writes(1, "depth_output", Output::Depth)
+            .writes_if(Switches::HAS_GLASS, 2, "veil_output", Output::Veil)
+            .writes(3, "object_output", Output::Object)
+    }
+
+    /// Binds the buffer of `shaders/feedback.wesl`.
+    fn gives_feedback(self) -> Self {
+        self.bind(4, "feedback", Resource::WrittenBuffer(Store::Feedback))
+    }
+
+    /// Binds the tree of `shaders/emitters/tree.wesl`.
+    fn aims_at_emitters(self) -> Self {
+        self.bind(5, "light_tree", Resource::ReadBuffer(Store::LightTree))
+    }
+
+    /// Binds the objects of `shaders/reprojection.wesl`.
+    fn reprojects(self) -> Self {
+        self.bind(7, "earlier_objects", Resource::ReadBuffer(Store::EarlierObjects))
     }
 }
 

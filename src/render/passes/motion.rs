@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use super::{IMAGE_TILE, Pass, Resource, Shader, Store};
+use super::{IMAGE_TILE, Pass, Shader};
 use crate::render::Output;
 use crate::render::switches::Switches;
 use crate::shaders::linked;
@@ -14,5 +14,5 @@ pub fn pass(switches: Switches, size: UVec2) -> Pass {
         .reads(0, "depths", Output::Depth)
         .reads(1, "objects", Output::Object)
         .writes(2, "motion_output", Output::Motion)
-        .bind(7, "earlier_objects", Resource::ReadBuffer(Store::EarlierObjects))
+        .reprojects()
 }

@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use super::{Pass, Resource, Shader, Store, TILE};
+use super::{Pass, Shader, TILE};
 use crate::render::slots::Slot;
 use crate::render::switches::Switches;
 use crate::shaders::linked;
@@ -10,6 +10,5 @@ use crate::shaders::linked;
 static SHADER: Shader = Shader::new("path", linked!("path"), TILE);
 
 pub fn pass(switches: Switches, size: UVec2, sample: Slot) -> Pass {
-    let emitters = Resource::ReadBuffer(Store::Emitters);
-    Pass::new(&SHADER, switches, size).writes_sample(sample).reports_caps().bind(5, "emitters", emitters)
+    Pass::new(&SHADER, switches, size).writes_sample(sample).gives_feedback().aims_at_emitters()
 }

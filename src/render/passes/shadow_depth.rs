@@ -10,5 +10,7 @@ use crate::shaders::linked;
 static SHADER: Shader = Shader::new("shadow depth", linked!("shadow_depth"), TILE);
 
 pub fn pass(switches: Switches, size: UVec2) -> Pass {
-    Pass::new(&SHADER, switches | Switches::CASTERS_ONLY, size).writes(1, "depth_output", Output::Depth).reports_caps()
+    Pass::new(&SHADER, switches | Switches::CASTERS_ONLY, size)
+        .writes(1, "depth_output", Output::Depth)
+        .gives_feedback()
 }

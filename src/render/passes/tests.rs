@@ -6,15 +6,22 @@ use std::mem::offset_of;
 use naga::{AddressSpace, ImageClass, StorageAccess, TypeInner};
 
 use super::*;
-use crate::render::uniforms::{self, FrameUniform, LightRow, PixelFunction};
+use crate::render::uniforms::{self, DisturbanceRow, FrameUniform, LightRow, PixelFunction};
 use crate::render::view::{Extras, Region};
-use crate::render::{Camera, Frame, Gpu, GpuHit, GpuRay, Lighting, Mode, caps, scene_group};
+use crate::render::{Camera, Frame, Gpu, GpuHit, GpuRay, Lighting, Mode, Quality, feedback, history, scene_group};
 use crate::shaders::inspect::{LINKED, assert_constant, assert_layout, parse, struct_named};
 
 fn all_passes() -> Vec<Pass> {
-    let modes = [Mode::Lit, Mode::Path, Mode::Albedo, Mode::Layers, Mode::ShadowDepth];
+    let modes = [Mode::Lit, Mode::Path, Mode::Albedo, Mode::Layers, Mode::ShadowDepth, Mode::Live, Mode::LiveLayers];
     let extras = Extras { normals: true, hits: true, motion: true };
-    let setup = |mode| Setup { mode, switches: Switches::all(), extras, size: UVec2::ONE, smooths_edges: true };
+    let setup = |mode| Setup {
+        mode,
+        quality: Quality::High,
+        switches: Switches::all(),
+        extras,
+        size: UVec2::ONE,
+        smooths_edges: true,
+    };
     modes.into_iter().flat_map(|mode| setup(mode).every_pass()).chain([rays::pass(Switches::all(), 1)]).collect()
 }
 
@@ -97,8 +104,9 @@ fn switches_match_the_shaders() {
 fn layouts_match_the_shaders() {
     let resident = crate::gpu::GpuGridResident::new(&Gpu::open(None).unwrap().device);
     let frame = Frame::new(Camera::looking_at([1.0; 3], [0.0; 3]));
-    assert_layout("Frame", &FrameUniform::new(&frame, &resident.bindings(), Region::whole(UVec2::ONE), 0));
+    assert_layout("Frame", &FrameUniform::new(&frame, &resident.bindings(), Region::whole(UVec2::ONE), 0, 0));
     assert_layout("PixelFunction", &PixelFunction::default());
+    assert_layout("Disturbance", &DisturbanceRow::default());
     assert_layout("Light", &LightRow::default());
 
     macro_rules! assert_offsets {
@@ -119,7 +127,10 @@ fn constants_match_the_shaders() {
     assert_constant("BACKGROUND_SKY", uniforms::BACKGROUND_SKY);
     assert_constant("BACKGROUND_TRANSPARENT", uniforms::BACKGROUND_TRANSPARENT);
     assert_constant("MAX_LIGHTS", Lighting::MAX_LIGHTS as u32);
-    assert_constant("MAX_SURFACES", caps::MAX_SURFACES);
-    assert_constant("TOO_MANY_SURFACES", caps::TOO_MANY_SURFACES);
-    assert_constant("LOOPS_CUT_SHORT", caps::LOOPS_CUT_SHORT);
+    assert_constant("MAX_DISTURBANCES", history::MAX_DISTURBANCES as u32);
+    assert_constant("MOST_FRAMES", history::MOST_FRAMES);
+    assert_constant("SIGHTING_SLOTS", feedback::SIGHTING_SLOTS);
+    assert_constant("MAX_SURFACES", feedback::MAX_SURFACES);
+    assert_constant("TOO_MANY_SURFACES", feedback::TOO_MANY_SURFACES);
+    assert_constant("LOOPS_CUT_SHORT", feedback::LOOPS_CUT_SHORT);
 }

@@ -16,5 +16,5 @@ pub fn pass(switches: Switches, size: UVec2) -> Pass {
         .writes(0, "color_output", Output::Color)
         .writes_geometry()
         .writes_if(Switches::WRITE_HITS, 3, "hit_output", Slot::Hits)
-        .reports_caps()
+        .gives_feedback()
 }

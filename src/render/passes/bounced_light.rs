@@ -1,0 +1,22 @@
+//! Traces a path for each texel of bounced light, and adds it to the texel's history.
+
+use glam::UVec2;
+
+use super::{Pass, Shader, TILE};
+use crate::render::slots::Slot;
+use crate::render::switches::Switches;
+use crate::shaders::linked;
+
+static SHADER: Shader = Shader::new("bounced light", linked!("bounced_light"), TILE);
+
+/// `texels` is the size of one of the `halves`.
+pub fn pass(switches: Switches, texels: UVec2, halves: u32, earlier: Slot, history: Slot) -> Pass {
+    // Four workgroups share each block of twice their size.
+    let invocations = (texels + 2 * TILE - 1) / (2 * TILE) * (2 * TILE);
+    Pass { depth: halves, ..Pass::new(&SHADER, switches, invocations) }
+        .reads(0, "earlier_texels", earlier)
+        .writes(1, "texel_output", history)
+        .gives_feedback()
+        .aims_at_emitters()
+        .reprojects()
+}

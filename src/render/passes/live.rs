@@ -1,0 +1,18 @@
+//! Primary rays and direct light, joined with filtered bounced light.
+
+use glam::UVec2;
+
+use super::{Pass, Shader, TILE};
+use crate::render::slots::Slot;
+use crate::render::switches::Switches;
+use crate::shaders::linked;
+
+static SHADER: Shader = Shader::new("live", linked!("live"), TILE);
+
+pub fn pass(switches: Switches, size: UVec2, light: Slot, sample: Slot) -> Pass {
+    // The tiles shift from frame to frame, so it takes one more each way.
+    Pass::new(&SHADER, switches | Switches::WRITE_OBJECTS, size + TILE - 1)
+        .writes_sample(sample)
+        .gives_feedback()
+        .reads(5, "light_texels", light)
+}
