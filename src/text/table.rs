@@ -1,7 +1,8 @@
 //! Tables of names and numbers, typed by hand or saved by a spreadsheet.
 //!
 //! Tabs, semicolons, commas or spaces separate the cells, and `#` starts a comment line. Without a heading, the columns
-//! come in the order that the caller gives. A heading may put them in any order, and among others.
+//! come in the order that the caller gives. A heading may put them in any order, and among others. It may be
+//! written as a comment, if it then names every column.
 
 /// A column that the caller wants.
 pub enum Column {
@@ -27,7 +28,7 @@ struct Record {
 /// Reads the rows of a table. An error starts with its line.
 pub fn read(bytes: &[u8], columns: &[Column]) -> Result<Vec<Row>, String> {
     let text = super::decode(bytes).map_err(|error| format!("line {}: {error}", error.line))?;
-    let mut records = split(&text);
+    let (delimiter, mut records) = split(&text);
     // Titles may stand above the heading, which is the last line without a number before the first that has one.
     let words = records.iter().take_while(|record| !record.has_number()).count();
     let mut places = None;
@@ -35,25 +36,31 @@ pub fn read(bytes: &[u8], columns: &[Column]) -> Result<Vec<Row>, String> {
         let line = heading.line;
         places = find_places(heading, columns).map_err(|cause| format!("line {line}: {cause}"))?;
         records.retain(|record| record.line > line);
+    } else if let Some(heading) = records.first().and_then(|first| heading_in_comment(&text, delimiter, first)) {
+        places = find_places(&heading, columns).unwrap_or_default();
     }
+    // Spreadsheets separate cells by semicolons where numbers have a decimal comma.
+    let has_point =
+        |record: &Record| record.filled().any(|(_, cell)| cell.contains('.') && cell.parse::<f64>().is_ok());
+    let decimal_mark = if delimiter == b';' && !records.iter().any(has_point) { ',' } else { '.' };
     let to_row = |record: &Record| {
         let fields =
             places.as_ref().map_or_else(|| record.fields_in_order(columns), |at| record.fields_at(at, columns));
-        fields.and_then(|fields| Row::new(record.line, &fields, columns))
+        fields.and_then(|fields| Row::new(record.line, &fields, columns, decimal_mark))
     };
     records.iter().map(|record| to_row(record).map_err(|cause| format!("line {}: {cause}", record.line))).collect()
 }
 
 /// Splits at the delimiter that divides the most lines. Names may hold spaces, unless nothing else divides the lines.
-fn split(text: &str) -> Vec<Record> {
+fn split(text: &str) -> (u8, Vec<Record>) {
     let score = |(delimiter, records): &(u8, Vec<Record>)| {
         let lengths = || records.iter().map(|record| record.filled().count());
         (lengths().filter(|&length| length > 1).count(), *delimiter == b'\t', lengths().sum::<usize>())
     };
     let candidates = [b',', b';', b'\t', b' '].map(|delimiter| (delimiter, split_at(text, delimiter)));
-    let [marks @ .., (_, by_spaces)] = candidates;
+    let [marks @ .., by_spaces] = candidates;
     let best = marks.into_iter().max_by_key(score).filter(|best| 2 * score(best).0 >= best.1.len());
-    best.map_or(by_spaces, |(_, records)| records)
+    best.unwrap_or(by_spaces)
 }
 
 fn split_at(text: &str, delimiter: u8) -> Vec<Record> {
@@ -71,6 +78,13 @@ fn split_at(text: &str, delimiter: u8) -> Vec<Record> {
         }
     }
     records
+}
+
+/// The line above the first record, if it has a cell for each of that record's.
+fn heading_in_comment(text: &str, delimiter: u8, first: &Record) -> Option<Record> {
+    let above = text.lines().take(first.line as usize - 1).filter(|line| !line.trim().is_empty()).last()?;
+    let heading = split_at(&above.replacen('#', "", 1), delimiter).pop()?;
+    (heading.cells.len() == first.cells.len()).then_some(heading)
 }
 
 /// `Eye X`, `eye_x` and `eye.x` are one heading.
@@ -136,7 +150,7 @@ impl Record {
 
     /// Whether a cell holds nothing but numbers. A title such as `Views 2` has none.
     fn has_number(&self) -> bool {
-        self.filled().any(|(_, cell)| cell.split_whitespace().all(|word| word.parse::<f64>().is_ok()))
+        self.filled().any(|(_, cell)| cell.split_whitespace().all(|word| word.replace(',', ".").parse::<f64>().is_ok()))
     }
 
     fn is_heading(&self, columns: &[Column]) -> bool {
@@ -180,8 +194,10 @@ impl Record {
 }
 
 impl Row {
-    fn new(line: u64, mut fields: &[&str], columns: &[Column]) -> Result<Self, String> {
-        let number = |field: &str| field.parse().map_err(|_| format!("{field:?} is not a number, such as -12.5"));
+    fn new(line: u64, mut fields: &[&str], columns: &[Column], decimal_mark: char) -> Result<Self, String> {
+        let number = |field: &str| {
+            field.replace(decimal_mark, ".").parse().map_err(|_| format!("{field:?} is not a number, such as -12.5"))
+        };
         let mut row = Self { line, names: Vec::new(), points: Vec::new() };
         for column in columns {
             let own = fields.split_off(..column.field_count()).expect("the fields were counted");

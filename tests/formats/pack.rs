@@ -20,7 +20,9 @@ fn write_png(path: &Path, [red, green, blue]: [u8; 3], holes: bool) {
 #[test]
 fn a_pack_textures_blocks_and_the_shapes_made_of_them() {
     let root = tempfile::tempdir().unwrap();
-    let (pack, catalog) = (root.path().join("my \"pack\" é"), root.path().join("out/blocks.ron"));
+    // Windows allows no quote in a name.
+    let name = if cfg!(windows) { "my pack é" } else { "my \"pack\" é" };
+    let (pack, catalog) = (root.path().join(name), root.path().join("out/blocks.ron"));
     let folder = pack.join("assets/minecraft/textures/block");
     fs::create_dir_all(&folder).and(fs::create_dir(root.path().join("out"))).unwrap();
     write_png(&folder.join("oak_log.png"), [10, 0, 0], false);
