@@ -43,13 +43,14 @@ fn share_of_bounced_ray(hit: Hit, pdf: f32) -> f32 {
     return select(1.0, pdf / (pdf + emitter_pdf(hit)), is_aimed_at(hit));
 }
 
-// One sample of it. Glass blocks it: paths that refract find that light instead.
-fn emitted_light(surface: Surface, start: Ray) -> vec3f {
+// One sample of it. Glass blocks it: paths that refract find that light instead. No ray is cast if there
+// seems to be less than `least_light`.
+fn emitted_light(surface: Surface, start: Ray, least_light: f32) -> vec3f {
     let picks = sample_pair();
     let spot = sample_pair() - 0.5;
     let in_brick = sample_pair();
     let choice = choose_brick(position_from(frame.emitter_anchor, start), surface.normal, picks.x);
-    if choice.weight == 0.0 {
+    if choice.weight == 0.0 || choice.estimate < least_light {
         return vec3(0.0);
     }
     let brick = leaf_brick(choice.leaf);

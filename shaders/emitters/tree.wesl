@@ -2,7 +2,7 @@
 
 import package::emitters::emitter::{BRICK_LEAF, GlowingBrick};
 import package::frame::frame;
-import package::math::{BELOW_ONE, hash, least};
+import package::math::{BELOW_ONE, PI, hash, least};
 import package::shade::sampler::sampler_state;
 import package::trace::object_tree::MAX_TREE_DEPTH;
 import package::trace::tables::Block;
@@ -38,12 +38,15 @@ struct BrickChoice {
     leaf: u32,
     // The inverse of the chance that it was chosen, or zero if no brick can light the surface.
     weight: f32,
+    // Roughly the light of all bricks on a white surface, if nothing is in its way.
+    estimate: f32,
 }
 
 fn choose_brick(position: vec3f, normal: vec3f, random: f32) -> BrickChoice {
     var pick = random;
     var chance = 1.0;
     var child = 0u;
+    var importance = 0.0;
     for (var depth = 0u; depth <= MAX_TREE_DEPTH && child < BRICK_LEAF; depth++) {
         let node = light_tree[child];
         let first = child_importance(node[0], node[1], position, normal);
@@ -56,13 +59,14 @@ fn choose_brick(position: vec3f, normal: vec3f, random: f32) -> BrickChoice {
         let taken = select(1.0 - share, share, takes_first);
         pick = min(select(pick - share, pick, takes_first) / taken, BELOW_ONE);
         chance *= taken;
+        importance = select(second, first, takes_first);
         child = select(node[3].w, node[1].w, takes_first);
         // Each step uses up some of the number's digits, so a long descent takes fresh ones.
         if (depth & 7u) == 7u {
             pick = f32(hash(bitcast<u32>(pick) ^ sampler_state) >> 8u) / 16777216.0;
         }
     }
-    return BrickChoice(child & ~BRICK_LEAF, 1.0 / chance);
+    return BrickChoice(child & ~BRICK_LEAF, 1.0 / chance, importance * frame.emitter_power_unit / (PI * chance));
 }
 
 fn leaf_brick(leaf: u32) -> GlowingBrick {

@@ -3,7 +3,9 @@
 import package::camera::{TILE, unit_camera_ray};
 import package::feedback::{MAX_SURFACES, TOO_MANY_SURFACES, report_cap};
 import package::frame::frame;
-import package::live::sight::{Sight, begin_sight, encounter, go_on, key_of, pixel_width, start_on, travel};
+import package::live::sight::{
+    Sight, begin_sight, corner_shade, encounter, go_on, key_of, pixel_width, start_on, travel,
+};
 import package::live::soft_shadows::{SunSample, direction_to_sun, soften_shadow};
 import package::live::texel::{DIFFUSE, REFLECTED};
 import package::live::upsample::gather_light;
@@ -105,7 +107,7 @@ fn follow_sight(pixel: vec2u) -> LiveShading {
                 here += found.reflected_share * reflected_light;
             }
             if found.is_opaque {
-                here += lobes * bounced_light_on(pixel, sight, hit, DIFFUSE, normal);
+                here += lobes * corner_shade(sight, hit, found.surface) * bounced_light_on(pixel, sight, hit, DIFFUSE, normal);
             } else if !found.is_mirror {
                 here += lobes * reflected_light;
             }

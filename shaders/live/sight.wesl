@@ -3,21 +3,23 @@
 
 import package::frame::frame;
 import package::live::texel::plane_key;
-import package::math::greatest;
+import package::math::{greatest, mean};
 import package::shade::ground::ray_from_ground;
+import package::shade::occlusion::contact_occlusion;
 import package::shade::scatter::{refraction, refractive_index};
 import package::shade::surface::{Surface, is_glossy, matte_surface, surface_at};
 import package::switches::{HAS_GLASS, HAS_GROUND, HAS_OBJECTS};
 import package::trace::atlas::face_index;
 import package::trace::grid::EMPTY;
 import package::trace::material::is_translucent;
-import package::trace::objects::{cells_per_unit, object_number, own_cell};
+import package::trace::objects::{cells_per_unit, grid_of, object_number, own_cell};
 import package::trace::ray::{MAIN_OBJECT, Ray};
 import package::trace::scene::{Hit, is_hit, ray_from};
 
 // Metal this smooth shows what it mirrors at the picture's full resolution.
 const MIRROR_ALPHA = 0.005;
 const MAX_MIRRORS = 4u;
+const CORNER_SHADE = 0.4;
 
 struct Sight {
     ray: Ray,
@@ -116,4 +118,14 @@ fn pixel_width(sight: Sight, hit: Hit) -> f32 {
     let width = frame.footprint.x + sight.travelled * frame.footprint.y;
     // The frame's footprint is halved, for sharper textures.
     return 2.0 * width * select(1.0, cells_per_unit(select(MAIN_OBJECT, hit.object, is_hit(hit))), HAS_OBJECTS);
+}
+
+// Roughly how a face darkens toward its neighbours. Texels hold light with this taken out, and each pixel puts its own
+// back, so corners stay crisp however far the light is blurred. Bright neighbours give back what they hide.
+fn corner_shade(sight: Sight, hit: Hit, surface: Surface) -> f32 {
+    let strength = CORNER_SHADE * saturate(2.0 - 5.0 * pixel_width(sight, hit)) * (1.0 - mean(surface.diffuse + surface.specular));
+    if !is_hit(hit) || strength <= 0.0 {
+        return 1.0;
+    }
+    return 1.0 - strength * contact_occlusion(grid_of(hit.object), hit.cell, hit.point);
 }

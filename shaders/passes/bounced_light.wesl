@@ -5,12 +5,14 @@ import package::feedback::{MAX_SURFACES, check_loop_budget};
 import package::frame::frame;
 import package::live::disturbances::blend_for_changes;
 import package::live::history::with_history;
-import package::live::sight::{Encounter, Sight, begin_sight, encounter, go_on, key_of, pixel_width, start_on, travel};
+import package::live::sight::{
+    Encounter, Sight, begin_sight, corner_shade, encounter, go_on, key_of, pixel_width, start_on, travel,
+};
 import package::live::texel::{DIFFUSE, NO_KEY, REFLECTED, Texel, pack_texel, texel_counts};
 import package::math::{FAR, greatest, is_finite};
 import package::reprojection::{earlier_position, project_earlier};
 import package::shade::ground::time_to_ground;
-import package::shade::path::{PathPlan, Vertex, camera_path, follow_path};
+import package::shade::path::{Path, PathPlan, Vertex, camera_path, follow_path};
 import package::shade::sampler::begin_sampling;
 import package::shade::scatter::specular_chance;
 import package::shade::sky::sky_light;
@@ -22,8 +24,10 @@ import package::trace::scene::{is_hit, trace};
 
 @group(1) @binding(1) var texel_output: texture_storage_2d<rgba32uint, write>;
 
-// A sample is at most this bright once exposed. What that loses would only show as fireflies.
-const BRIGHTEST_SAMPLE = 24.0;
+// Once exposed, a sample has at most this much light from further bounces. The rest would only show as fireflies.
+const BRIGHTEST_BOUNCES = 8.0;
+// Lamps that would add less than this are not worth a ray.
+const DIMMEST_LAMPS = 4e-4;
 
 // The surface that a texel belongs to.
 struct Anchor {
@@ -32,6 +36,7 @@ struct Anchor {
     vertex: Vertex,
     sight: Sight,
     object: u32,
+    corner_shade: f32,
 }
 
 // The surface in white, with the lobes that this half of the texture stands for.
@@ -57,7 +62,8 @@ fn find_anchor(camera: Ray, half: u32) -> Anchor {
         if select(found.is_opaque, greatest(found.reflected_share) > 0.0, half == REFLECTED) {
             let vertex = Vertex(colourless(found, half), start_on(sight, hit), HAS_GROUND && !is_hit(hit));
             let width = pixel_width(sight, hit) * f32(frame.texel_side);
-            return Anchor(key_of(sight, hit, half), width, vertex, sight, hit.object);
+            let shade = select(1.0, corner_shade(sight, hit, found.surface), half == DIFFUSE);
+            return Anchor(key_of(sight, hit, half), width, vertex, sight, hit.object, shade);
         }
         if greatest(found.onward_share) <= 0.0 {
             break;
@@ -91,12 +97,34 @@ fn earlier_pixel(anchor: Anchor, camera: Ray, reflected_distance: f32) -> vec2f 
     return project_earlier(vec4(position, 1.0)) - vec2f(frame.corner);
 }
 
-// A workgroup takes one texel out of each 2 × 2, so all its paths are equally long and none waits for another.
+// One sample of the light on an anchor, already exposed.
+fn sample_light(path: ptr<function, Path>, anchor: Anchor, half: u32, roulette: f32) -> vec3f {
+    let plan = PathPlan(false, frame.first_halving + half, roulette, DIMMEST_LAMPS / frame.exposure);
+    let in_the_open = follow_path(path, anchor.vertex, plan);
+    let further = ((*path).light - (*path).first_light) * frame.exposure;
+    var light = (*path).first_light * frame.exposure + further * min(BRIGHTEST_BOUNCES / max(greatest(further), 1e-9), 1.0);
+    if HAS_GROUND && anchor.vertex.is_ground {
+        // Open ground then has no noise.
+        light += (sky_light(vec3(0.0, 1.0, 0.0)) - in_the_open) * frame.exposure;
+    }
+    return select(vec3(0.0), light / anchor.corner_shade, is_finite(vec4(light, 0.0)));
+}
+
+// How far behind a surface its light seems to be. A sharp reflection moves like what it shows.
+fn depth_of_reflection(anchor: Anchor, distance_to_reflected: f32) -> f32 {
+    let surface = anchor.vertex.surface;
+    let sharpness = specular_chance(surface) * saturate(1.0 - 5.0 * surface.alpha);
+    return sharpness * min(distance_to_reflected, 8.0 * anchor.sight.travelled);
+}
+
+// The four texels of a 2 × 2 take turns at the longest path. A workgroup has only those of one rank, so that no thread
+// waits for another, and the workgroups with the longest paths start first.
 @compute @workgroup_size(TILE.x, TILE.y)
-fn bounced_light(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) thread: vec3u) {
-    let quarter = group.xy & vec2(1u);
-    let place = ((group.xy >> vec2(1u)) * TILE + thread.xy) * 2u + quarter;
-    let half = select(DIFFUSE, group.z, HAS_GLOSS);
+fn bounced_light(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
+    let half = select(DIFFUSE, id.z & 1u, HAS_GLOSS);
+    let rank = select(id.z, id.z >> 1u, HAS_GLOSS);
+    let turn = rank ^ (reverseBits(frame.clock) >> 30u);
+    let place = 2u * id.xy + vec2(turn & 1u, (turn ^ (turn >> 1u)) & 1u);
     let counts = texel_counts();
     if any(place >= counts) {
         return;
@@ -109,22 +137,11 @@ fn bounced_light(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
         // Neighbours take following samples of one sequence, so that the filter's mean of them is well stratified.
         let in_picture = place + frame.corner / frame.texel_side;
         begin_sampling(in_picture >> vec2(3u), (frame.clock << 6u) | morton_in_block(in_picture));
-        let rank = (2u * (quarter.x ^ quarter.y) + quarter.x) ^ (reverseBits(frame.clock) >> 30u);
-        let roulette = (f32(rank) + 0.5 * f32(((frame.clock >> 2u) ^ (group.x >> 1u) ^ (group.y >> 1u)) & 1u)) / 4.0;
+        let eighth = 2u * rank + (((frame.clock >> 2u) ^ group.x ^ group.y) & 1u);
         var path = camera_path(camera);
-        let in_the_open = follow_path(&path, anchor.vertex, PathPlan(false, frame.first_halving + half, roulette));
-        if HAS_GROUND && anchor.vertex.is_ground {
-            // Open ground then has no noise.
-            path.light += sky_light(vec3(0.0, 1.0, 0.0)) - in_the_open;
-        }
-        let exposed = select(vec3(0.0), path.light * frame.exposure, is_finite(vec4(path.light, 0.0)));
-        texel.light = exposed * min(BRIGHTEST_SAMPLE / max(greatest(exposed), 1e-9), 1.0);
-
+        texel.light = sample_light(&path, anchor, half, f32(eighth) / 8.0);
         if frame.has_earlier_frame != 0u {
-            // A sharp reflection moves like something behind the surface.
-            let surface = anchor.vertex.surface;
-            let sharpness = select(0.0, specular_chance(surface) * saturate(1.0 - 5.0 * surface.alpha), half == REFLECTED);
-            let behind = sharpness * min(path.first_distance, 8.0 * anchor.sight.travelled);
+            let behind = select(0.0, depth_of_reflection(anchor, path.first_distance), half == REFLECTED);
             let moved = vec2f(pixel) + frame.jitter - earlier_pixel(anchor, camera, behind);
             let least_blend = blend_for_changes(position_from(frame.eye_cell, anchor.vertex.start));
             texel = with_history(texel, half, vec2f(place) + 0.5 - moved / f32(frame.texel_side), least_blend);

@@ -1,28 +1,33 @@
 // Anti-aliasing for a frame that has only one sample: blurs each edge along itself, after Lottes's FXAA.
+// It maps the tones as well, which saves a pass over the picture.
 
-@group(1) @binding(0) var picture: texture_2d<f32>;
+import package::frame::frame;
+import package::tone_mapping::develop;
+
+@group(1) @binding(0) var linear_color: texture_2d<f32>;
 @group(1) @binding(1) var bilinear: sampler;
 @group(1) @binding(2) var color_output: texture_storage_2d<rgba8unorm, write>;
 
-fn color_at(position: vec2f) -> vec3f {
-    return textureSampleLevel(picture, bilinear, position / vec2f(textureDimensions(picture)), 0.0).rgb;
+fn color_at(position: vec2f) -> vec4f {
+    return textureSampleLevel(linear_color, bilinear, position / vec2f(frame.size), 0.0);
 }
 
-fn luma(color: vec3f) -> f32 {
-    return dot(color, vec3(0.3, 0.55, 0.15));
+// Roughly as bright as it will be shown.
+fn luma(color: vec4f) -> f32 {
+    return sqrt(saturate(dot(color.rgb + (1.0 - color.a) * frame.background_color, vec3(0.3, 0.55, 0.15))));
 }
 
-fn blur(center: vec2f, reach: vec2f) -> vec3f {
+fn blur(center: vec2f, reach: vec2f) -> vec4f {
     return 0.5 * (color_at(center - reach) + color_at(center + reach));
 }
 
 @compute @workgroup_size(16, 8)
 fn smooth_edges(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= textureDimensions(picture)) {
+    if any(id.xy >= frame.size) {
         return;
     }
     let center = vec2f(id.xy) + 0.5;
-    var color = textureLoad(picture, id.xy, 0).rgb;
+    var color = textureLoad(linear_color, id.xy, 0);
     let corners = vec4(
         luma(color_at(center + vec2(-0.5, -0.5))),
         luma(color_at(center + vec2(0.5, -0.5))),
@@ -40,5 +45,5 @@ fn smooth_edges(@builtin(global_invocation_id) id: vec3u) {
         let long = 0.5 * (short + blur(center, reach));
         color = select(long, short, luma(long) < darkest || luma(long) > brightest);
     }
-    textureStore(color_output, id.xy, vec4(color, 1.0));
+    textureStore(color_output, id.xy, develop(color));
 }

@@ -3,7 +3,7 @@
 import package::emitters::direct::{emitted_light, share_of_bounced_ray};
 import package::feedback::{MAX_SURFACES, TOO_MANY_SURFACES, report_cap};
 import package::frame::frame;
-import package::math::{FAR, greatest};
+import package::math::{FAR, greatest, mean};
 import package::shade::ground::{ground_albedo, ray_from_ground, time_to_ground};
 import package::shade::lights::{illumination, light_count, sample_sun, shadowed};
 import package::shade::sampler::sample_pair;
@@ -30,8 +30,9 @@ struct Path {
     least_alpha: f32,
     // Until its first reflection a path that leaves the scene shows the background, not the sky's light.
     sees_background: bool,
-    // How far the first bounce's ray went.
+    // How far the first bounce's ray went, and the light that had been found before the second bounce.
     first_distance: f32,
+    first_light: vec3f,
 }
 
 // A point where a path bounces.
@@ -47,8 +48,25 @@ const ESCAPES = 1u;
 const CROSSES = 2u;
 const BOUNCES = 3u;
 
+// The part of a whole path's work that is wanted.
+struct PathPlan {
+    // Whether the sun and the other lights count at the first vertex.
+    takes_first_lights: bool,
+    // Russian roulette. From this bounce on, and sooner on dark surfaces, half of all paths end. That happens at most
+    // three times, and the paths with a low number go on.
+    first_halving: u32,
+    roulette_number: f32,
+    // Glowing voxels that would add less than this are not aimed at.
+    least_emitted_light: f32,
+}
+
+const NO_ROULETTE = 0u;
+const FULL_PATH = PathPlan(true, NO_ROULETTE, 0.0, 0.0);
+// Surfaces that reflect less than this count as dark.
+const DARK_ALBEDO = 0.2;
+
 fn camera_path(ray: Ray) -> Path {
-    return Path(ray, vec3(1.0), vec3(0.0), 0u, 0u, 0.0, 0.0, true, 0.0);
+    return Path(ray, vec3(1.0), vec3(0.0), 0u, 0u, 0.0, 0.0, true, 0.0, vec3(0.0));
 }
 
 // Light from the sun and the other lights. `in_the_open` gets the sun's part as if nothing shaded it.
@@ -72,17 +90,17 @@ fn sampled_light(surface: Surface, start: Ray, random: vec2f, in_the_open: ptr<f
 }
 
 // Adds the direct light at a vertex, and turns the path in a new direction. Returns the vertex's light in the open.
-fn bounce(path: ptr<function, Path>, vertex: Vertex, takes_lights: bool) -> vec3f {
+fn bounce(path: ptr<function, Path>, vertex: Vertex, plan: PathPlan) -> vec3f {
     var surface = vertex.surface;
     surface.alpha = max(surface.alpha, (*path).least_alpha);
     var sun_in_the_open = vec3(0.0);
     let toward_sun = sample_pair();
     var direct = vec3(0.0);
-    if takes_lights {
+    if plan.takes_first_lights || (*path).bounces > 0u {
         direct = sampled_light(surface, vertex.start, toward_sun, &sun_in_the_open);
     }
     if HAS_EMITTERS {
-        direct += emitted_light(surface, vertex.start);
+        direct += emitted_light(surface, vertex.start, plan.least_emitted_light / greatest((*path).throughput));
     }
     (*path).light += (*path).throughput * direct;
 
@@ -162,36 +180,27 @@ fn arrive(path: ptr<function, Path>, hit: Hit, vertex: ptr<function, Vertex>) ->
     return BOUNCES;
 }
 
-// The part of a whole path's work that is wanted.
-struct PathPlan {
-    // Whether the sun and the other lights count at the first vertex.
-    takes_first_lights: bool,
-    // Russian roulette. From this bounce on, three times, only half of all paths go on. Those with a low number do.
-    first_halving: u32,
-    roulette_number: f32,
-}
-
-const FULL_PATH = PathPlan(true, 1000u, 0.0);
-
 // Follows a path from a vertex to its end. Returns that vertex's light in the open.
 //
 // The last bounce's ray still looks for the sky and for emitters, but is not shaded where it lands.
 fn follow_path(path: ptr<function, Path>, first: Vertex, plan: PathPlan) -> vec3f {
     var vertex = first;
     var in_the_open = vec3(0.0);
-    var roulette = plan.roulette_number;
+    var survival = 1.0;
     var next = BOUNCES;
     while next == CROSSES || (next == BOUNCES && (*path).bounces < frame.bounces) {
         if next == BOUNCES {
-            if (*path).bounces - plan.first_halving < 3u {
-                roulette *= 2.0;
-                if roulette >= 1.0 {
+            let bounces = (*path).bounces;
+            if plan.first_halving != NO_ROULETTE && bounces > 0u {
+                let is_dark = mean(vertex.surface.diffuse + vertex.surface.specular) < DARK_ALBEDO;
+                let lowered = max(survival * select(1.0, 0.5, bounces >= plan.first_halving) * select(1.0, 0.5, is_dark), 0.125);
+                if plan.roulette_number >= lowered {
                     break;
                 }
-                (*path).throughput *= 2.0;
+                (*path).throughput *= survival / lowered;
+                survival = lowered;
             }
-            let is_first = (*path).bounces == 0u;
-            in_the_open = select(in_the_open, bounce(path, vertex, plan.takes_first_lights || !is_first), is_first);
+            in_the_open = select(in_the_open, bounce(path, vertex, plan), bounces == 0u);
         }
         if !(greatest((*path).throughput) > 0.0) {
             break;
@@ -199,6 +208,7 @@ fn follow_path(path: ptr<function, Path>, first: Vertex, plan: PathPlan) -> vec3
         let hit = trace((*path).ray, time_to_ground((*path).ray));
         (*path).first_distance = select((*path).first_distance, hit.t, (*path).first_distance == 0.0);
         next = arrive(path, hit, &vertex);
+        (*path).first_light = select((*path).first_light, (*path).light, (*path).bounces == 1u);
     }
     return in_the_open;
 }

@@ -8,4 +8,4 @@ mod views;
 
 pub use agreement::{mismatch_fraction, sample_pixels};
 pub use race::{Contender, Timer, Timing, race};
-pub use views::{BenchView, ViewsError};
+pub use views::{BenchView, ViewsError, parse_flight};

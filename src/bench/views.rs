@@ -40,17 +40,24 @@ impl BenchView {
     /// A heading with `scene`, `view`, `eye x` and so on may put the columns in any order. Columns under other headings
     /// are ignored. Cameras have a vertical field of view of 60°.
     pub fn parse_list(bytes: &[u8]) -> Result<Vec<Self>, ViewsError> {
-        let lookalike =
-            || Lookalike::of_bytes(bytes).map(|found| found.explain("a list of views is text, such as CSV"));
-        let rows = table::read(bytes, &COLUMNS).map_err(|cause| ViewsError(lookalike().unwrap_or(cause)))?;
-        if rows.is_empty() {
-            return Err(ViewsError("it lists no views".into()));
-        }
-        let to_view = |Row { line, names, points }: &Row| {
-            let camera = Camera::looking_at(points[0], points[1]);
-            camera.validate().map_err(|error| ViewsError(format!("line {line}: {error}")))?;
-            Ok(Self::new(&names[0], &names[1], camera))
-        };
-        rows.iter().map(to_view).collect()
+        let rows = read_rows(bytes, &COLUMNS, "views")?;
+        rows.iter().map(|row| Ok(Self::new(&row.names[0], &row.names[1], camera_of(row)?))).collect()
     }
+}
+
+/// Reads the cameras of a flight: a list like that of [`BenchView::parse_list`], without the two names.
+pub fn parse_flight(bytes: &[u8]) -> Result<Vec<Camera>, ViewsError> {
+    read_rows(bytes, &COLUMNS[2..], "cameras")?.iter().map(camera_of).collect()
+}
+
+fn read_rows(bytes: &[u8], columns: &[Column], what: &str) -> Result<Vec<Row>, ViewsError> {
+    let lookalike =
+        || Lookalike::of_bytes(bytes).map(|found| found.explain(&format!("a list of {what} is text, such as CSV")));
+    let rows = table::read(bytes, columns).map_err(|cause| ViewsError(lookalike().unwrap_or(cause)))?;
+    if rows.is_empty() { Err(ViewsError(format!("it lists no {what}"))) } else { Ok(rows) }
+}
+
+fn camera_of(Row { line, points, .. }: &Row) -> Result<Camera, ViewsError> {
+    let camera = Camera::looking_at(points[0], points[1]);
+    camera.validate().map(|()| camera).map_err(|error| ViewsError(format!("line {line}: {error}")))
 }

@@ -140,6 +140,14 @@ impl Headless {
         Ok(())
     }
 
+    /// Renders once into a view of your own, as a frame loop would, and waits for the GPU.
+    pub fn advance(&self, view: &mut View, frame: &Frame) -> Result<(), RenderError> {
+        let mut encoder = self.gpu.encoder();
+        self.gpu.renderer.render(&mut encoder, &self.resident, view, frame)?;
+        self.gpu.renderer.warn_of_caps(&mut encoder, view);
+        self.gpu.run(encoder)
+    }
+
     fn finish(&self, view: &mut View, frame: &Frame, mut progress: impl FnMut(f64)) -> Result<(), RenderError> {
         let mut at_once = 1;
         while !view.is_finished() {

@@ -32,8 +32,6 @@ pub(super) enum Slot {
     /// The first, where that cannot be [`Output::Linear`].
     FirstSample,
     Mean(Turn),
-    /// The picture before its edges are smoothed.
-    Jagged,
     /// Live light's anti-aliased picture.
     Antialiased(Turn),
     /// Bounced light with its history, and between the rounds of its filter. These have sizes of their own.
@@ -52,7 +50,7 @@ impl From<Output> for Slot {
 impl Slot {
     pub fn format(self) -> TextureFormat {
         match self {
-            Self::Output(Output::Color) | Self::Jagged => TextureFormat::Rgba8Unorm,
+            Self::Output(Output::Color) => TextureFormat::Rgba8Unorm,
             Self::Output(Output::Linear) | Self::Sample | Self::FirstSample | Self::Antialiased(_) => {
                 TextureFormat::Rgba16Float
             }

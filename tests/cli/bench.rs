@@ -18,7 +18,10 @@ fn it_reports_every_view_traversal_and_edit() {
     assert_eq!(column("results", "traversal"), ["leap", "plain"]);
     assert_eq!(column("results", "view"), ["near one"; 2]);
     assert_eq!(column("results", "mismatch_fraction"), [0.0; 2]);
-    assert_eq!(column("shading", "mode"), ["lit", "path"]);
+    assert_eq!(column("shading", "mode"), ["lit", "path", "live"]);
+    assert!(
+        report["shading"][2]["quality"] == "high" && report["shading"][2]["view_bytes"].as_u64() > Some(32 * 24 * 40)
+    );
     assert_eq!(column("edits", "name")[..2], ["voxel", "sphere32"]);
     assert_eq!(column("objects", "count"), [20]);
     for table in ["results", "shading", "edits", "objects"] {

@@ -3,6 +3,7 @@
 
 mod bench;
 mod info;
+mod light;
 mod outputs;
 mod refusals;
 mod render;

@@ -210,7 +210,8 @@ fn a_mirror_shows_the_scene_and_glass_bends_it() {
     clear.opacity = 0.0;
     let glass = Voxel::with_material(&mut palette, clear);
     let mirror = Voxel::with_material(&mut palette, Material::metal([255; 3], 0.0));
-    let lamp = Voxel::with_material(&mut palette, Material::emissive([255; 3], 0.8));
+    // It is dark, so that it reflects next to none of its own light.
+    let lamp = Voxel::with_material(&mut palette, Material::emissive([40; 3], 0.8 / linear(40) as f32));
     let scene = Scene::from_grid(
         boxes(&[
             ([-40, 0, -9], [40, 19, 9], glass),
@@ -228,7 +229,7 @@ fn a_mirror_shows_the_scene_and_glass_bends_it() {
         level(&headless.render(&frame, [8, 8]).unwrap())
     };
     // At 45° into an index of 1.5, 20 voxels of depth take a ray 10.69 along, and Fresnel's equations reflect 5%.
-    assert_near(light_from(-0.6, 0.0), 0.95 * 0.8, 0.05);
+    assert_near(light_from(-0.6, 0.0), 0.95 * 0.8, 0.02);
     assert_near(light_from(0.8, 0.0), 0.05 * 0.8, 0.01);
     assert_near(light_from(0.8, 25.0), 0.8, 0.03);
     assert_eq!([light_from(-9.5, 0.0), light_from(5.0, 25.0)], [0.0; 2]);
@@ -241,7 +242,7 @@ fn a_shadow_is_as_soft_as_the_sun_is_wide() {
     frame.lighting.sun.direction = DVec3::Y;
     frame.lighting.sun.radius_degrees = 5.0;
     frame.bounces = 1;
-    let picture = Flight::new(scene).after(16, &frame);
+    let picture = Flight::new(scene).after(48, &frame);
     for x in 0..64 {
         // The share of a disc that lies beyond a chord.
         let chord = ((f64::from(x) - 31.5) / 8.0 / (40.5 * 5f64.to_radians().tan())).clamp(-1.0, 1.0);

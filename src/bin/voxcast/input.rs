@@ -1,8 +1,11 @@
 //! Opening the files that a command is given.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use voxcast::Palette;
+use voxcast::bench::ViewsError;
 use voxcast::formats::{self, LoadOptions, Loaded};
 
 use crate::terminal;
@@ -37,4 +40,20 @@ pub fn name(file: Option<&Path>) -> String {
 /// What a scene is called in tables and in the names of pictures.
 pub fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Reads a list of cameras with `parse`.
+pub fn read_cameras<T>(path: &Path, parse: fn(&[u8]) -> Result<T, ViewsError>) -> anyhow::Result<T> {
+    const MAX_BYTES: u64 = 1 << 24;
+    let read = || -> anyhow::Result<_> {
+        let mut bytes = Vec::new();
+        anyhow::ensure!(!path.is_dir(), "this is a folder; name a list of cameras in it");
+        std::fs::File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+        anyhow::ensure!(
+            bytes.len() as u64 <= MAX_BYTES,
+            "a list of cameras may have {MAX_BYTES} bytes, and it has more"
+        );
+        Ok(parse(&bytes)?)
+    };
+    read().with_context(|| path.display().to_string())
 }

@@ -11,9 +11,8 @@ static SHADER: Shader = Shader::new("bounced light", linked!("bounced_light"), T
 
 /// `texels` is the size of one of the `halves`.
 pub fn pass(switches: Switches, texels: UVec2, halves: u32, earlier: Slot, history: Slot) -> Pass {
-    // Four workgroups share each block of twice their size.
-    let invocations = (texels + 2 * TILE - 1) / (2 * TILE) * (2 * TILE);
-    Pass { depth: halves, ..Pass::new(&SHADER, switches, invocations) }
+    // Each texel of a 2 × 2 is in a layer of its own.
+    Pass { depth: 4 * halves, ..Pass::new(&SHADER, switches, (texels + 1) / 2) }
         .reads(0, "earlier_texels", earlier)
         .writes(1, "texel_output", history)
         .gives_feedback()

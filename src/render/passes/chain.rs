@@ -106,7 +106,7 @@ impl Setup {
 
     /// The passes that take the sample to the picture.
     pub fn develop(self, step: Step) -> Vec<Pass> {
-        let (size, picture, turn) = (self.size, Output::Color.into(), Turn::of(step.clock));
+        let (size, turn) = (self.size, Turn::of(step.clock));
         let live = step.fades_from_live.then_some(Slot::Antialiased(turn));
         let first_sample = Self::sample_slot(Step { sample: 0, ..step });
         match self.mode {
@@ -117,12 +117,10 @@ impl Setup {
             Mode::Lit | Mode::Path if step.sample > 0 => {
                 let [earlier, mean] = [step.sample - 1, step.sample].map(|sample| Slot::Mean(Turn::of(sample)));
                 let mean_so_far = if step.sample == 1 { first_sample } else { earlier };
-                vec![accumulate::pass(size, Slot::Sample, mean_so_far, mean), tone_map::pass(size, mean, picture, live)]
+                vec![accumulate::pass(size, Slot::Sample, mean_so_far, mean), tone_map::pass(size, mean, live)]
             }
-            Mode::Lit if self.smooths_edges => {
-                vec![tone_map::pass(size, first_sample, Slot::Jagged, None), smooth_edges::pass(size, Slot::Jagged)]
-            }
-            Mode::Lit | Mode::Path => vec![tone_map::pass(size, first_sample, picture, live)],
+            Mode::Lit if self.smooths_edges => vec![smooth_edges::pass(size, first_sample)],
+            Mode::Lit | Mode::Path => vec![tone_map::pass(size, first_sample, live)],
             _ => Vec::new(),
         }
     }

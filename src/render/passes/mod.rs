@@ -111,7 +111,7 @@ pub(super) struct Pass {
     pub shader: &'static Shader,
     pub switches: Switches,
     pub invocations: UVec2,
-    /// The dispatch's depth: one for each half of the textures of bounced light.
+    /// The number of layers of those.
     pub depth: u32,
     pub bindings: Vec<Binding>,
 }

@@ -11,13 +11,14 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Context;
+use voxcast::bench::BenchView;
 use voxcast::glam::UVec2;
-use voxcast::render::{RenderError, Traversal};
+use voxcast::render::{Quality, RenderError, Traversal};
 use voxcast::{Gpu, Headless, View};
 
 use self::report::Report;
 use self::subjects::Source;
-use crate::input::CatalogArgs;
+use crate::input::{self, CatalogArgs};
 use crate::{terminal, values};
 
 /// Time the GPU on some scenes, and check its pixels against the CPU
@@ -35,9 +36,12 @@ pub struct Args {
     /// Time this traversal alone [default: both]
     #[arg(long)]
     traversal: Option<Traversal>,
-    /// Time primary visibility alone, without the lit frame and the path sample
+    /// Time primary visibility alone, without the lit frame, the path sample and live light
     #[arg(long)]
     no_shading: bool,
+    /// What live light may cost
+    #[arg(long, default_value = "high")]
+    quality: Quality,
     /// Also time edits, from the call until the GPU has them
     #[arg(long)]
     edits: bool,
@@ -62,7 +66,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let hint = if is_count { " (a count is written --objects=COUNT)" } else { "" };
         std::fs::metadata(file).with_context(|| format!("{}{hint}", file.display()))?;
     }
-    let listed = args.views.as_deref().map(subjects::read_views).transpose()?;
+    let listed = args.views.as_deref().map(|path| input::read_cameras(path, BenchView::parse_list)).transpose()?;
     let (palette, gpu) = (args.catalogs.palette()?, open(args.adapter.as_deref())?);
     View::new(&gpu.device, args.size)?;
     let mut report = Report::new(&gpu, args.size);

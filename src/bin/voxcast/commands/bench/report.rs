@@ -6,7 +6,7 @@ use serde::Serialize;
 use voxcast::Gpu;
 use voxcast::bench::{Timer, Timing};
 use voxcast::glam::UVec2;
-use voxcast::render::Traversal;
+use voxcast::render::{Quality, Traversal};
 
 use crate::terminal::{bytes, plain_text};
 
@@ -39,6 +39,11 @@ pub struct ShadingRow {
     pub scene: String,
     pub view: String,
     pub mode: &'static str,
+    /// These two are given for live light.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quality: Option<Quality>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub view_bytes: Option<u64>,
     pub median_ms: f64,
     pub spread: f64,
 }
@@ -115,7 +120,7 @@ impl fmt::Display for Report {
         });
         table(
             f,
-            "A whole lit frame, and one path sample of three bounces",
+            "A whole lit frame, one path sample of three bounces, and a whole live frame in motion",
             3,
             &["scene", "view", "mode", "ms", "spread"],
             rows,

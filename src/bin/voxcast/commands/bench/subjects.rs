@@ -3,7 +3,6 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use voxcast::bench::BenchView;
 use voxcast::formats::LoadOptions;
 use voxcast::glam::{DVec3, IVec3};
@@ -23,16 +22,6 @@ pub struct Subject {
     pub name: String,
     pub scene: Scene,
     pub views: Vec<BenchView>,
-}
-
-pub fn read_views(path: &Path) -> anyhow::Result<Vec<BenchView>> {
-    let read = || -> anyhow::Result<_> {
-        anyhow::ensure!(!path.is_dir(), "this is a folder; name a list of views in it");
-        let length = std::fs::metadata(path)?.len();
-        anyhow::ensure!(length <= 1 << 24, "it has {length} bytes, and a list of views may have {}", 1 << 24);
-        Ok(BenchView::parse_list(&std::fs::read(path)?)?)
-    };
-    read().with_context(|| path.display().to_string())
 }
 
 impl<'a> Source<'a> {

@@ -2,12 +2,14 @@
 
 use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use voxcast::glam::{DQuat, DVec3, Vec3Swizzles};
 use voxcast::render::ViewPreset;
 use voxcast::{Camera, Scene, terrain};
 
 use super::subject::Subject;
+use crate::input;
 use crate::values::{self, COORDINATES, check_range};
 
 #[derive(clap::Args)]
@@ -31,10 +33,13 @@ pub struct CameraArgs {
     #[arg(long, value_name = "HEIGHT", allow_negative_numbers = true, conflicts_with = "fov")]
     ortho: Option<f64>,
     /// Circle the scene in this many frames, from 1 to 100000, under a fixed sun
-    #[arg(long, value_name = "FRAMES", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    #[arg(long, value_name = "FRAMES", value_parser = clap::value_parser!(u32).range(1..=100_000), group = "sequence")]
     turntable: Option<u32>,
-    /// Render only these frames of the turntable, counted from 0, both ends included
-    #[arg(long, value_name = "FIRST-LAST", value_parser = frame_range, requires = "turntable")]
+    /// Render a frame for each line of this file: eye x y z, target x y z. In live mode each follows on from the last
+    #[arg(long, value_name = "CAMERAS.tsv", group = "sequence", conflicts_with_all = ["eye", "view", "turn"])]
+    flight: Option<PathBuf>,
+    /// Render only these frames of the turntable or the flight, counted from 0, both ends included
+    #[arg(long, value_name = "FIRST-LAST", value_parser = frame_range, requires = "sequence")]
     frames: Option<RangeInclusive<u32>>,
 }
 
@@ -47,6 +52,13 @@ pub struct Shot {
     pivot: DVec3,
 }
 
+impl Shot {
+    /// A camera that the user has placed.
+    pub fn placed(camera: Camera, pivot: DVec3) -> Self {
+        Self { camera, is_framed: false, turn: DQuat::IDENTITY, pivot }
+    }
+}
+
 fn frame_range(text: &str) -> Result<RangeInclusive<u32>, String> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
     let range = first.parse().ok().zip(last.parse().ok()).map(|(first, last)| first..=last);
@@ -56,8 +68,29 @@ fn frame_range(text: &str) -> Result<RangeInclusive<u32>, String> {
 }
 
 impl CameraArgs {
-    pub fn is_turntable(&self) -> bool {
-        self.turntable.is_some()
+    /// Whether pictures are numbered.
+    pub fn is_sequence(&self) -> bool {
+        self.turntable.is_some() || self.flight.is_some()
+    }
+
+    /// Whether a frame is to be written.
+    pub fn wants(&self, frame: u32) -> bool {
+        self.frames.as_ref().is_none_or(|frames| frames.contains(&frame))
+    }
+
+    /// The cameras of the flight, up to the last that is wanted.
+    pub fn read_flight(&self) -> anyhow::Result<Option<Vec<Camera>>> {
+        let Some(path) = &self.flight else { return Ok(None) };
+        let mut cameras = input::read_cameras(path, voxcast::bench::parse_flight)?;
+        if let Some(&end) = self.frames.as_ref().map(RangeInclusive::end) {
+            let (path, last) = (path.display(), cameras.len() - 1);
+            anyhow::ensure!(
+                end as usize <= last,
+                "{path}: --frames ends at {end}, and the flight's last frame is {last}"
+            );
+            cameras.truncate(end as usize + 1);
+        }
+        Ok(Some(cameras.into_iter().map(|camera| self.project(camera)).collect()))
     }
 
     /// Finds faults before any file is loaded.
@@ -89,12 +122,7 @@ impl CameraArgs {
             .then(terrain::builtin_viewpoint)
             .map(|view| (view.eye, view.target));
         if let Some((eye, target)) = self.eye.zip(self.target).or(builtin) {
-            return Shot {
-                camera: self.project(Camera::looking_at(eye, target)),
-                is_framed: false,
-                turn: DQuat::IDENTITY,
-                pivot: target,
-            };
+            return Shot::placed(self.project(Camera::looking_at(eye, target)), target);
         }
         let pivot = subject.bounds().map_or(DVec3::ZERO, |(low, high)| low.midpoint(high));
         let outline = subject.outline().into_iter();
@@ -103,7 +131,7 @@ impl CameraArgs {
             (_, degrees) => DQuat::from_rotation_y(degrees.unwrap_or_default().to_radians()),
         };
         let camera = self.project(self.view.unwrap_or_default().camera().turned(turn));
-        let camera = if self.is_turntable() {
+        let camera = if self.turntable.is_some() {
             // Each point sweeps a circle, and one framing has to hold them all.
             let circle = |point: DVec3| {
                 let radius = DVec3::X * point.xz().distance(pivot.xz());

@@ -1,7 +1,7 @@
 //! The options that set mode, light and background.
 
 use voxcast::glam::DVec3;
-use voxcast::render::{Background, Light, Traversal};
+use voxcast::render::{Background, Cone, Light, Quality, Traversal};
 use voxcast::{Camera, Frame, Mode};
 
 use crate::light;
@@ -13,7 +13,10 @@ pub struct LookArgs {
     /// What the picture shows
     #[arg(long, default_value = "lit")]
     mode: Mode,
-    /// Samples for each pixel, from 1 to 1048576 [default: 16 for lit, 256 for path]
+    /// What live light may cost
+    #[arg(long, default_value = "high")]
+    quality: Quality,
+    /// Samples for each pixel, from 1 to 1048576 [default: 16 for lit, 32 frames for live, 256 for path]
     #[arg(long, value_name = "N")]
     samples: Option<u32>,
     /// The most surfaces that reflect light on a path, from 1 to 64 [default: 5]
@@ -28,7 +31,7 @@ pub struct LookArgs {
     /// Multiplies the sun's light, from 0 to 1000
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
     sun_strength: f32,
-    /// The sun's angular radius, which softens path-traced shadows, from 0 to 45 [default: 2.5]
+    /// The sun's angular radius, which softens live and path-traced shadows, from 0 to 45 [default: 2.5]
     #[arg(long, value_name = "DEGREES")]
     sun_radius: Option<f32>,
     /// Multiplies the sky's brightness and its light, from 0 to 1000
@@ -38,6 +41,9 @@ pub struct LookArgs {
     /// from 0 to 1000000000. Repeat it for up to 64
     #[arg(long = "light", value_name = "X,Y,Z,R,G,B", value_parser = point_light, allow_hyphen_values = true)]
     lights: Vec<Light>,
+    /// A spot light: a --light, the point that it shines at, and the angle from there at which it has faded out
+    #[arg(long = "spot", value_name = "X,Y,Z,R,G,B,X,Y,Z,DEGREES", value_parser = spot_light, allow_hyphen_values = true)]
+    spots: Vec<Light>,
     /// The share of light that haze takes in each voxel of distance, such as 0.001, from 0 to 1000
     #[arg(long, value_name = "DENSITY")]
     pub fog: Option<f32>,
@@ -74,9 +80,23 @@ fn point_light(text: &str) -> Result<Light, String> {
     let [x, y, z, red, green, blue] = values::numbers(text)?[..] else {
         return Err("write a position and a colour, such as 0,20,0,400,300,200".into());
     };
-    let color = DVec3::new(red, green, blue).as_vec3();
+    Ok(light_at([x, y, z], [red, green, blue]))
+}
+
+fn spot_light(text: &str) -> Result<Light, String> {
+    let [x, y, z, red, green, blue, to_x, to_y, to_z, degrees] = values::numbers(text)?[..] else {
+        return Err("write a position, a colour, a target and an angle, such as 0,20,0,400,300,200,5,0,0,30".into());
+    };
+    let mut light = light_at([x, y, z], [red, green, blue]);
+    // The outer quarter of the cone is its soft edge.
+    light.cone = Some(Cone::new(DVec3::new(to_x, to_y, to_z) - light.position, 0.75 * degrees as f32, degrees as f32));
+    Ok(light)
+}
+
+fn light_at(position: [f64; 3], color: [f64; 3]) -> Light {
+    let color = DVec3::from(color).as_vec3();
     // The light ends where it has fallen below a thousandth.
-    Ok(Light::point([x, y, z], color, (1000.0 * color.max_element()).max(1.0).sqrt()))
+    Light::point(position, color, (1000.0 * color.max_element()).max(1.0).sqrt())
 }
 
 impl LookArgs {
@@ -86,9 +106,11 @@ impl LookArgs {
         check_range("--sky-strength", [self.sky_strength], 0.0..=1000.0)?;
         check_range("--fog", self.fog, 0.0..=1000.0)?;
         check_range("--ground-height", self.ground_height, COORDINATES)?;
-        for light in &self.lights {
-            check_range("the position of a --light", light.position.to_array(), COORDINATES)?;
-            check_range("the colour of a --light", light.color.to_array(), 0.0..=1e9)?;
+        for (flag, light) in
+            self.lights.iter().map(|it| ("--light", it)).chain(self.spots.iter().map(|it| ("--spot", it)))
+        {
+            check_range(&format!("the position of a {flag}"), light.position.to_array(), COORDINATES)?;
+            check_range(&format!("the colour of a {flag}"), light.color.to_array(), 0.0..=1e9)?;
         }
         Ok(())
     }
@@ -113,7 +135,8 @@ impl LookArgs {
         if self.transparent {
             frame.background = Background::Transparent;
         }
-        frame.lighting.lights.clone_from(&self.lights);
+        frame.quality = self.quality;
+        frame.lighting.lights = [self.lights.as_slice(), &self.spots].concat();
         frame.lighting.fog.end = self.fog_end.unwrap_or(frame.lighting.fog.end);
         frame
     }

@@ -15,9 +15,9 @@ use voxcast::formats::LoadOptions;
 use voxcast::glam::UVec2;
 use voxcast::render::Background;
 use voxcast::stream::Settings;
-use voxcast::{Camera, Palette, terrain};
+use voxcast::{Camera, Mode, Palette, View, terrain};
 
-use self::cameras::CameraArgs;
+use self::cameras::{CameraArgs, Shot};
 use self::look::LookArgs;
 use self::names::Names;
 use self::still::{Device, Stage};
@@ -34,7 +34,7 @@ pub struct Args {
     /// The files to render, each to a picture of its own [default: the built-in world]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The picture to write, a folder for it, or `-` for standard output. {name} stands for the file's stem, and {frame} for the turntable's frame
+    /// The picture to write, a folder for it, or `-` for standard output. {name} stands for the file's stem, and {frame} for the frame of a turntable or a flight
     #[arg(short, long, value_name = "OUT.png")]
     output: PathBuf,
     /// Also write each pixel's distance in voxels, as a one-channel PFM
@@ -68,10 +68,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let files: Vec<_> =
         if args.files.is_empty() { vec![None] } else { args.files.iter().map(|file| Some(file.as_path())).collect() };
     let stems: Vec<_> = files.iter().map(|file| file.and_then(Path::file_stem).unwrap_or("voxcast".as_ref())).collect();
-    let pictures = Names::new(&args.output, "png", &stems, args.camera.is_turntable())?;
+    let pictures = Names::new(&args.output, "png", &stems, args.camera.is_sequence())?;
     let depths =
-        args.depth.as_ref().map(|path| Names::new(path, "pfm", &stems, args.camera.is_turntable())).transpose()?;
+        args.depth.as_ref().map(|path| Names::new(path, "pfm", &stems, args.camera.is_sequence())).transpose()?;
     let job = Job {
+        flight: args.camera.read_flight()?,
         palette: args.catalogs.palette()?,
         device: Device::open(args.adapter.as_deref())?,
         pictures,
@@ -94,6 +95,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 struct Job<'a> {
     args: &'a Args,
+    flight: Option<Vec<Camera>>,
     palette: Palette,
     device: Device,
     pictures: Names,
@@ -120,7 +122,10 @@ impl Job<'_> {
         };
 
         let subject = Subject::new(&scene, animation.as_ref(), self.args.frame).with_context(|| input::name(file))?;
-        let shot = camera.shot(&subject, file.is_none(), f64::from(size.x) / f64::from(size.y));
+        let shot = match self.flight.as_deref() {
+            Some(&[first, ..]) => Shot::placed(first, first.eye),
+            _ => camera.shot(&subject, file.is_none(), f64::from(size.x) / f64::from(size.y)),
+        };
         let mut frame = look.frame(shot.camera);
         if look.sun.is_none() {
             frame.lighting.sun.direction = shot.turn * frame.lighting.sun.direction;
@@ -133,12 +138,24 @@ impl Job<'_> {
         } else if look.ground || (!look.no_ground && shot.is_framed && frame.background != Background::Transparent) {
             frame.lighting.ground = subject.bounds().map(|(low, _)| low.y);
         }
-        for (number, camera) in camera.turns(&shot) {
-            frame.camera = camera;
-            let depth = self.depths.as_ref().map(|names| names.path(stem, number));
-            let picture = self.pictures.path(stem, number);
-            paths::check_distinct(file.into_iter().chain([picture.as_path()]).chain(depth.as_deref()))?;
-            stage.write(&frame, *size, &picture, depth.as_deref())?;
+        let cameras: Vec<_> = match &self.flight {
+            Some(flight) => (0..).zip(flight.iter().copied()).collect(),
+            None => camera.turns(&shot).collect(),
+        };
+        // A live flight is one view, whose history passes from each frame to the next.
+        let flies_live = self.flight.is_some() && frame.mode == Mode::Live;
+        let mut view = self.device.gpu().filter(|_| flies_live).map(|gpu| View::new(&gpu.device, *size)).transpose()?;
+        for (number, next) in cameras {
+            frame.camera = next;
+            if let Some(view) = &mut view {
+                stage.advance(view, &frame)?;
+            }
+            if camera.wants(number) {
+                let depth = self.depths.as_ref().map(|names| names.path(stem, number));
+                let picture = self.pictures.path(stem, number);
+                paths::check_distinct(file.into_iter().chain([picture.as_path()]).chain(depth.as_deref()))?;
+                stage.write(&frame, *size, view.as_ref(), &picture, depth.as_deref())?;
+            }
         }
         Ok(())
     }

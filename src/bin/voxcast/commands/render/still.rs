@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use voxcast::glam::UVec2;
 use voxcast::render::{CpuRenderer, Picture, PngWriter, RenderError};
-use voxcast::{Frame, Gpu, Headless, Scene, write_atomically};
+use voxcast::{Frame, Gpu, Headless, Scene, View, write_atomically};
 
 use crate::terminal;
 
@@ -48,13 +48,30 @@ impl Device {
 }
 
 impl Stage<'_> {
-    /// Both files are opened before any ray is cast, so a path that cannot be written fails at once.
-    pub fn write(&self, frame: &Frame, size: UVec2, picture: &Path, depth: Option<&Path>) -> anyhow::Result<()> {
+    /// Draws one real-time frame into a view.
+    pub fn advance(&self, view: &mut View, frame: &Frame) -> Result<(), RenderError> {
+        match self {
+            Self::Gpu(headless) => headless.advance(view, frame),
+            Self::Cpu(_) => Ok(()),
+        }
+    }
+
+    /// Writes what has been `drawn`, or else draws a still. Both files are opened before any ray is cast for that, so
+    /// a path that cannot be written fails at once.
+    pub fn write(
+        &self,
+        frame: &Frame,
+        size: UVec2,
+        drawn: Option<&View>,
+        picture: &Path,
+        depth: Option<&Path>,
+    ) -> anyhow::Result<()> {
         Picture::check_size(size)?;
         frame.validate()?;
         let bar = terminal::progress_bar(picture.display(), PROGRESS_STEPS);
         let progress = |share: f64| bar.set_position((share * PROGRESS_STEPS as f64) as u64);
         let draw = |take_band: &mut dyn FnMut(&Picture) -> io::Result<()>| match self {
+            Self::Gpu(headless) if let Some(view) = drawn => Ok(take_band(&headless.gpu().read_picture(view)?)?),
             Self::Gpu(headless) => headless.render_bands(frame, size, progress, take_band),
             Self::Cpu(cpu) => cpu.render_bands(frame, size, progress, take_band),
         };
