@@ -121,3 +121,7 @@ struct Frame {
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
+
+fn is_low_quality() -> bool {
+    return frame.texel_side > 2u;
+}

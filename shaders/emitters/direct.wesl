@@ -47,17 +47,16 @@ fn share_of_bounced_ray(hit: Hit, pdf: f32) -> f32 {
 // seems to be less than `least_light`.
 fn emitted_light(surface: Surface, start: Ray, least_light: f32) -> vec3f {
     let picks = sample_pair();
-    let spot = sample_pair() - 0.5;
-    let in_brick = sample_pair();
-    let choice = choose_brick(position_from(frame.emitter_anchor, start), surface.normal, picks.x);
-    if choice.weight == 0.0 || choice.estimate < least_light {
+    let choice = choose_brick(position_from(frame.emitter_anchor, start), surface.normal, picks.x, least_light);
+    if choice.weight == 0.0 {
         return vec3(0.0);
     }
+    let spot = sample_pair() - 0.5;
     let brick = leaf_brick(choice.leaf);
     let here = ray_in_object(start, brick.object, grid_of(brick.object));
     let corner = brick.corner;
     let to_corner = vec3f(corner - own_cell(brick.object, here.cell)) - here.offset;
-    let voxel = choose_voxel(brick, to_corner, in_brick);
+    let voxel = choose_voxel(brick, to_corner, sample_pair());
 
     // Pick one of the faces that look this way, by how far in front of it the surface is, and a point on it.
     let clearance = voxel.clearance;

@@ -38,20 +38,19 @@ struct BrickChoice {
     leaf: u32,
     // The inverse of the chance that it was chosen, or zero if no brick can light the surface.
     weight: f32,
-    // Roughly the light of all bricks on a white surface, if nothing is in its way.
-    estimate: f32,
 }
 
-fn choose_brick(position: vec3f, normal: vec3f, random: f32) -> BrickChoice {
+// It gives up once it seems that all bricks together would light a white surface by less than `least_light`.
+fn choose_brick(position: vec3f, normal: vec3f, random: f32, least_light: f32) -> BrickChoice {
     var pick = random;
     var chance = 1.0;
     var child = 0u;
-    var importance = 0.0;
+    let least_importance = PI * least_light / max(frame.emitter_power_unit, 1e-30);
     for (var depth = 0u; depth <= MAX_TREE_DEPTH && child < BRICK_LEAF; depth++) {
         let node = light_tree[child];
         let first = child_importance(node[0], node[1], position, normal);
         let second = child_importance(node[2], node[3], position, normal);
-        if !(first + second > 0.0) {
+        if !(first + second > least_importance * chance) {
             return BrickChoice();
         }
         let share = select(first / (first + second), 1.0, second == 0.0);
@@ -59,14 +58,13 @@ fn choose_brick(position: vec3f, normal: vec3f, random: f32) -> BrickChoice {
         let taken = select(1.0 - share, share, takes_first);
         pick = min(select(pick - share, pick, takes_first) / taken, BELOW_ONE);
         chance *= taken;
-        importance = select(second, first, takes_first);
         child = select(node[3].w, node[1].w, takes_first);
         // Each step uses up some of the number's digits, so a long descent takes fresh ones.
         if (depth & 7u) == 7u {
             pick = f32(hash(bitcast<u32>(pick) ^ sampler_state) >> 8u) / 16777216.0;
         }
     }
-    return BrickChoice(child & ~BRICK_LEAF, 1.0 / chance, importance * frame.emitter_power_unit / (PI * chance));
+    return BrickChoice(child & ~BRICK_LEAF, 1.0 / chance);
 }
 
 fn leaf_brick(leaf: u32) -> GlowingBrick {

@@ -1,7 +1,7 @@
 // The line of sight: a camera's ray, refracted by glass and turned by mirrors until it ends on a surface. It takes no
 // random turns, so the pass that gathers bounced light and the one that uses it find the same surfaces.
 
-import package::frame::frame;
+import package::frame::{frame, is_low_quality};
 import package::live::texel::plane_key;
 import package::math::{greatest, mean};
 import package::shade::ground::ray_from_ground;
@@ -124,7 +124,7 @@ fn pixel_width(sight: Sight, hit: Hit) -> f32 {
 // back, so corners stay crisp however far the light is blurred. Bright neighbours give back what they hide.
 fn corner_shade(sight: Sight, hit: Hit, surface: Surface) -> f32 {
     let strength = CORNER_SHADE * saturate(2.0 - 5.0 * pixel_width(sight, hit)) * (1.0 - mean(surface.diffuse + surface.specular));
-    if !is_hit(hit) || strength <= 0.0 {
+    if !is_hit(hit) || strength <= 0.0 || is_low_quality() {
         return 1.0;
     }
     return 1.0 - strength * contact_occlusion(grid_of(hit.object), hit.cell, hit.point);

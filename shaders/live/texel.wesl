@@ -34,7 +34,7 @@ fn plane_key(object: u32, mirrors: u32, half: u32, face: u32, coordinate: i32) -
 // distance in cells over which texels are being mixed. From there on a parallel plane nearby will do.
 fn likeness(key: u32, other: u32, span: f32) -> f32 {
     let gap = f32(abs(bitcast<i32>((key - other) << 16u) >> 16u));
-    return select(0.0, saturate(1.0 - gap / max(2.0 * span, 1e-3)), (key ^ other) < 0x10000u);
+    return select(0.0, saturate(1.0 - gap / max(span, 1e-3)), (key ^ other) < 0x10000u);
 }
 
 fn brightness(light: vec3f) -> f32 {

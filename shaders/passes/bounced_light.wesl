@@ -2,7 +2,7 @@
 
 import package::camera::{TILE, unit_camera_ray};
 import package::feedback::{MAX_SURFACES, check_loop_budget};
-import package::frame::frame;
+import package::frame::{frame, is_low_quality};
 import package::live::disturbances::blend_for_changes;
 import package::live::history::with_history;
 import package::live::sight::{
@@ -98,8 +98,10 @@ fn earlier_pixel(anchor: Anchor, camera: Ray, reflected_distance: f32) -> vec2f 
 }
 
 // One sample of the light on an anchor, already exposed.
-fn sample_light(path: ptr<function, Path>, anchor: Anchor, half: u32, roulette: f32) -> vec3f {
-    let plan = PathPlan(false, frame.first_halving + half, roulette, DIMMEST_LAMPS / frame.exposure);
+fn sample_light(path: ptr<function, Path>, anchor: Anchor, roulette: f32) -> vec3f {
+    // With few texels the pass lasts as long as its longest path, so low quality cuts those short.
+    let traced_bounces = select(~0u, 3u, is_low_quality());
+    let plan = PathPlan(false, frame.first_halving, roulette, DIMMEST_LAMPS / frame.exposure, traced_bounces);
     let in_the_open = follow_path(path, anchor.vertex, plan);
     let further = ((*path).light - (*path).first_light) * frame.exposure;
     var light = (*path).first_light * frame.exposure + further * min(BRIGHTEST_BOUNCES / max(greatest(further), 1e-9), 1.0);
@@ -139,7 +141,7 @@ fn bounced_light(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id
         begin_sampling(in_picture >> vec2(3u), (frame.clock << 6u) | morton_in_block(in_picture));
         let eighth = 2u * rank + (((frame.clock >> 2u) ^ group.x ^ group.y) & 1u);
         var path = camera_path(camera);
-        texel.light = sample_light(&path, anchor, half, f32(eighth) / 8.0);
+        texel.light = sample_light(&path, anchor, f32(eighth) / 8.0);
         if frame.has_earlier_frame != 0u {
             let behind = select(0.0, depth_of_reflection(anchor, path.first_distance), half == REFLECTED);
             let moved = vec2f(pixel) + frame.jitter - earlier_pixel(anchor, camera, behind);

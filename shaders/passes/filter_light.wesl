@@ -34,7 +34,9 @@ fn filter_light(@builtin(global_invocation_id) id: vec3u) {
     let variance = variance_of(center, is_first_round);
     // A short history cannot tell its own variance.
     let is_settled = center.frames >= 6.0;
-    if center.key != NO_KEY && (is_first_round || !is_settled || center.deviation > UNSEEN_NOISE * level) {
+    // A reflection has detail of its own, so it takes more noise to be worth blurring widely.
+    let unseen_noise = UNSEEN_NOISE * select(1.0, 2.0 * f32(spacing), id.z == REFLECTED);
+    if center.key != NO_KEY && (is_first_round || !is_settled || center.deviation > unseen_noise * level) {
         let keeps_edges = is_settled && (!is_first_round || id.z == REFLECTED);
         var weights = center.frames;
         var light = weights * center.light;

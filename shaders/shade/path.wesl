@@ -52,16 +52,18 @@ const BOUNCES = 3u;
 struct PathPlan {
     // Whether the sun and the other lights count at the first vertex.
     takes_first_lights: bool,
-    // Russian roulette. From this bounce on, and sooner on dark surfaces, half of all paths end. That happens at most
-    // three times, and the paths with a low number go on.
+    // Russian roulette. From this bounce on half of all paths end, and on dark surfaces more, until an eighth are left.
+    // The paths with a low number go on.
     first_halving: u32,
     roulette_number: f32,
     // Glowing voxels that would add less than this are not aimed at.
     least_emitted_light: f32,
+    // Bounces past this many are not traced. The direct light at the last stands for theirs.
+    traced_bounces: u32,
 }
 
 const NO_ROULETTE = 0u;
-const FULL_PATH = PathPlan(true, NO_ROULETTE, 0.0, 0.0);
+const FULL_PATH = PathPlan(true, NO_ROULETTE, 0.0, 0.0, ~0u);
 // Surfaces that reflect less than this count as dark.
 const DARK_ALBEDO = 0.2;
 
@@ -100,7 +102,14 @@ fn bounce(path: ptr<function, Path>, vertex: Vertex, plan: PathPlan) -> vec3f {
         direct = sampled_light(surface, vertex.start, toward_sun, &sun_in_the_open);
     }
     if HAS_EMITTERS {
-        direct += emitted_light(surface, vertex.start, plan.least_emitted_light / greatest((*path).throughput));
+        // In sunlight it takes far more to be noticed.
+        let least_light = plan.least_emitted_light / greatest((*path).throughput);
+        direct += emitted_light(surface, vertex.start, select(0.0, least_light + 0.01 * greatest(direct), least_light > 0.0));
+    }
+    if (*path).bounces + 1u == plan.traced_bounces {
+        // A path that has come this far is indoors, where each bounce passes on about the same share.
+        let share = 0.85 * surface.diffuse;
+        direct *= (1.0 - pow(max(share, vec3(1e-4)), vec3(f32(frame.bounces - (*path).bounces)))) / (1.0 - share);
     }
     (*path).light += (*path).throughput * direct;
 
@@ -188,12 +197,12 @@ fn follow_path(path: ptr<function, Path>, first: Vertex, plan: PathPlan) -> vec3
     var in_the_open = vec3(0.0);
     var survival = 1.0;
     var next = BOUNCES;
-    while next == CROSSES || (next == BOUNCES && (*path).bounces < frame.bounces) {
+    while next == CROSSES || (next == BOUNCES && (*path).bounces < min(frame.bounces, plan.traced_bounces)) {
         if next == BOUNCES {
             let bounces = (*path).bounces;
             if plan.first_halving != NO_ROULETTE && bounces > 0u {
                 let is_dark = mean(vertex.surface.diffuse + vertex.surface.specular) < DARK_ALBEDO;
-                let lowered = max(survival * select(1.0, 0.5, bounces >= plan.first_halving) * select(1.0, 0.5, is_dark), 0.125);
+                let lowered = max(survival * select(1.0, 0.5, bounces >= plan.first_halving) * select(1.0, 0.25, is_dark), 0.125);
                 if plan.roulette_number >= lowered {
                     break;
                 }
