@@ -8,6 +8,8 @@ install_packages() {
     # A C++ compiler for the texture encoders, a software GPU, and a display with a mouse for the viewer's test.
     local -a wanted=(build-essential pkg-config libvulkan1 mesa-vulkan-drivers xvfb xdotool xclip imagemagick
         libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1)
+    # Node.js runs Tint, which checks the shaders as a browser would.
+    command -v npm >/dev/null || wanted+=(nodejs npm)
     local -a missing=() as_root=()
     local package
     for package in "${wanted[@]}"; do
@@ -20,16 +22,32 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+lint_workflows() {
+    local tools="$PWD/target/actionlint"
+    local -x PATH="$PATH:$tools/bin"
+    if ! command -v actionlint >/dev/null && command -v micromamba >/dev/null; then
+        micromamba create --yes --quiet --prefix "$tools" --channel conda-forge actionlint || true
+    fi
+    if command -v actionlint >/dev/null; then
+        actionlint .github/workflows/*.yml
+    else
+        echo "actionlint is not installed and could not be fetched, so the workflows are not checked" >&2
+    fi
+}
+
 if command -v apt-get >/dev/null; then
     install_packages
 fi
 if ! { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1; then
     rustup component add rustfmt clippy
 fi
+npm ci --prefix scripts/tint --no-audit --no-fund
 
 declare -a with_corpus=()
 [[ -z "${VOXCAST_CORPUS:-}" ]] || with_corpus=(--include-ignored)
 
+lint_workflows
+npm run --prefix scripts/tint lint
 cargo fmt --all --check
 cargo clippy --locked --all-targets --all-features -- -D warnings
 cargo check --locked --lib --no-default-features

@@ -45,5 +45,6 @@ jobs:
       - name: Run the tests that need no X11
         if: runner.os != 'Linux'
         run: |
+          (cd scripts/tint && npm ci)
           cargo test --locked --all-features --no-fail-fast --tests
           cargo test --locked --all-features --doc

@@ -40,19 +40,17 @@ pub(crate) fn assert_constant(name: &str, value: impl Into<f64>) {
     assert_eq!(LINKED.iter().find_map(find), Some(value.into()), "{name}");
 }
 
+fn struct_in<'a>(module: &'a Module, name: &str) -> Option<(&'a Module, &'a [StructMember], u32)> {
+    match &module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name))?.1.inner {
+        TypeInner::Struct { members, span } => Some((module, members, *span)),
+        _ => None,
+    }
+}
+
 /// The module that has a struct, the struct's members, and its size.
 pub(crate) fn struct_named(name: &str) -> (&'static Module, &'static [StructMember], u32) {
-    let find = |Linked { module, .. }: &'static Linked| match &module
-        .types
-        .iter()
-        .find(|(_, ty)| ty.name.as_deref() == Some(name))?
-        .1
-        .inner
-    {
-        TypeInner::Struct { members, span } => Some((module, members.as_slice(), *span)),
-        _ => None,
-    };
-    LINKED.iter().find_map(find).unwrap_or_else(|| panic!("no shader has a struct {name}"))
+    let found = LINKED.iter().find_map(|shader| struct_in(&shader.module, name));
+    found.unwrap_or_else(|| panic!("no shader has a struct {name}"))
 }
 
 /// Checks a struct's size, and the name, offset and kind of number of each field. Rust's side of those comes from
@@ -62,7 +60,16 @@ pub(crate) fn assert_layout<T, const N: usize>(name: &str, example: &T)
 where
     T: ShaderType<ExtraMetadata = StructMetadata<N>> + Debug,
 {
-    let (module, members, size) = struct_named(name);
+    assert_layout_in(struct_named(name).0, name, example);
+}
+
+/// Like [`assert_layout`], for a shader that is not one of the passes.
+#[track_caller]
+pub(crate) fn assert_layout_in<T, const N: usize>(module: &Module, name: &str, example: &T)
+where
+    T: ShaderType<ExtraMetadata = StructMetadata<N>> + Debug,
+{
+    let (_, members, size) = struct_in(module, name).expect(name);
     let kind = |member: &StructMember| module.types[member.ty].inner.scalar_kind();
     let in_wgsl: Vec<_> =
         members.iter().map(|member| (member.name.as_deref().unwrap(), u64::from(member.offset))).collect();
