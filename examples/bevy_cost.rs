@@ -227,7 +227,8 @@ fn main() -> Result {
         let mut run = |visibility: Visibility, from_meshes, on_meshes| {
             app.world_mut().entity_mut(voxels).insert(visibility);
             let mut settings = app.world_mut().resource_mut::<VoxelSettings>();
-            (settings.shadows_from_meshes, settings.shadows_on_meshes) = (from_meshes, on_meshes);
+            settings.shadows_from_meshes = from_meshes;
+            settings.shadows_on_meshes = on_meshes;
             app.world_mut().resource_mut::<DiagnosticsStore>().iter_mut().for_each(|times| times.clear_history());
             measure(&mut app, frames).map(|[lit, bevy]| (lit, bevy, passes(&app)))
         };

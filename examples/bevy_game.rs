@@ -8,7 +8,7 @@ use bevy::camera::Hdr;
 use bevy::input::mouse::AccumulatedMouseMotion;
 use bevy::light::{CascadeShadowConfigBuilder, DirectionalLightShadowMap};
 use bevy::prelude::*;
-use voxcast::bevy::{VoxcastPlugin, VoxelModel, VoxelObject, VoxelPalette, VoxelStream, Voxels};
+use voxcast::bevy::{LiveLight, VoxcastPlugin, VoxelModel, VoxelObject, VoxelPalette, VoxelStream, Voxels};
 use voxcast::stream::{Settings, Streamer};
 use voxcast::terrain::{BUILTIN_SEED, Terrain};
 use voxcast::{CellBox, Grid, Voxel};
@@ -73,7 +73,7 @@ fn setup(
     let center = eye + ahead * 55.0 + right * 25.0 + Vec3::Y * 2.0;
 
     let camera = commands.spawn((
-        (Camera3d::default(), Hdr, Msaa::Off, TemporalAntiAliasing::default()),
+        (Camera3d::default(), Hdr, Msaa::Off, TemporalAntiAliasing::default(), LiveLight::default()),
         Projection::Perspective(PerspectiveProjection { fov: 1.0, ..default() }),
         DistanceFog {
             color: SKY,

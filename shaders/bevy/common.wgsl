@@ -2,19 +2,20 @@
 
 #define_import_path voxcast::common
 
-// `src/bevy/render/views.rs` fills it.
+// `src/bevy/render/optics.rs` has its twin.
 struct Optics {
     // These take a position (x, y, 1) in the viewport to its ray, which counts from the eye.
     ray_origin: mat3x3f,
     ray_direction: mat3x3f,
     clip_from_eye: mat4x4f,
-    // These two have no jitter.
-    steady_clip_from_world: mat4x4f,
-    previous_clip_from_world: mat4x4f,
+    // The same, had the jitter stayed as it was in the last frame.
+    clip_from_eye_with_last_jitter: mat4x4f,
     eye: vec3f,
     // Where the sun's cascades start in the shadow maps, or -1 if meshes do not shade voxels.
     sun_shadow_layer: i32,
     sun_direction: vec3f,
+    // One, or zero while the last picture is shown again.
+    motion_scale: f32,
     // The viewport's place in the target, and the depths that it spans.
     corner: vec2u,
     depth_range: vec2f,
@@ -29,17 +30,20 @@ struct Point {
     depth: f32,
 }
 
-fn point_at(optics: Optics, pixel: vec2u, travelled: f32) -> Point {
-    if !(travelled < 1e30) {
+fn point_at(optics: Optics, pixel: vec2u, hit_distance: f32) -> Point {
+    if !(hit_distance < 1e30) {
         return Point();
     }
     let at = vec3(vec2f(pixel) + 0.5, 1.0);
     let direction = normalize(optics.ray_direction * at);
-    let from_eye = optics.ray_origin * at + direction * travelled;
+    let from_eye = optics.ray_origin * at + direction * hit_distance;
     let clip = optics.clip_from_eye * vec4(from_eye, 1.0);
     let depth = mix(optics.depth_range.x, optics.depth_range.y, min(clip.z / clip.w, 1.0));
     return Point(optics.eye + from_eye, -direction, select(0.0, depth, clip.z > 0.0));
 }
+
+// A flag above the packed normal of `Output::Surface`.
+const UNSHADOWED = 0x40000000u;
 
 // The two colours in a texel of `Output::Surface` or `Output::Veil`.
 fn unpack_colors(texel: vec4u) -> mat2x3f {
@@ -50,21 +54,25 @@ fn unpack_normal(surface: vec4u) -> vec3f {
     return normalize(vec3f((vec3(surface.a) >> vec3(0u, 10u, 20u)) & vec3(1023u)) - 511.0);
 }
 
+fn receives_shadows(surface: vec4u) -> bool {
+    return (surface.a & UNSHADOWED) == 0u;
+}
+
 // A layer's texel is a colour and a depth in 64 bits, since a full-screen pass costs by what it fetches. The colour is
 // three nine-bit numbers, and five bits for their common power of two.
-const LEAST_EXPONENT = -24;
+const MIN_EXPONENT = -24;
 
 fn pack_layer(color: vec3f, depth: f32) -> vec4u {
-    let held = clamp(color, vec3(0.0), vec3(65000.0));
-    let brightest = max(max(held.r, held.g), max(held.b, 1e-9));
+    let clamped = clamp(color, vec3(0.0), vec3(65000.0));
+    let brightest = max(max(clamped.r, clamped.g), max(clamped.b, 1e-9));
     // The factor keeps rounding from carrying into a tenth bit.
-    let exponent = max(frexp(brightest * 1.001).exp - 9, LEAST_EXPONENT);
-    let parts = vec3u(round(held * exp2(f32(-exponent))));
-    let word = parts.r | (parts.g << 9u) | (parts.b << 18u) | (u32(exponent - LEAST_EXPONENT) << 27u);
+    let exponent = max(frexp(brightest * 1.001).exp - 9, MIN_EXPONENT);
+    let mantissas = vec3u(round(clamped * exp2(f32(-exponent))));
+    let word = mantissas.r | (mantissas.g << 9u) | (mantissas.b << 18u) | (u32(exponent - MIN_EXPONENT) << 27u);
     return vec4(word, bitcast<u32>(depth), 0u, 0u);
 }
 
 fn layer_color(word: u32) -> vec3f {
-    let unit = bitcast<f32>(((word >> 27u) + u32(127 + LEAST_EXPONENT)) << 23u);
+    let unit = bitcast<f32>(((word >> 27u) + u32(127 + MIN_EXPONENT)) << 23u);
     return unit * vec3f((vec3(word) >> vec3(0u, 9u, 18u)) & vec3(511u));
 }

@@ -26,7 +26,7 @@ fn draw(@builtin(position) at: vec4f) -> Fragment {
 #endif
     }
     out.color = vec4(layer_color(texel.x), 1.0);
-#ifdef FILTER
+#ifdef MULTIPLY
     out.color.a -= (out.color.r + out.color.g + out.color.b) / 3.0;
 #endif
 #ifdef DEPTH

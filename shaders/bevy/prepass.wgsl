@@ -5,12 +5,12 @@
 @group(0) @binding(0) var<uniform> optics: Optics;
 @group(0) @binding(1) var distances: texture_2d<f32>;
 @group(0) @binding(2) var surfaces: texture_2d<u32>;
-@group(0) @binding(3) var objects: texture_2d<u32>;
-// By object: what takes its points back to where they were a frame ago. Those past the end stood still.
-@group(0) @binding(4) var<storage> motions: array<mat4x4f>;
+#ifdef MOTION
+@group(0) @binding(3) var motions: texture_2d<f32>;
+#endif
 
 // The main pass works the depth out again in another shader, and must pass its test however that one rounds.
-const HAIR_FURTHER = 0.999999;
+const DEPTH_BIAS_FACTOR = 0.999999;
 
 struct Fragment {
 #ifdef NORMALS
@@ -22,15 +22,18 @@ struct Fragment {
     @builtin(frag_depth) depth: f32,
 }
 
-fn motion_of(object: u32, position: vec4f) -> vec2f {
-    var earlier = position;
-    if object < arrayLength(&motions) {
-        earlier = motions[object] * position;
-    }
-    let now = optics.steady_clip_from_world * position;
-    let before = optics.previous_clip_from_world * earlier;
-    return (now.xy / now.w - before.xy / before.w) * vec2(0.5, -0.5);
+#ifdef MOTION
+// The library's motion is in pixels, and includes the change of jitter. Bevy's is in viewports, and does not.
+fn motion_vector(pixel: vec2u, position: vec3f) -> vec2f {
+    let from_eye = vec4(position - optics.eye, 1.0);
+    let now = optics.clip_from_eye * from_eye;
+    let before = optics.clip_from_eye_with_last_jitter * from_eye;
+    let jitter_change = (now.xy - before.xy) / now.w * vec2(0.5, -0.5);
+    let motion = textureLoad(motions, pixel, 0).xy / vec2f(textureDimensions(motions)) - jitter_change;
+    // A point that was behind the camera has moved without bound, and the target holds half floats.
+    return optics.motion_scale * clamp(motion, vec2(-1000.0), vec2(1000.0));
 }
+#endif
 
 @fragment
 fn prepass(@builtin(position) at: vec4f) -> Fragment {
@@ -47,12 +50,12 @@ fn prepass(@builtin(position) at: vec4f) -> Fragment {
         discard;
 #endif
     }
-    out.depth = point.depth * HAIR_FURTHER;
+    out.depth = point.depth * DEPTH_BIAS_FACTOR;
 #ifdef NORMALS
     out.normal = vec4(0.5 + 0.5 * unpack_normal(textureLoad(surfaces, pixel, 0)), 1.0);
 #endif
 #ifdef MOTION
-    out.motion = motion_of(textureLoad(objects, pixel, 0).r, vec4(point.position, 1.0));
+    out.motion = motion_vector(pixel, point.position);
 #endif
     return out;
 }

@@ -1,6 +1,6 @@
 // Finishes the library's light with Bevy's own functions for shadow maps, fog and tone mapping, and packs it in layers.
 
-#import voxcast::common::{Optics, Point, pack_layer, point_at, unpack_colors, unpack_normal}
+#import voxcast::common::{Optics, Point, pack_layer, point_at, receives_shadows, unpack_colors, unpack_normal}
 #import bevy_pbr::mesh_view_bindings as bindings
 #import bevy_pbr::shadows::fetch_directional_shadow
 #ifdef DISTANCE_FOG
@@ -16,12 +16,12 @@
 @group(1) @binding(3) var opaque_layer: texture_storage_2d<rg32uint, write>;
 #ifdef GLASS
 @group(1) @binding(4) var veils: texture_2d<u32>;
-@group(1) @binding(5) var filter_layer: texture_storage_2d<rg32uint, write>;
-@group(1) @binding(6) var light_layer: texture_storage_2d<rg32uint, write>;
+@group(1) @binding(5) var transmittance_layer: texture_storage_2d<rg32uint, write>;
+@group(1) @binding(6) var in_scattered_layer: texture_storage_2d<rg32uint, write>;
 #endif
 
 // The share of the sun that meshes let through.
-fn past_meshes(point: Point, normal: vec3f, at: vec2f) -> f32 {
+fn sun_visibility(point: Point, normal: vec3f, at: vec2f) -> f32 {
     let position = vec4(point.position, 1.0);
     for (var light = 0u; light < bindings::lights.n_directional_lights; light++) {
         let first_layer = i32(bindings::lights.directional_lights[light].depth_texture_base_index);
@@ -34,9 +34,9 @@ fn past_meshes(point: Point, normal: vec3f, at: vec2f) -> f32 {
 
 // The library's matte surfaces are Lambert's, and Bevy's are Burley's. This is their ratio at full roughness.
 fn burley_gain(point: Point, normal: vec3f) -> f32 {
-    let at_grazing = 0.5 + dot(optics.sun_direction, point.toward_eye);
-    let slant = 1.0 - saturate(vec2(dot(normal, optics.sun_direction), dot(normal, point.toward_eye)));
-    let gains = 1.0 + at_grazing * slant * slant * slant * slant * slant;
+    let fd90_excess = 0.5 + dot(optics.sun_direction, point.toward_eye);
+    let m = 1.0 - saturate(vec2(dot(normal, optics.sun_direction), dot(normal, point.toward_eye)));
+    let gains = 1.0 + fd90_excess * m * m * m * m * m;
     return gains.x * gains.y;
 }
 
@@ -63,28 +63,29 @@ fn opaque_color(pixel: vec2u, point: Point, at: vec2f) -> vec3f {
     if any(sunlight > vec3(0.0)) {
         let normal = unpack_normal(surface);
         sunlight *= burley_gain(point, normal);
-        if optics.sun_shadow_layer >= 0 {
-            sunlight *= past_meshes(point, normal, at);
+        // With the uniform tested first, lavapipe 22.3 tries to inline it, and crashes.
+        if receives_shadows(surface) && optics.sun_shadow_layer >= 0 {
+            sunlight *= sun_visibility(point, normal, at);
         }
     }
     return finish(lights[0] + sunlight, point, at);
 }
 
 #ifdef GLASS
-// Glass is finished as one of Bevy's blended meshes would be: at full strength, then scaled by what it covers.
+// Glass is finished as one of Bevy's blended meshes would be: at full strength, then scaled by its opacity.
 fn shade_glass(pixel: vec2u, opaque_distance: f32, at: vec2f) {
     let veil = textureLoad(veils, pixel, 0);
-    let begins = bitcast<f32>(veil.a);
+    let glass_distance = bitcast<f32>(veil.a);
     let colors = unpack_colors(veil);
     var point: Point;
     var light = vec3(0.0);
-    if begins < opaque_distance {
-        point = point_at(optics, pixel, begins);
-        let cover = clamp(1.0 - colors[1], vec3(0.02), vec3(1.0));
-        light = cover * finish(colors[0] / cover, point, at);
+    if glass_distance < opaque_distance {
+        point = point_at(optics, pixel, glass_distance);
+        let opacity = clamp(1.0 - colors[1], vec3(0.02), vec3(1.0));
+        light = opacity * finish(colors[0] / opacity, point, at);
     }
-    textureStore(filter_layer, pixel, pack_layer(colors[1], point.depth));
-    textureStore(light_layer, pixel, pack_layer(light, point.depth));
+    textureStore(transmittance_layer, pixel, pack_layer(colors[1], point.depth));
+    textureStore(in_scattered_layer, pixel, pack_layer(light, point.depth));
 }
 #endif
 
@@ -94,14 +95,14 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let at = vec2f(id.xy + optics.corner) + 0.5;
-    let travelled = textureLoad(distances, id.xy, 0).r;
-    let point = point_at(optics, id.xy, travelled);
+    let hit_distance = textureLoad(distances, id.xy, 0).r;
+    let point = point_at(optics, id.xy, hit_distance);
     var color = vec3(0.0);
     if point.depth > 0.0 {
         color = opaque_color(id.xy, point, at);
     }
     textureStore(opaque_layer, id.xy, pack_layer(color, point.depth));
 #ifdef GLASS
-    shade_glass(id.xy, travelled, at);
+    shade_glass(id.xy, hit_distance, at);
 #endif
 }

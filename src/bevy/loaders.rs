@@ -71,28 +71,39 @@ impl AssetLoader for ModelLoader {
     async fn load(&self, reader: &mut dyn Reader, _: &(), file: &mut LoadContext<'_>) -> Result<VoxelModel, LoadError> {
         // Starting as the shared palette does spares most files a renumbering.
         let options = LoadOptions::new().palette(Palette::builtin());
-        let formats::Loaded { mut scene, warnings, .. } =
+        let formats::Loaded { mut scene, warnings, animation, .. } =
             formats::read(&read_all(reader).await?, &options).map_err(fault)?;
         for warning in warnings {
             warn!("{}: {warning}", file.path());
         }
         let mut objects: Vec<_> = scene.objects().map(|(_, object)| *object).filter(|object| object.visible).collect();
+        if let Some(frames) = animation.map(|animation| animation.frame_count()).filter(|&frames| frames > 1) {
+            warn!("{}: only the first of its {frames} frames is loaded", file.path());
+        }
+        if objects.len() < scene.objects().len() {
+            let (shown, all) = (objects.len(), scene.objects().len());
+            warn!("{}: hidden objects are left out, which leaves {shown} of {all}", file.path());
+        }
         let mut take_model = |grid| VoxelModel {
             grid: std::mem::take(&mut scene[grid]),
-            parts: Vec::new(),
             file_palette: Some(scene.palette().clone()),
+            ..default()
         };
 
         // The model's own grid is the first that stands once, unmoved: the only one, in all but a saved scene.
         let stands_once = |grid| objects.iter().filter(|object| object.grid == grid).count() == 1;
         let own = objects.iter().position(|object| object.transform == default() && stands_once(object.grid));
         let mut model = own.map_or_else(VoxelModel::default, |index| take_model(objects.remove(index).grid));
-        let mut handles = FxHashMap::default();
+        let (mut numbers, mut parts) = (FxHashMap::default(), Vec::new());
         for object in objects {
-            let label = format!("Part{}", handles.len());
-            let part =
-                handles.entry(object.grid).or_insert_with(|| file.add_labeled_asset(label, take_model(object.grid)));
-            model.parts.push((part.clone(), object.transform));
+            let number = *numbers.entry(object.grid).or_insert_with(|| {
+                parts.push((take_model(object.grid), Vec::new()));
+                parts.len() - 1
+            });
+            parts[number].1.push(object.transform);
+        }
+        for (number, (part, placements)) in parts.into_iter().enumerate() {
+            model.parts.push(part, placements, |part| file.add_labeled_asset(format!("Part{number}"), part));
         }
         Ok(model)
     }

@@ -2,17 +2,22 @@
 
 use bevy::prelude::*;
 
-use crate::{Grid, Palette, Scene};
+use super::parts::Parts;
+use crate::{CellBox, Grid, Palette, Scene};
 
 /// An asset of voxels: a [`Grid`] whose blocks are those of the [`VoxelPalette`](super::VoxelPalette).
 ///
 /// Edit it through `Assets<VoxelModel>` or [`Voxels`](super::Voxels). Only the chunks that change go to the GPU.
+///
+/// A saved scene's further objects are its parts, each a model of its own. A clone gets copies of them in the frame in
+/// which it is added to the assets, and rays meet those from the next.
 #[derive(Asset, TypePath, Clone, Debug, Default, Deref, DerefMut)]
 pub struct VoxelModel {
     #[deref]
     pub(super) grid: Grid,
-    /// The further objects of a saved scene.
-    pub(super) parts: Vec<(Handle<VoxelModel>, crate::Transform)>,
+    pub(super) parts: Parts,
+    /// Whether it is a part of another model.
+    pub(super) is_part: bool,
     /// The palette of the file, from loading until the start of the first frame that has the model.
     pub(super) file_palette: Option<Palette>,
 }
@@ -24,6 +29,11 @@ impl From<Grid> for VoxelModel {
 }
 
 impl VoxelModel {
+    /// The box round the grid's voxels, and round those of the parts as they were at the end of the last frame.
+    pub fn bounds(&self) -> Option<CellBox> {
+        self.grid.bounds().into_iter().chain(self.parts.bounds()).reduce(CellBox::union)
+    }
+
     /// Runs `work` on a scene that has the grid for the while. A clone would not do, as it forgets what has changed.
     pub(super) fn in_scene<T>(&mut self, palette: Palette, work: impl FnOnce(&Scene, crate::world::GridId) -> T) -> T {
         let mut scene = Scene::from_grid(std::mem::take(&mut self.grid), palette);
@@ -36,7 +46,8 @@ impl VoxelModel {
 
 /// Shows a [`VoxelModel`] at the entity's `GlobalTransform`, with one unit to a voxel. Entities share a model's memory.
 ///
-/// It obeys `Visibility` and `RenderLayers`. The scale must be positive, and the same on each axis.
+/// It obeys `Visibility`, `RenderLayers`, `NotShadowCaster` and `NotShadowReceiver`. The scale must be positive, and
+/// the same on each axis.
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq, Eq, Deref, DerefMut)]
 #[reflect(Component, Default)]
 #[require(Transform, Visibility)]
@@ -51,7 +62,7 @@ impl VoxelObject {
     ) -> impl Iterator<Item = (AssetId<VoxelModel>, crate::Transform)> + use<'a> {
         let (id, whole) = (self.id(), placement(transform));
         models.get(id).into_iter().flat_map(move |model| {
-            let parts = model.parts.iter().map(move |(part, within)| (part.id(), whole * *within));
+            let parts = model.parts.placements().map(move |(part, within)| (part, whole * within));
             std::iter::once((id, whole)).chain(parts)
         })
     }

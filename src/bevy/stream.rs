@@ -28,6 +28,8 @@ impl VoxelStream {
     }
 
     /// The edits as a world to [save](vxc::World::save), perhaps on another thread. `model` is the streamed one.
+    ///
+    /// [`PlacedVoxels::snapshot`](super::PlacedVoxels::snapshot) saves other voxel objects too.
     pub fn snapshot(&self, model: &mut VoxelModel, palette: &VoxelPalette) -> vxc::World {
         model.in_scene(palette.palette.clone(), |scene, grid| self.driver.snapshot(scene, grid))
     }

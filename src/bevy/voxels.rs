@@ -1,20 +1,18 @@
 //! Ray casts and edits from ordinary systems.
 
-use bevy::camera::visibility::RenderLayers;
 use bevy::camera::{NormalizedRenderTarget, RenderTarget};
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 
-use super::{VoxelModel, VoxelObject, VoxelPalette};
-use crate::world::GridHit;
-use crate::{Face, Grid, Ray, Voxel};
+use super::{PlacedVoxels, VoxelModel, VoxelPalette, parts};
+use crate::{Face, Grid, Voxel};
 
 /// Where a ray met a voxel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct VoxelHit {
-    /// The entity with the [`VoxelObject`].
+    /// The entity with the [`VoxelObject`](super::VoxelObject).
     pub entity: Entity,
     /// The model that holds the cell: the entity's own, or a part of it if it is a saved scene.
     pub model: AssetId<VoxelModel>,
@@ -35,6 +33,8 @@ pub struct VoxelHit {
 /// A system parameter that casts rays at the visible voxels, and edits them. It works on the CPU, and answers at once.
 ///
 /// It borrows `Assets<VoxelModel>` mutably, so a system that has it reaches those through [`models`](Self::models).
+/// It reads `VoxelPalette`, `Window`, `Camera`, `RenderTarget` and all that [`PlacedVoxels`] reads. Bevy panics at a
+/// system that also writes one of those: put the two parameters in a `ParamSet`, or use `PlacedVoxels`.
 ///
 /// ```
 /// # use voxcast::{Voxel, bevy::Voxels};
@@ -50,8 +50,7 @@ pub struct Voxels<'w, 's> {
     /// All models.
     pub models: ResMut<'w, Assets<VoxelModel>>,
     palette: Res<'w, VoxelPalette>,
-    objects: Query<'w, 's, (Entity, &'static VoxelObject, &'static GlobalTransform, &'static InheritedVisibility)>,
-    layers: Query<'w, 's, &'static RenderLayers>,
+    placed: PlacedVoxels<'w, 's>,
     cameras: Query<'w, 's, (Entity, &'static Camera, &'static RenderTarget, &'static GlobalTransform), With<Camera3d>>,
     windows: Query<'w, 's, &'static Window>,
     primary_window: Query<'w, 's, Entity, With<PrimaryWindow>>,
@@ -64,32 +63,15 @@ impl Voxels<'_, '_> {
     }
 
     /// The nearest voxel within `reach` that `stops` accepts: for ignoring water, say, or the player's own entity.
-    pub fn cast_ray_where(&self, ray: Ray3d, reach: f32, mut stops: impl FnMut(&VoxelHit) -> bool) -> Option<VoxelHit> {
-        let mut nearest: Option<VoxelHit> = None;
-        for (entity, object, transform, _) in self.objects.iter().filter(|(.., visibility)| visibility.get()) {
-            for (model, place) in object.placements(&self.models, transform).filter(|(_, place)| place.is_valid()) {
-                let in_world = |hit: &GridHit| {
-                    let distance = (hit.distance * place.scale) as f32;
-                    let normal = (place.rotation * hit.face.normal().as_dvec3()).as_vec3();
-                    let GridHit { cell, face, voxel, .. } = *hit;
-                    VoxelHit { entity, model, cell, face, voxel, point: ray.get_point(distance), normal, distance }
-                };
-                let direction = place.rotation.conjugate() * ray.direction.as_dvec3();
-                let reach = f64::from(nearest.map_or(reach, |hit| hit.distance)) / place.scale;
-                let in_model = Ray::new(place.to_grid(ray.origin.as_dvec3()), direction).up_to(reach);
-                let accepts = |hit: &GridHit| hit.voxel.is_visible(&self.palette) && stops(&in_world(hit));
-                let hit = self.models.get(model).and_then(|model| model.cast_ray_where(in_model, accepts));
-                nearest = hit.as_ref().map(in_world).or(nearest);
-            }
-        }
-        nearest
+    pub fn cast_ray_where(&self, ray: Ray3d, reach: f32, stops: impl FnMut(&VoxelHit) -> bool) -> Option<VoxelHit> {
+        self.placed.cast_ray_where(&self.models, &self.palette, ray, reach, stops)
     }
 
     /// The voxel that a camera shows at a position of its target, in logical pixels.
     pub fn at_position(&self, camera: Entity, position: Vec2) -> Option<VoxelHit> {
-        let (_, lens, _, transform) = self.cameras.get(camera).ok()?;
-        let layers_of = |entity| self.layers.get(entity).ok().unwrap_or_default();
-        let ray = lens.viewport_to_world(transform, position).ok()?;
+        let (_, view, _, transform) = self.cameras.get(camera).ok()?;
+        let layers_of = |entity| self.placed.layers_of(entity);
+        let ray = view.viewport_to_world(transform, position).ok()?;
         self.cast_ray_where(ray, f32::INFINITY, |hit| layers_of(hit.entity).intersects(layers_of(camera)))
     }
 
@@ -112,6 +94,11 @@ impl Voxels<'_, '_> {
 
     /// Changes a model, for every entity that shows it. Gives `None` if it has not loaded.
     pub fn edit<T>(&mut self, model: impl Into<AssetId<VoxelModel>>, change: impl FnOnce(&mut Grid) -> T) -> Option<T> {
+        let model = model.into();
+        // A clone that was added earlier in this frame must not get the change.
+        if self.models.get(model)?.is_part {
+            parts::unshare(&mut self.models);
+        }
         self.models.get_mut(model).map(|mut model| change(&mut model.grid))
     }
 }

@@ -10,7 +10,7 @@ use bevy::render::sync_world::RenderEntity;
 use voxcast::wgpu;
 
 use crate::picture::{Picture, is_mostly};
-use crate::stage::{GREEN, RED, SIZE, Stage, Twins, matte, play, take_errors};
+use crate::stage::{Compiling, GREEN, RED, SIZE, Stage, Twins, matte, play, take_errors};
 
 /// A red cube with a green mesh stuck through it, which is in front at one end and behind at the other.
 fn skewered_cube(stage: &mut Stage) -> Twins {
@@ -96,8 +96,8 @@ fn each_half_of_a_split_screen_equals_that_camera_alone() {
 
         for (order, camera) in (0..).zip(cameras) {
             let viewport = Viewport { physical_position: uvec2(order * half.x, 0), physical_size: half, ..default() };
-            let lens = Camera { order: order as isize, viewport: Some(viewport), ..default() };
-            stage.set(camera, (lens, RenderTarget::from(screen.clone())));
+            let settings = Camera { order: order as isize, viewport: Some(viewport), ..default() };
+            stage.set(camera, (settings, RenderTarget::from(screen.clone())));
             stage.entity(camera).get_mut::<Projection>().unwrap().set_changed();
         }
         let both = stage.picture();
@@ -141,16 +141,14 @@ fn the_prepass_has_depth_normals_and_motion() {
         let turning = skewered_cube(stage);
         let still = stage.spawn_twins(IVec3::ONE, RED, Transform::from_xyz(4.0, 0.0, -1.0));
         let camera = stage.camera;
-        stage.set(
-            camera,
-            (DepthPrepass, NormalPrepass, MotionVectorPrepass, TemporalJitter { offset: vec2(0.4, -0.3) }),
-        );
+        stage.set(camera, (DepthPrepass, NormalPrepass, MotionVectorPrepass));
         let start = *stage.world().get::<Transform>(camera).unwrap();
 
         let [voxels, truth] = stage.compare(&[turning, still], |stage| {
-            stage.set(camera, start);
+            stage.set(camera, (start, TemporalJitter { offset: vec2(-0.2, 0.45) }));
             stage.set(turning.parent, Transform::IDENTITY);
             stage.picture();
+            stage.set(camera, TemporalJitter { offset: vec2(0.4, -0.3) });
             stage.set(camera, start.with_translation(start.translation + vec3(0.3, 0.2, 0.0)));
             stage.set(turning.parent, Transform::from_xyz(0.0, 0.4, 0.0).with_rotation(Quat::from_rotation_y(0.2)));
             stage.update();
@@ -195,7 +193,7 @@ fn taa_smooths_moving_voxels_as_it_does_meshes() {
 #[test]
 fn voxels_come_back_on_a_new_device() {
     play(|_| {
-        let mut stage = Stage::apart();
+        let mut stage = Stage::apart(Compiling::Synchronously);
         let (voxels, model) =
             stage.spawn_grid(crate::stage::block(IVec3::splat(2), voxcast::Voxel::color(RED)), default());
         let before = stage.picture();

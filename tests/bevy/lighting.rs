@@ -4,15 +4,16 @@ use bevy::camera::visibility::RenderLayers;
 use bevy::camera::{Exposure, Hdr};
 use bevy::core_pipeline::Skybox;
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::light::{NotShadowCaster, NotShadowReceiver};
 use bevy::prelude::*;
 use bevy::render::render_resource::{
     Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension,
 };
-use voxcast::bevy::{VoxelPalette, VoxelSettings};
-use voxcast::{Material, Voxel};
+use voxcast::Material;
+use voxcast::bevy::VoxelSettings;
 
 use crate::picture::is_mostly;
-use crate::stage::{BLUE, GREY, RED, Stage, block, matte, play};
+use crate::stage::{BLUE, GREY, RED, Stage, block, matte, play, warnings_with};
 
 type Step = (&'static str, fn(&mut Stage));
 
@@ -64,6 +65,21 @@ fn a_voxel_cube_is_lit_as_a_matte_mesh_is() {
 }
 
 #[test]
+fn a_spot_light_has_the_cone_that_it_has_on_a_mesh() {
+    play(|stage| {
+        let twins = stage.spawn_twins(IVec3::splat(2), GREY, default());
+        let unlit = stage.picture();
+        let spot = SpotLight { intensity: 1e6, inner_angle: 0.12, outer_angle: 0.25, ..default() };
+        stage.spawn((spot, Transform::from_xyz(1.0, 1.0, 8.0).looking_at(vec3(0.3, 0.2, 2.0), Vec3::Y)));
+        let [voxels, truth] = stage.compare(&[twins], Stage::picture);
+        let [inside, outside] = [vec3(0.3, 0.2, 2.0), vec3(-1.7, -1.7, 2.0)].map(|point| stage.pixel_of(point));
+        assert!(truth.at(inside).y > unlit.at(inside).y + 30.0, "{}", truth.at(inside));
+        assert_eq!(voxels.at(outside), unlit.at(outside));
+        voxels.assert_matches(&truth, 3.0, "a spot light");
+    });
+}
+
+#[test]
 fn fog_and_tone_mapping_are_bevys() {
     play(|stage| {
         assert_follows(
@@ -85,14 +101,13 @@ fn fog_and_tone_mapping_are_bevys() {
 #[test]
 fn shadows_fall_both_ways_and_can_be_switched_off() {
     play(|stage| {
-        stage.set(stage.sun, DirectionalLight { illuminance: 2500.0, shadow_maps_enabled: true, ..default() });
-        let sunward = stage.world().get::<Transform>(stage.sun).unwrap().back();
+        stage.cast_shadows();
         let floor = stage.spawn_twins(ivec3(8, 1, 8), GREY, Transform::from_xyz(0.0, -1.0, 0.0));
         // One shadow lies in each cascade, and the third comes from far outside both.
         let spots = [vec3(-1.0, 0.0, 4.0), vec3(-4.0, 0.0, -4.0), vec3(4.0, 0.0, -2.0)];
         let casters = [0, 1, 2].map(|index| {
-            let place = spots[index] + sunward * [9.0, 4.0, 300.0][index];
-            stage.spawn_twins(IVec3::ONE, RED, Transform::from_translation(place))
+            let place = stage.sunward_of(spots[index], [9.0, 4.0, 300.0][index]);
+            stage.spawn_twins(IVec3::ONE, RED, place)
         });
         let in_shadow = |stage: &mut Stage| {
             let picture = stage.picture();
@@ -103,7 +118,8 @@ fn shadows_fall_both_ways_and_can_be_switched_off() {
         };
         let switch = |stage: &mut Stage, on_meshes, from_meshes| {
             let mut settings = stage.world_mut().resource_mut::<VoxelSettings>();
-            (settings.shadows_on_meshes, settings.shadows_from_meshes) = (on_meshes, from_meshes);
+            settings.shadows_on_meshes = on_meshes;
+            settings.shadows_from_meshes = from_meshes;
         };
 
         assert_eq!(stage.compare(&casters, in_shadow), [[true; 3]; 2], "voxels, then meshes, on voxels");
@@ -122,6 +138,47 @@ fn shadows_fall_both_ways_and_can_be_switched_off() {
 }
 
 #[test]
+fn voxels_can_be_told_not_to_cast_or_receive_shadows() {
+    play(|stage| {
+        stage.cast_shadows();
+        let spot = vec3(-1.0, 0.0, 4.0);
+        let floor = stage.spawn_twins(ivec3(8, 1, 8), GREY, Transform::from_xyz(0.0, -1.0, 0.0));
+        let caster = stage.spawn_twins(IVec3::ONE, RED, stage.sunward_of(spot, 9.0));
+        let is_shaded = |stage: &mut Stage| {
+            let picture = stage.picture();
+            picture.at(stage.pixel_of(spot)).y < 0.6 * picture.at(stage.pixel_of(vec3(3.0, 0.0, 3.5))).y
+        };
+        // Voxels on voxels, a mesh on voxels, then voxels on a mesh.
+        let shadows = |stage: &mut Stage| {
+            let [on_voxels, from_mesh] = stage.compare(&[caster], is_shaded);
+            [on_voxels, from_mesh, stage.compare(&[floor], is_shaded)[1]]
+        };
+        assert_eq!(shadows(stage), [true; 3]);
+        stage.set(caster.voxels, NotShadowCaster);
+        assert_eq!(shadows(stage), [false, true, false]);
+        stage.entity(caster.voxels).remove::<NotShadowCaster>();
+        stage.set(floor.voxels, NotShadowReceiver);
+        assert_eq!(shadows(stage), [false, false, true]);
+    });
+}
+
+#[test]
+fn lights_past_the_limit_are_reported_once_and_the_nearest_stay() {
+    play(|stage| {
+        stage.spawn_twins(IVec3::splat(2), GREY, default());
+        let lamp = PointLight { intensity: 6e5, range: 12.0, ..default() };
+        let unlit = stage.picture();
+        // Bevy culls lights that are out of view, so these stand behind the cube.
+        for number in 0..69 {
+            stage.spawn((lamp, Transform::from_xyz(-15.0, -18.0, -30.0 - 0.1 * number as f32)));
+        }
+        stage.spawn((lamp, Transform::from_xyz(-1.0, 0.5, 7.0)));
+        assert!(stage.picture().differences(&unlit, 6.0) > 200);
+        assert_eq!(warnings_with("70 lights beside the sun, and only the nearest 64"), 1);
+    });
+}
+
+#[test]
 fn meshes_show_through_glass() {
     play(|stage| {
         stage.set(stage.camera, Transform::from_xyz(0.0, 0.0, 14.0));
@@ -130,10 +187,7 @@ fn meshes_show_through_glass() {
             stage.spawn_mesh(Vec3::splat(2.0), matte(GREY), Transform::from_translation(place));
         }
         let bare = stage.picture();
-        let glass = Voxel::with_material(
-            &mut stage.world_mut().resource_mut::<VoxelPalette>(),
-            Material::glass([150, 170, 255]),
-        );
+        let glass = stage.voxel_of(Material::glass([150, 170, 255]));
         stage.spawn_grid(block(ivec3(4, 3, 1), glass), default());
         for msaa in [Msaa::Off, Msaa::Sample4] {
             stage.set(stage.camera, msaa);

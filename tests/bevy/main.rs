@@ -4,12 +4,18 @@
 
 mod assets;
 mod cameras;
+mod compiling;
+mod effects;
 mod lighting;
+mod live_light;
 mod objects;
 mod picture;
 /// A program written against version 0.1.0. It needs only to compile, and is never changed.
 #[allow(warnings)]
 #[path = "../released/bevy_app.rs"]
 mod released;
+mod saves;
+mod server;
+mod shaders;
 mod stage;
 mod streaming;

@@ -82,6 +82,10 @@ impl Picture {
         self.at(self.size / 2)
     }
 
+    pub fn mean(&self) -> Vec4 {
+        self.texels.iter().sum::<Vec4>() / self.texels.len() as f32
+    }
+
     pub fn count(&self, matches: impl Fn(Vec4) -> bool) -> usize {
         self.texels.iter().filter(|&&texel| matches(texel)).count()
     }

@@ -19,8 +19,8 @@ use bevy::render::render_resource::{PipelineCache, TextureFormat};
 use bevy::render::texture::GpuImage;
 use bevy::render::{RenderApp, RenderPlugin};
 use bevy::window::ExitCondition;
-use voxcast::bevy::{VoxcastPlugin, VoxelModel, VoxelObject, VoxelSettings};
-use voxcast::{CellBox, Grid, Voxel};
+use voxcast::bevy::{VoxcastPlugin, VoxelModel, VoxelObject, VoxelPalette, VoxelSettings, VoxelStats};
+use voxcast::{CellBox, Grid, Material, Voxel};
 
 use crate::picture::Picture;
 
@@ -41,17 +41,25 @@ pub static ASSETS: LazyLock<PathBuf> = LazyLock::new(|| {
 
 static ERRORS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
-struct ErrorCollector;
+static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
-impl<S: Subscriber> Layer<S> for ErrorCollector {
+struct LogCollector;
+
+impl<S: Subscriber> Layer<S> for LogCollector {
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
         // Drivers that the machine lacks complain whenever adapters are listed.
-        if *event.metadata().level() == Level::ERROR && !event.metadata().target().starts_with("wgpu_hal") {
+        if !event.metadata().target().starts_with("wgpu_hal") {
             let mut text = String::new();
             event.record(&mut |_: &Field, value: &dyn std::fmt::Debug| text += &format!("{value:?} "));
-            ERRORS.lock().unwrap().push(text);
+            let list = if *event.metadata().level() == Level::ERROR { &ERRORS } else { &WARNINGS };
+            list.lock().unwrap().push(text);
         }
     }
+}
+
+/// How many of all the warnings so far have these words.
+pub fn warnings_with(words: &str) -> usize {
+    WARNINGS.lock().unwrap().iter().filter(|warning| warning.contains(words)).count()
 }
 
 /// The errors that have been logged since the last call. A test fails if it leaves any.
@@ -66,7 +74,7 @@ pub fn play(test: fn(&mut Stage)) {
     static TURNS: LazyLock<Sender<Turn>> = LazyLock::new(|| {
         let (sender, turns) = channel::<Turn>();
         std::thread::spawn(move || {
-            let mut stage = Stage::new();
+            let mut stage = Stage::new(Compiling::Synchronously);
             for (test, outcome) in turns {
                 let turn = AssertUnwindSafe(|| {
                     stage.reset();
@@ -84,6 +92,12 @@ pub fn play(test: fn(&mut Stage)) {
         eprintln!("{}", panic.downcast_ref::<String>().map_or("the test panicked", String::as_str));
         resume_unwind(panic);
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Compiling {
+    Synchronously,
+    InTheBackground,
 }
 
 #[derive(Deref, DerefMut)]
@@ -106,12 +120,13 @@ pub struct Twins {
 }
 
 impl Stage {
-    fn new() -> Self {
+    fn new(compiling: Compiling) -> Self {
+        let synchronous_pipeline_compilation = compiling == Compiling::Synchronously;
         let plugins = DefaultPlugins
             .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
-            .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+            .set(RenderPlugin { synchronous_pipeline_compilation, ..default() })
             .set(AssetPlugin { file_path: ASSETS.display().to_string(), ..default() })
-            .set(LogPlugin { level: Level::WARN, custom_layer: |_| Some(Box::new(ErrorCollector)), ..default() });
+            .set(LogPlugin { level: Level::WARN, custom_layer: |_| Some(Box::new(LogCollector)), ..default() });
         #[cfg(feature = "bevy-examples")]
         let plugins = plugins
             .disable::<bevy::winit::WinitPlugin>()
@@ -153,8 +168,8 @@ impl Stage {
     }
 
     /// Another app, for a test that would spoil the shared one.
-    pub fn apart() -> Self {
-        let mut stage = Self::new();
+    pub fn apart(compiling: Compiling) -> Self {
+        let mut stage = Self::new(compiling);
         stage.reset();
         stage
     }
@@ -187,6 +202,19 @@ impl Stage {
     pub fn spawn_grid(&mut self, grid: Grid, transform: Transform) -> (Entity, Handle<VoxelModel>) {
         let model = self.world_mut().add_asset::<VoxelModel>(grid);
         (self.spawn((VoxelObject(model.clone()), transform)), model)
+    }
+
+    pub fn voxel_of(&mut self, material: Material) -> Voxel {
+        Voxel::with_material(&mut self.world_mut().resource_mut::<VoxelPalette>(), material)
+    }
+
+    pub fn cast_shadows(&mut self) {
+        self.set(self.sun, DirectionalLight { illuminance: 2500.0, shadow_maps_enabled: true, ..default() });
+    }
+
+    /// The point that is `distance` from `spot`, toward the sun.
+    pub fn sunward_of(&self, spot: Vec3, distance: f32) -> Transform {
+        Transform::from_translation(spot + self.world().get::<Transform>(self.sun).unwrap().back() * distance)
     }
 
     pub fn spawn_mesh(&mut self, size: Vec3, material: StandardMaterial, transform: Transform) -> Entity {
@@ -240,7 +268,8 @@ impl Stage {
     pub fn picture(&mut self) -> Picture {
         let mut calm_frames = 0;
         self.run_until(|stage| {
-            let is_compiling = stage.render_world().resource::<PipelineCache>().waiting_pipelines().next().is_some();
+            let is_compiling = stage.render_world().resource::<PipelineCache>().waiting_pipelines().next().is_some()
+                || stage.world().resource::<VoxelStats>().is_compiling;
             calm_frames = if is_compiling { 0 } else { calm_frames + 1 };
             calm_frames == 3
         });

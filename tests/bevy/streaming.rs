@@ -10,7 +10,7 @@ use crate::picture::{Picture, is_mostly};
 use crate::stage::{BLUE, GREEN, RED, Stage, play};
 
 /// A floor with its top at zero: green near the origin, and red from x = 5,000 on.
-struct Floor;
+pub struct Floor;
 
 impl ChunkSource for Floor {
     fn chunk(&self, position: IVec3) -> Chunk {

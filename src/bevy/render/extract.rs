@@ -2,15 +2,16 @@
 
 use bevy::prelude::*;
 use bevy::render::MainWorld;
-use bevy::render::render_resource::StorageBuffer;
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::CompilesSynchronously;
 use super::mirror::{Mirror, ModelId, Shown};
+use super::views::Views;
 use crate::bevy::{VoxelModel, VoxelObject, VoxelPalette, VoxelStats, VoxelStream};
 use crate::gpu::UploadError;
 use crate::world::{Changes, Revision};
-use crate::{GpuGridResident, Grid, Renderer};
+use crate::{Frame, GpuGridResident, Grid, Renderer, View};
 
 /// The voxels on one device.
 #[derive(Resource)]
@@ -18,11 +19,10 @@ pub(super) struct GpuScene {
     device: RenderDevice,
     queue: RenderQueue,
     probe: wgpu::Buffer,
+    compiles_synchronously: bool,
     pub renderer: Renderer,
     pub resident: GpuGridResident,
     pub mirror: Mirror,
-    /// [`Mirror::motions`] by object number. Objects past its end have not moved.
-    pub motions: StorageBuffer<Vec<Mat4>>,
     /// Each model as it was when the device last took the scene.
     accepted: FxHashMap<ModelId, Revision>,
     refused: FxHashMap<ModelId, Refusal>,
@@ -55,10 +55,10 @@ impl FromWorld for GpuScene {
                 usage: wgpu::BufferUsages::COPY_DST,
                 mapped_at_creation: false,
             }),
+            compiles_synchronously: world.resource::<CompilesSynchronously>().0,
             renderer: Renderer::new(device.wgpu_device()),
             resident: GpuGridResident::new(device.wgpu_device()),
             mirror: default(),
-            motions: default(),
             accepted: default(),
             refused: default(),
             device,
@@ -71,6 +71,11 @@ impl GpuScene {
     pub fn device_is_alive(&self) -> bool {
         let size = wgpu::BufferSize::new(self.probe.size()).expect("the probe is not empty");
         self.queue.write_buffer_with(&self.probe, 0, size).is_some()
+    }
+
+    /// Whether to render this frame now. If not, the library's shaders for it are compiling in the background.
+    pub fn is_ready(&self, view: &View, frame: &Frame) -> bool {
+        self.compiles_synchronously || self.renderer.warm_up(&self.resident, view, frame)
     }
 
     fn follow(&mut self, entities: &Query<Shown>, models: &Assets<VoxelModel>) {
@@ -96,8 +101,12 @@ impl GpuScene {
         Ok(stats.bytes)
     }
 
-    /// The largest of the models that have changed since the scene last fitted.
-    fn culprit<'a>(&self, models: &'a Assets<VoxelModel>, error: &UploadError) -> Option<(ModelId, &'a VoxelModel)> {
+    /// The model to leave out: the largest of those that have changed since the scene last fitted.
+    fn largest_changed_model<'a>(
+        &self,
+        models: &'a Assets<VoxelModel>,
+        error: &UploadError,
+    ) -> Option<(ModelId, &'a VoxelModel)> {
         let size = |grid: &Grid| match error {
             UploadError::TooWide { .. } => grid.chunk_bounds().map_or(0, |bounds| bounds.size().max_element().into()),
             _ => grid.cpu_bytes() + grid.chunk_bounds().map_or(0, |bounds| bounds.volume()),
@@ -105,24 +114,19 @@ impl GpuScene {
         let shown = self.mirror.models().filter_map(|id| Some((id, models.get(id)?)));
         shown.max_by_key(|(id, model)| (self.accepted.get(id) != Some(&model.revision()), size(model)))
     }
-
-    fn write_motions(&mut self) {
-        let count = if self.mirror.motions.is_empty() { 0 } else { self.resident.bindings().object_count };
-        let motion = |number| self.mirror.motions.get(&self.resident.object_with_number(number)?).copied();
-        self.motions.set((0..=count).map(|number| motion(number).unwrap_or_default()).collect());
-        self.motions.write_buffer(&self.device, &self.queue);
-    }
 }
 
-pub(super) fn extract_scene(mut main_world: ResMut<MainWorld>, mut gpu: ResMut<GpuScene>) -> Result {
+pub(super) fn extract_scene(mut main_world: ResMut<MainWorld>, mut gpu: ResMut<GpuScene>, views: Res<Views>) -> Result {
     if gpu.device_is_alive() {
-        main_world.run_system_cached_with(synchronize, &mut *gpu).map_err(|error| error.to_string())?;
+        main_world
+            .run_system_cached_with(synchronize, (&mut *gpu, views.is_compiling()))
+            .map_err(|error| error.to_string())?;
     }
     Ok(())
 }
 
 fn synchronize(
-    InMut(gpu): InMut<GpuScene>,
+    (InMut(gpu), In(is_compiling)): (InMut<GpuScene>, In<bool>),
     entities: Query<Shown>,
     mut streams: Query<(&VoxelObject, &mut VoxelStream)>,
     models: Res<Assets<VoxelModel>>,
@@ -137,12 +141,13 @@ fn synchronize(
             Ok(bytes) => break bytes,
             Err(error) => error,
         };
-        let Some((id, model)) = gpu.culprit(models, &error) else {
+        let Some((id, model)) = gpu.largest_changed_model(models, &error) else {
             error_once!("voxels cannot be drawn: {error}");
             break 0;
         };
-        if let Some((_, mut stream)) = streams.iter_mut().find(|(object, _)| object.id() == id) {
-            stream.give_way();
+        if let Some((_, mut stream)) = streams.iter_mut().find(|(object, _)| object.id() == id)
+            && stream.give_way()
+        {
             break 0;
         }
         gpu.accepted.remove(&id);
@@ -153,6 +158,5 @@ fn synchronize(
             error!("{name} is not drawn: {error}");
         }
     };
-    gpu.write_motions();
-    stats.set_if_neq(VoxelStats { gpu_bytes: gpu.resident.gpu_bytes(), uploaded_bytes });
+    stats.set_if_neq(VoxelStats { gpu_bytes: gpu.resident.gpu_bytes(), uploaded_bytes, is_compiling });
 }

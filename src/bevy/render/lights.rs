@@ -5,11 +5,11 @@ use std::f32::consts::PI;
 use bevy::camera::visibility::RenderLayers;
 use bevy::ecs::system::SystemParam;
 use bevy::math::FloatOrd;
-use bevy::pbr::{ExtractedDirectionalLight, ExtractedPointLight};
+use bevy::pbr::{ExtractedDirectionalLight, ExtractedPointLight, ExtractedRectLight};
 use bevy::prelude::*;
 
 use crate::bevy::VoxelSettings;
-use crate::render::{Light, Lighting, Sky};
+use crate::render::{Cone, Light, Lighting, Sky};
 
 /// The share of ambient light that Bevy's fit of the environment BRDF leaves on a fully rough surface.
 const AMBIENT_RESPONSE: f32 = 0.4524;
@@ -18,6 +18,7 @@ const AMBIENT_RESPONSE: f32 = 0.4524;
 pub(super) struct Lights<'w, 's> {
     directional: Query<'w, 's, (Entity, &'static ExtractedDirectionalLight, &'static RenderLayers)>,
     point: Query<'w, 's, (&'static ExtractedPointLight, &'static RenderLayers)>,
+    rect: Query<'w, 's, (), With<ExtractedRectLight>>,
     global_ambient: Res<'w, GlobalAmbientLight>,
     ambient: Query<'w, 's, &'static AmbientLight>,
     settings: Res<'w, VoxelSettings>,
@@ -50,21 +51,51 @@ impl Lights<'_, '_> {
         });
         lighting.sun.color = Vec3::ZERO;
         if let Some(Light { position, color, casts_shadows, .. }) = suns.next() {
-            (lighting.sun.direction, lighting.sun.color, lighting.sun.casts_shadows) = (position, color, casts_shadows);
+            lighting.sun.direction = position;
+            lighting.sun.color = color;
+            lighting.sun.casts_shadows = casts_shadows;
         }
 
-        let is_point = |light: &ExtractedPointLight| light.spot_light_angles.is_none() && light.range > 0.0;
+        let shines = |light: &ExtractedPointLight| {
+            light.range > 0.0 && light.spot_light_angles.is_none_or(|(_, outer)| outer > 0.0)
+        };
         let mut points: Vec<_> =
-            self.point.iter().filter(|(light, own)| is_point(light) && own.intersects(layers)).collect();
+            self.point.iter().filter(|(light, own)| shines(light) && own.intersects(layers)).collect();
         points.sort_by_key(|(light, _)| FloatOrd(light.transform.translation().distance(eye) - light.range));
         let points = points.iter().map(|(light, _)| Light {
             radius: light.radius.max(0.0),
+            cone: cone(light),
             casts_shadows: light.shadow_maps_enabled,
             ..Light::point(light.transform.translation(), exposed(light.color, light.intensity / PI), light.range)
         });
-        let is_usable =
-            |light: &Light| light.position.is_finite() && light.color.is_finite() && light.color != Vec3::ZERO;
-        lighting.lights = suns.chain(points).filter(is_usable).take(Lighting::MAX_LIGHTS).collect();
+        lighting.lights = usable(suns.chain(points).collect());
+        if !self.rect.is_empty() {
+            warn_once!("a RectLight does not light voxels, and the scene has {}", self.rect.iter().count());
+        }
         (lighting, directional.first().map(|&(entity, ..)| entity))
     }
+}
+
+fn cone(light: &ExtractedPointLight) -> Option<Cone> {
+    let (inner, outer) = light.spot_light_angles?;
+    let outer = outer.to_degrees().min(180.0);
+    Some(Cone::new(light.transform.forward().as_dvec3(), inner.to_degrees().max(0.0).min(outer), outer))
+}
+
+/// The first lights, as many as the library takes.
+fn usable(mut lights: Vec<Light>) -> Vec<Light> {
+    let is_finite = |light: &Light| {
+        light.position.is_finite() && light.color.is_finite() && light.cone.is_none_or(|cone| cone.axis.is_finite())
+    };
+    let broken = lights.extract_if(.., |light| !is_finite(light)).count();
+    if broken > 0 {
+        warn_once!("voxels leave out lights whose transform or colour is not finite, and the scene has {broken}");
+    }
+    lights.retain(|light| light.color != Vec3::ZERO);
+    let (count, limit) = (lights.len(), Lighting::MAX_LIGHTS);
+    if count > limit {
+        warn_once!("a camera sees {count} lights beside the sun, and only the nearest {limit} light voxels");
+    }
+    lights.truncate(limit);
+    lights
 }

@@ -1,7 +1,8 @@
 //! The entities of the main world as one [`Scene`].
 
 use bevy::camera::visibility::{Layer, RenderLayers};
-use bevy::math::{DMat4, DVec3};
+use bevy::ecs::query::QueryData;
+use bevy::light::{NotShadowCaster, NotShadowReceiver};
 use bevy::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use slotmap::SecondaryMap;
@@ -12,8 +13,17 @@ use crate::world::{GridId, Object, ObjectId};
 use crate::{Grid, Palette, Scene};
 
 pub(super) type ModelId = AssetId<VoxelModel>;
-pub(super) type Shown<'a> =
-    (Entity, &'a VoxelObject, &'a GlobalTransform, &'a InheritedVisibility, Option<&'a RenderLayers>);
+
+#[derive(QueryData)]
+pub(super) struct Shown {
+    entity: Entity,
+    object: &'static VoxelObject,
+    transform: &'static GlobalTransform,
+    visibility: &'static InheritedVisibility,
+    layers: Option<&'static RenderLayers>,
+    casts_no_shadows: Has<NotShadowCaster>,
+    receives_no_shadows: Has<NotShadowReceiver>,
+}
 
 /// An object for each placement of a model. The scene's own grids stay empty, and only name the models.
 #[derive(Default)]
@@ -24,32 +34,33 @@ pub(super) struct Mirror {
     objects: FxHashMap<(Entity, usize), ObjectId>,
     /// Bevy has any number of layers, and a mask has 32 bits. These are the layers in use, by bit.
     layers: Vec<Layer>,
-    /// For each object that has just moved, what takes its points back to where they were.
-    pub motions: FxHashMap<ObjectId, Mat4>,
 }
 
 impl Mirror {
     /// Brings the objects up to date, leaving out those of models that `admits` refuses.
-    pub fn follow<'a>(
+    pub fn follow<'w, 's>(
         &mut self,
-        entities: impl Iterator<Item = Shown<'a>>,
+        entities: impl Iterator<Item = ShownItem<'w, 's>>,
         models: &Assets<VoxelModel>,
         mut admits: impl FnMut(ModelId) -> bool,
     ) {
         let (mut live_models, mut live_objects) = (FxHashSet::default(), FxHashSet::default());
         self.layers.clear();
-        self.motions.clear();
-        for (entity, shown, transform, visibility, layers) in entities {
-            let layers = self.claim_layers(layers.unwrap_or_default());
-            for (number, (model, transform)) in shown.placements(models, transform).enumerate() {
+        for shown in entities {
+            let layers = self.claim_layers(shown.layers.unwrap_or_default());
+            for (number, (model, transform)) in shown.object.placements(models, shown.transform).enumerate() {
                 if admits(model) {
                     let grid = *self.grids.entry(model).or_insert_with(|| self.scene.add_grid(Grid::new()));
-                    self.place(
-                        (entity, number),
-                        Object { visible: visibility.get(), layers, ..Object::new(grid, transform) },
-                    );
+                    let object = Object {
+                        visible: shown.visibility.get(),
+                        layers,
+                        casts_shadows: !shown.casts_no_shadows,
+                        receives_shadows: !shown.receives_no_shadows,
+                        ..Object::new(grid, transform)
+                    };
+                    self.place((shown.entity, number), object);
                     live_models.insert(model);
-                    live_objects.insert((entity, number));
+                    live_objects.insert((shown.entity, number));
                 }
             }
         }
@@ -67,9 +78,6 @@ impl Mirror {
         let before = self.scene[id];
         if before != object && (before.is_shown() || object.is_shown() || before.grid != object.grid) {
             self.scene[id] = object;
-            if before.is_shown() && object.is_shown() {
-                self.motions.insert(id, (matrix(before.transform) * matrix(object.transform).inverse()).as_mat4());
-            }
         }
     }
 
@@ -113,8 +121,4 @@ impl Mirror {
         let grids: SecondaryMap<_, _> = self.grids.iter().filter_map(lend).collect();
         work(SceneRef { layout: &self.scene, palette, lent_grids: Some(&grids) })
     }
-}
-
-fn matrix(crate::Transform { translation, rotation, scale }: crate::Transform) -> DMat4 {
-    DMat4::from_scale_rotation_translation(DVec3::splat(scale), rotation, translation)
 }

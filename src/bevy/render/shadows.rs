@@ -8,7 +8,7 @@ use bevy::render::renderer::{RenderDevice, RenderQueue, ViewQuery};
 use bevy::render::view::ExtractedView;
 
 use super::extract::GpuScene;
-use super::passes::Recorder;
+use super::recorder::Recorder;
 use super::views::Views;
 use crate::render::Output;
 use crate::{Frame, Mode, View};
@@ -36,7 +36,8 @@ pub(super) fn cast_on_meshes(
     for (entity, map, light) in shadow_views.iter_many(&camera.into_inner().lights) {
         let size = map.depth_attachment.view.texture().size();
         let size = uvec2(size.width, size.height);
-        let frame = Frame { layers: view.frame.layers, ..Frame::new(lens(light)).with_mode(Mode::ShadowDepth) };
+        let frame =
+            Frame { layers: view.frame.layers, ..Frame::new(cascade_camera(light)).with_mode(Mode::ShadowDepth) };
         // A cascade has no extent while its camera's near and far planes meet.
         if frame.validate().is_err() {
             continue;
@@ -45,18 +46,23 @@ pub(super) fn cast_on_meshes(
             Some(kept) => kept,
             None => Cascade { traced: View::new(device.wgpu_device(), size)?, uniforms: default() },
         };
-        recorder.timed("voxcast_shadow_trace", |encoder| {
-            gpu.renderer.render(encoder, &gpu.resident, &mut cascade.traced, &frame)
-        })?;
+        if gpu.is_ready(&cascade.traced, &frame) {
+            recorder.timed("voxcast_shadow_trace", |encoder| {
+                gpu.renderer.render(encoder, &gpu.resident, &mut cascade.traced, &frame)
+            })?;
+            // Depth is 1 on the cascade's near plane, and falls evenly from there.
+            cascade.uniforms.set(vec2(REACH as f32, light.clip_from_view.z_axis.z));
+            cascade.uniforms.write_buffer(&device, &queue);
+        } else {
+            view.has_waiting_cascade = true;
+        }
 
-        // Depth is 1 on the cascade's near plane, and falls evenly from there.
-        cascade.uniforms.set(vec2(REACH as f32, light.clip_from_view.z_axis.z));
-        cascade.uniforms.write_buffer(&device, &queue);
+        // A cascade that has never been traced has no uniforms yet, and draws nothing.
         let distances = wgpu::BindingResource::TextureView(cascade.traced.output(Output::Depth));
         if let Some(triangle) = cascade.uniforms.binding().and_then(|line| recorder.triangle(draw, &[line, distances]))
         {
             let depth = map.depth_attachment.get_attachment(wgpu::StoreOp::Store);
-            recorder.draw("voxcast_shadow_map", &[triangle], &[], depth, None);
+            recorder.draw("voxcast_shadow_map", &triangle, &[], depth, None);
         }
         view.targets.cascades.insert(entity, cascade);
     }
@@ -64,7 +70,7 @@ pub(super) fn cast_on_meshes(
 }
 
 /// The cascade's camera, drawn back to take in voxels between it and the light.
-fn lens(light: &ExtractedView) -> crate::Camera {
+fn cascade_camera(light: &ExtractedView) -> crate::Camera {
     let (_, rotation, center) = light.world_from_view.to_scale_rotation_translation();
     let rotation = rotation.as_dquat().normalize();
     let eye = center.as_dvec3() + rotation * DVec3::Z * REACH;

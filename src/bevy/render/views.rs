@@ -2,26 +2,27 @@
 
 use bevy::camera::visibility::RenderLayers;
 use bevy::camera::{MainPassResolutionOverride, Viewport};
-use bevy::core_pipeline::prepass::{PreviousViewData, ViewPrepassTextures};
+use bevy::core_pipeline::prepass::ViewPrepassTextures;
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::query::QueryData;
 use bevy::light::ShadowFilteringMethod;
-use bevy::math::{DMat4, DVec3};
+use bevy::math::{DMat4, DQuat, DVec3};
 use bevy::pbr::{DistanceFog, LightEntity, ViewLightEntities};
 use bevy::prelude::*;
 use bevy::render::camera::{ExtractedCamera, TemporalJitter};
-use bevy::render::render_resource::{
-    CachedComputePipelineId, CachedRenderPipelineId, PipelineCache, ShaderType, UniformBuffer,
-};
+use bevy::render::render_resource::{CachedComputePipelineId, CachedRenderPipelineId, PipelineCache, UniformBuffer};
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::view::ExtractedView;
 
 use super::extract::GpuScene;
+use super::glass::GlassTriangles;
 use super::lights::Lights;
-use super::pipelines::{Blend, DrawKey, LAYER_FORMAT, Pipelines, ShadeKey, shadow_filter_def};
+use super::optics::Optics;
+use super::pipelines::Pipelines;
 use super::shadows::Cascade;
-use crate::bevy::VoxelSettings;
+use super::variants::{Blend, DrawKey, LAYER_FORMAT, ShadeKey, shadow_filter_def};
+use crate::bevy::{LiveLight, VoxelSettings};
 use crate::render::{Projection, RenderError};
 use crate::{Frame, Mode, View};
 
@@ -29,14 +30,28 @@ use crate::{Frame, Mode, View};
 #[derive(Resource, Default, Deref, DerefMut)]
 pub(super) struct Views(EntityHashMap<VoxelView>);
 
+impl Views {
+    pub fn is_compiling(&self) -> bool {
+        self.values().any(|view| view.is_waiting || view.has_waiting_cascade)
+    }
+}
+
 pub(super) struct VoxelView {
     pub frame: Frame,
+    /// These go with `frame`, and reach the device once that is traced.
+    pub optics: Optics,
+    pub jitter: Option<TemporalJitter>,
+    /// Set while a shader that the frame needs is compiling. The last picture is then drawn again.
+    pub is_waiting: bool,
+    /// The same for any shadow cascade.
+    pub has_waiting_cascade: bool,
     pub viewport: Option<Viewport>,
     pub targets: Targets,
     pub shade: (ShadeKey, CachedComputePipelineId),
     pub opaque: FirstDraw,
-    /// The filter, then the added light.
+    /// The transmittance, then the in-scattered light.
     pub glass: Option<[Draw; 2]>,
+    pub glass_triangles: Option<GlassTriangles>,
     pub prepass: Option<FirstDraw>,
     /// Set once the prepass has started the depth from the voxels alone, so that only meshes can hide them.
     pub has_filled_depth: bool,
@@ -57,27 +72,15 @@ pub(super) struct FirstDraw {
 /// What a camera keeps from frame to frame.
 pub(super) struct Targets {
     pub traced: View,
+    /// Whether anything has been traced yet.
+    pub has_picture: bool,
+    /// The jitter of the frame that the library's motion counts from.
+    pub last_jitter: Option<TemporalJitter>,
     pub uniforms: UniformBuffer<Optics>,
     pub opaque: wgpu::TextureView,
     /// In the order of [`VoxelView::glass`].
     pub glass: Option<[wgpu::TextureView; 2]>,
     pub cascades: EntityHashMap<Cascade>,
-}
-
-/// `Optics` in `shaders/bevy/common.wgsl`, which explains the fields.
-#[derive(ShaderType, Default)]
-pub(super) struct Optics {
-    ray_origin: Mat3,
-    ray_direction: Mat3,
-    clip_from_eye: Mat4,
-    steady_clip_from_world: Mat4,
-    previous_clip_from_world: Mat4,
-    eye: Vec3,
-    sun_shadow_layer: i32,
-    sun_direction: Vec3,
-    corner: UVec2,
-    depth_range: Vec2,
-    pub background: Vec4,
 }
 
 #[derive(QueryData)]
@@ -90,11 +93,11 @@ pub(super) struct BevyCamera {
     layers: Option<&'static RenderLayers>,
     resolution: Option<&'static MainPassResolutionOverride>,
     jitter: Option<&'static TemporalJitter>,
-    previous: Option<&'static PreviousViewData>,
     prepass: Option<&'static ViewPrepassTextures>,
     tone_mapping: Option<&'static Tonemapping>,
     dither: Option<&'static DebandDither>,
     shadow_filter: Option<&'static ShadowFilteringMethod>,
+    live_light: Option<&'static LiveLight>,
     has_fog: Has<DistanceFog>,
 }
 
@@ -115,17 +118,23 @@ pub(super) fn prepare_views(
     let has_glass = gpu.resident.has_translucent_voxels();
     for camera in &cameras {
         let (layers, size) = (camera.layers.unwrap_or_default(), camera.size());
-        let mut frame = Frame::new(camera.lens()).with_mode(Mode::Layers);
+        let mut frame = Frame::new(camera.library_camera()).with_mode(Mode::Layers);
+        if let Some(live_light) = camera.live_light {
+            frame.mode = Mode::LiveLayers;
+            frame.quality = live_light.quality;
+        }
         frame.layers = gpu.mirror.mask(layers);
         if size.min_element() == 0 || !gpu.mirror.shows_any(frame.layers) {
             continue;
         }
-        let sun;
-        (frame.lighting, sun) =
-            lights.seen_by(camera.entity, frame.camera.eye.as_vec3(), layers, camera.camera.exposure);
+        if camera.has_oblique_near_plane() {
+            warn_once!("voxels do not support a camera with an oblique near plane, and may be drawn wrongly by it");
+        }
+        let (lighting, sun) = lights.seen_by(camera.entity, frame.camera.eye.as_vec3(), layers, camera.camera.exposure);
+        frame.lighting = lighting;
         let kept = last_frame.remove(&camera.entity).map(|view| view.targets);
-        let kept = kept.filter(|targets| targets.traced.size() == size && targets.glass.is_some() == has_glass);
-        let made = || kept.map_or_else(|| Targets::new(device.wgpu_device(), size, has_glass), Ok);
+        let kept = kept.filter(|targets| targets.traced.size() == size);
+        let made = || kept.map_or_else(|| Targets::new(&device, &queue, size), Ok);
         let mut targets = match frame.validate().and_then(|()| made()) {
             Ok(targets) => targets,
             Err(error) => {
@@ -137,8 +146,11 @@ pub(super) fn prepare_views(
         // The shadow maps have a layer for each of these views, in the same order.
         let is_of_sun = |&view: &Entity| matches!(shadow_views.get(view), Ok(&LightEntity::Directional { light_entity, .. }) if Some(light_entity) == sun);
         let sun_layer = camera.shadow_views.lights.iter().position(is_of_sun).filter(|_| settings.shadows_from_meshes);
-        targets.uniforms.set(camera.optics(&frame, sun_layer));
-        targets.uniforms.write_buffer(&device, &queue);
+        let has_motion = camera.prepass.is_some_and(|prepass| prepass.motion_vectors.is_some());
+        targets.traced.set_motion(has_motion);
+        targets.last_jitter.take_if(|_| !has_motion);
+        let kept_glass = targets.glass.take();
+        targets.glass = has_glass.then(|| kept_glass.unwrap_or_else(|| [(); 2].map(|()| new_layer(&device, size))));
         targets.cascades.retain(|view, _| settings.shadows_on_meshes && camera.shadow_views.lights.contains(view));
 
         let shade_key = camera.shade_key(has_glass);
@@ -160,8 +172,13 @@ pub(super) fn prepare_views(
         let fill = if prepass.is_some() { Blend::FillColor } else { Blend::Fill };
         let view = VoxelView {
             opaque: first_draw(layer(Blend::Replace), layer(fill)),
-            glass: has_glass.then(|| [Blend::Filter, Blend::Add].map(layer).map(&mut draw)),
+            glass: has_glass.then(|| [Blend::Multiply, Blend::Add].map(layer).map(&mut draw)),
+            glass_triangles: None,
             prepass,
+            optics: camera.optics(&frame, sun_layer, targets.last_jitter.as_ref()),
+            jitter: has_motion.then(|| camera.jitter.cloned().unwrap_or_default()),
+            is_waiting: false,
+            has_waiting_cascade: false,
             has_filled_depth: false,
             shadow_map: settings.shadows_on_meshes.then(|| draw(DrawKey::ShadowMap)),
             viewport,
@@ -178,36 +195,42 @@ impl BevyCameraItem<'_, '_> {
         self.resolution.map_or(self.view.viewport.zw(), |size| size.0)
     }
 
-    /// The camera's rotation, and its projection with the jitter and any scale of its transform folded in.
-    fn rotation_and_projection(&self) -> (bevy::math::DQuat, DMat4) {
-        let (scale, rotation, _) = self.view.world_from_view.to_scale_rotation_translation();
+    fn has_oblique_near_plane(&self) -> bool {
+        self.view.clip_from_view.row(2).xy() != Vec2::ZERO
+    }
+
+    fn rotation(&self) -> DQuat {
+        self.view.world_from_view.rotation().as_dquat().normalize()
+    }
+
+    /// The projection, with a jitter and any scale of the camera's transform folded in.
+    fn projection(&self, jitter: Option<&TemporalJitter>) -> DMat4 {
         let mut clip_from_view = self.view.clip_from_view;
-        if let Some(jitter) = self.jitter {
+        if let Some(jitter) = jitter {
             jitter.jitter_projection(&mut clip_from_view, self.size().as_vec2());
         }
-        (rotation.as_dquat().normalize(), clip_from_view.as_dmat4() * DMat4::from_scale(scale.as_dvec3().recip()))
+        clip_from_view.as_dmat4() * DMat4::from_scale(self.view.world_from_view.scale().as_dvec3().recip())
     }
 
-    fn lens(&self) -> crate::Camera {
-        let (rotation, projection) = self.rotation_and_projection();
-        crate::Camera::new(self.view.world_from_view.translation(), rotation, Projection::Matrix(projection))
+    fn library_camera(&self) -> crate::Camera {
+        let projection = Projection::Matrix(self.projection(self.jitter));
+        crate::Camera::new(self.view.world_from_view.translation(), self.rotation(), projection)
     }
 
-    fn optics(&self, frame: &Frame, sun_layer: Option<usize>) -> Optics {
-        let (rotation, projection) = self.rotation_and_projection();
+    fn optics(&self, frame: &Frame, sun_layer: Option<usize>, last_jitter: Option<&TemporalJitter>) -> Optics {
         let rays = crate::Camera { eye: DVec3::ZERO, ..frame.camera }.rays(self.size());
-        let steady_clip_from_world =
-            self.view.clip_from_view * Mat4::from(self.view.world_from_view.affine().inverse());
+        let view_from_eye = DMat4::from_quat(self.rotation().conjugate());
+        let clip_from_eye = |jitter| (self.projection(jitter) * view_from_eye).as_mat4();
         let depths = self.camera.viewport.as_ref().map_or(0.0..1.0, |viewport| viewport.depth.clone());
         Optics {
             ray_origin: rays.origin.as_mat3(),
             ray_direction: rays.direction.as_mat3(),
-            clip_from_eye: (projection * DMat4::from_quat(rotation.conjugate())).as_mat4(),
-            steady_clip_from_world,
-            previous_clip_from_world: self.previous.map_or(steady_clip_from_world, |previous| previous.clip_from_world),
+            clip_from_eye: clip_from_eye(self.jitter),
+            clip_from_eye_with_last_jitter: clip_from_eye(last_jitter.or(self.jitter)),
             eye: frame.camera.eye.as_vec3(),
             sun_shadow_layer: sun_layer.map_or(-1, |layer| layer as i32),
             sun_direction: frame.lighting.sun.direction.normalize().as_vec3(),
+            motion_scale: 1.0,
             corner: self.view.viewport.xy(),
             depth_range: vec2(depths.start, depths.end),
             background: Vec4::ZERO,
@@ -227,22 +250,26 @@ impl BevyCameraItem<'_, '_> {
 }
 
 impl Targets {
-    fn new(device: &wgpu::Device, size: UVec2, has_glass: bool) -> Result<Self, RenderError> {
-        let traced = View::new(device, size)?;
-        let layer = || {
-            let texture = device.create_texture(&wgpu::TextureDescriptor {
-                label: Some("voxcast layer"),
-                size: wgpu::Extent3d { width: size.x, height: size.y, ..default() },
-                mip_level_count: 1,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format: LAYER_FORMAT,
-                usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING,
-                view_formats: &[],
-            });
-            texture.create_view(&default())
-        };
-        let glass = has_glass.then(|| [layer(), layer()]);
-        Ok(Self { traced, uniforms: default(), opaque: layer(), glass, cascades: default() })
+    fn new(device: &RenderDevice, queue: &RenderQueue, size: UVec2) -> Result<Self, RenderError> {
+        let traced = View::new(device.wgpu_device(), size)?;
+        let mut uniforms = UniformBuffer::default();
+        uniforms.write_buffer(device, queue);
+        let opaque = new_layer(device, size);
+        Ok(Self { traced, has_picture: false, last_jitter: None, uniforms, opaque, glass: None, cascades: default() })
     }
+}
+
+/// It starts as zeros, which are drawn as nothing.
+fn new_layer(device: &RenderDevice, size: UVec2) -> wgpu::TextureView {
+    let texture = device.wgpu_device().create_texture(&wgpu::TextureDescriptor {
+        label: Some("voxcast layer"),
+        size: wgpu::Extent3d { width: size.x, height: size.y, ..default() },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: LAYER_FORMAT,
+        usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    });
+    texture.create_view(&default())
 }
