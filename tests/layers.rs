@@ -7,6 +7,8 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// From the bottom up. A single file that is not listed is a utility, below them all.
 const LIBRARY: &[&str] = &["blocks", "world", "formats", "stream", "terrain", "gpu", "render", "open", "bench", "bevy"];
+const VIEWER: &[&str] =
+    &["session", "app", "panels", "display", "surface", "screen", "timings", "ending", "window", "tests"];
 
 /// Public paths of items that live in a higher layer: the old layer, the item, and the layer that holds it.
 const MOVED: &[[&str; 3]] = &[["formats", "load", "open"], ["formats", "read", "open"]];
@@ -149,6 +151,12 @@ fn library() -> Layers {
 #[test]
 fn the_library_imports_downward() {
     assert!(library().check(&source(""), &[]) > 100);
+}
+
+#[test]
+fn the_viewer_imports_downward() {
+    let layers = Layers::new("viewer", VIEWER, &read(&source("bin/voxcast/viewer/mod.rs")));
+    assert!(layers.check(&source("bin/voxcast/viewer"), &layers.root) > 30);
 }
 
 #[test]

@@ -39,6 +39,8 @@ pub struct Opened {
     pub scene: Scene,
     /// What was odd about the file, or could not be kept. Show these to the user.
     pub warnings: Vec<String>,
+    /// What the file holds beside the scene, such as hidden objects. Show these when the scene is saved in its stead.
+    pub left_out: Vec<String>,
     /// The other frames, if there is more than one.
     pub animation: Option<Animation>,
     /// What made the world, if it is a save of a generated one.
@@ -52,15 +54,15 @@ pub struct Opened {
 /// [`formats::load`] differs only for an endless world, of which it gives a fixed part.
 pub fn file(path: impl AsRef<Path>, options: &LoadOptions, settings: Settings) -> Result<Opened, FormatError> {
     let path = path.as_ref();
-    let Loaded { scene, warnings, animation, generator, endless, .. } = formats::load_stored(path, options)?;
+    let Loaded { scene, warnings, left_out, animation, generator, endless, .. } = formats::load_stored(path, options)?;
     if endless.is_none() {
-        return Ok(Opened { scene, warnings, animation, generator, endless: None });
+        return Ok(Opened { scene, warnings, left_out, animation, generator, endless: None });
     }
     let refuse = |error| FormatError::new(ErrorKind::Unsupported, error).in_file(path);
     let world = World { scene, generator: generator.clone(), endless };
     let Resumed { scene, grid, streamer, eye } = terrain::resume(world, settings).map_err(refuse)?;
     let endless = Some(Endless::new(&scene, grid, streamer, eye));
-    Ok(Opened { scene, warnings, animation, generator, endless })
+    Ok(Opened { scene, warnings, left_out, animation, generator, endless })
 }
 
 /// The built-in, endless world. Its blocks are those of `palette`.
@@ -70,5 +72,5 @@ pub fn builtin(palette: Palette, settings: Settings) -> Opened {
     let grid = scene.add_grid(Grid::new());
     scene.place(grid, Transform::IDENTITY);
     let endless = Some(Endless::new(&scene, grid, streamer, terrain::builtin_viewpoint().eye));
-    Opened { scene, warnings: Vec::new(), animation: None, generator: None, endless }
+    Opened { scene, warnings: Vec::new(), left_out: Vec::new(), animation: None, generator: None, endless }
 }

@@ -27,18 +27,24 @@ pub fn wait_for<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
 /// A process that ends with the test.
 struct Process(Child);
 
+impl Process {
+    fn send_signal(&self, signal: i32) {
+        Command::new("sh").args(["-c", &format!("kill -{signal} {}", self.0.id())]).status().ok();
+    }
+}
+
 impl Drop for Process {
     fn drop(&mut self) {
         // Unlike a kill, this lets an X server remove its socket.
         if matches!(self.0.try_wait(), Ok(None)) {
-            Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().ok();
+            self.send_signal(libc::SIGTERM);
             self.0.wait().ok();
         }
     }
 }
 
 pub struct Desktop {
-    _server: Process,
+    server: Process,
     display: String,
     folder: TempDir,
 }
@@ -49,7 +55,16 @@ impl Desktop {
         server.args(["-displayfd", "1", "-screen", "0", "820x620x24", "-nolisten", "tcp", "-noreset"]);
         let mut server = Process(server.stdout(Stdio::piped()).spawn().expect("the test needs Xvfb"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect("Xvfb starts").unwrap();
-        Self { _server: server, display: format!(":{number}"), folder: TempDir::new().unwrap() }
+        Self { server, display: format!(":{number}"), folder: TempDir::new().unwrap() }
+    }
+
+    pub fn stop_server(&self) {
+        self.server.send_signal(libc::SIGTERM);
+    }
+
+    /// What the latest viewer has written to standard error.
+    pub fn viewer_log(&self) -> String {
+        std::fs::read_to_string(self.path("viewer.log")).unwrap()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -62,6 +77,7 @@ impl Desktop {
         paths.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap()));
         let mut command = Command::new(program);
         command.current_dir(&self.folder).env("PATH", std::env::join_paths(paths).unwrap());
+        command.env("XDG_STATE_HOME", self.path("state"));
         command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command
     }
@@ -86,10 +102,12 @@ impl Desktop {
 
     /// Opens a file at a scale of pixels to points, and waits until it has loaded.
     pub fn view(&self, file: &str, scale: u32) -> Viewer<'_> {
-        let mut command = self.command(VOXCAST);
+        // A test that runs in the background inherits an ignored SIGINT.
+        let mut command = self.command("env");
+        command.args(["--default-signal", VOXCAST]).stderr(std::fs::File::create(self.path("viewer.log")).unwrap());
         let mut process = Process(command.arg(file).env("WINIT_X11_SCALE_FACTOR", scale.to_string()).spawn().unwrap());
         let found = wait_for("the window", || {
-            assert_eq!(process.0.try_wait().unwrap(), None, "the viewer has ended");
+            assert_eq!(process.0.try_wait().unwrap(), None, "the viewer has ended: {}", self.viewer_log());
             self.try_shell("xdotool search --onlyvisible --name ' - voxcast$'")
         });
         let viewer = Viewer { desktop: self, process, window: String::from_utf8(found).unwrap().trim().to_owned() };
@@ -158,6 +176,10 @@ impl Viewer<'_> {
             }
             (last.1.elapsed() > Duration::from_secs(1)).then_some(())
         });
+    }
+
+    pub fn send_signal(&self, signal: i32) {
+        self.process.send_signal(signal);
     }
 
     pub fn wait_for_exit(mut self) -> ExitStatus {

@@ -23,6 +23,10 @@ impl Image {
         image
     }
 
+    pub fn at(&self, [x, y]: [u32; 2]) -> [u8; 3] {
+        self.pixels[(y * self.size[0] + x) as usize]
+    }
+
     pub fn share(&self, is_counted: impl Fn([u8; 3]) -> bool) -> f64 {
         self.pixels.iter().filter(|&&pixel| is_counted(pixel)).count() as f64 / self.pixels.len() as f64
     }

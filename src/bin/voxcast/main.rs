@@ -5,6 +5,7 @@
 mod commands;
 mod input;
 mod light;
+mod logging;
 mod paths;
 mod signals;
 mod terminal;
@@ -46,9 +47,7 @@ enum Command {
 fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|error| misspelt_command().unwrap_or(error).exit());
     quiet_mesa();
-    if log::set_logger(&terminal::Logger).is_ok() {
-        log::set_max_level(log::LevelFilter::Warn);
-    }
+    logging::start();
     if let Err(error) = signals::listen() {
         terminal::warn(format_args!("Ctrl-C may leave a temporary file behind: {error}"));
     }

@@ -21,23 +21,6 @@ pub fn warn(message: impl Display) {
     report("warning", message);
 }
 
-/// Passes on the warnings that the library logs.
-pub struct Logger;
-
-impl log::Log for Logger {
-    fn enabled(&self, metadata: &log::Metadata) -> bool {
-        metadata.target().starts_with("voxcast")
-    }
-
-    fn log(&self, record: &log::Record) {
-        if self.enabled(record.metadata()) {
-            warn(record.args());
-        }
-    }
-
-    fn flush(&self) {}
-}
-
 /// Reports the warnings of reading or writing one file.
 pub fn warn_about(file: &Path, warnings: &[String]) {
     for warning in warnings {

@@ -1,10 +1,12 @@
 //! The window: a viewer and an editor.
 //!
 //! `session` holds the document and its files, and `app` adds the camera, the tools and input. Neither needs a window
-//! or a GPU. `display` and `panels` draw an app on a device, and `screen` and `window` put that on the desktop.
+//! or a GPU, and nor do the `panels`. `display` draws an app and its panels on a device, and `screen` and `window` put
+//! that on the desktop.
 
 mod app;
 mod display;
+mod ending;
 mod panels;
 mod screen;
 mod session;
@@ -20,10 +22,10 @@ use voxcast::render::RenderError;
 use winit::event_loop::EventLoop;
 
 use self::app::App;
-use self::session::{Session, Waker};
+use self::session::{Folders, Session, Waker};
 use self::timings::Timings;
 use self::window::{Ending, Shell};
-use crate::terminal;
+use crate::logging;
 use crate::view_args::ViewArgs;
 
 pub fn run(args: ViewArgs) -> anyhow::Result<()> {
@@ -31,17 +33,21 @@ pub fn run(args: ViewArgs) -> anyhow::Result<()> {
     if args.adapter.as_ref().is_some_and(|name| name.eq_ignore_ascii_case("cpu")) {
         return args.write_picture_instead("the window needs a GPU driver, and --adapter is cpu");
     }
-    let start =
-        |waker: Waker| App::new(Session::new(args.file.clone(), args.catalogs.catalogs.clone(), waker), args.traversal);
+    let start = |waker: Waker| {
+        let session = Session::new(args.file.clone(), args.catalogs.catalogs.clone(), Folders::of_user(), waker);
+        App::new(session, args.traversal)
+    };
     let without_window = |reason: &dyn std::fmt::Display| match timings.clone() {
         Some(timings) => timings.run_offscreen(start(Arc::new(|| {})), args.adapter.as_deref()),
         None => args.write_picture_instead(reason),
     };
-    let Ok(event_loop) = EventLoop::new() else { return without_window(&"there is no display") };
+    let Ok(event_loop) = new_event_loop() else { return without_window(&"there is no display") };
 
     // The file loads while the window and the device open.
     let proxy = event_loop.create_proxy();
-    let app = start(Arc::new(move || _ = proxy.send_event(())));
+    let mut app = start(Arc::new(move || _ = proxy.send_event(())));
+    ending::rescue_on_signals(&app.session.recovery);
+    logging::forward(app.session.notices.inbox(&app.session.waker));
     let mut shell = Shell::new(app, args.adapter.clone(), timings.clone());
     let result = event_loop.run_app(&mut shell);
     match shell.ending.take().unwrap_or(Ending::Finished(result.map_err(Into::into))) {
@@ -50,13 +56,14 @@ pub fn run(args: ViewArgs) -> anyhow::Result<()> {
             Some(RenderError::NoAdapter) => without_window(&"there is no GPU driver"),
             _ => without_window(&format_args!("no window could be opened ({error:#})")),
         },
-        Ending::Finished(outcome) => {
-            match shell.app.session.rescue() {
-                Some(Ok(path)) => terminal::warn(format_args!("the unsaved edits are in {}", path.display())),
-                Some(Err(error)) => terminal::error(&error),
-                None => {}
-            }
-            outcome
-        }
+        Ending::Finished(outcome) => outcome,
     }
+}
+
+fn new_event_loop() -> Result<EventLoop<()>, winit::error::EventLoopError> {
+    let mut builder = EventLoop::builder();
+    // Its Quit would take Cmd+Q, and end the process without the question about unsaved edits.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    builder.build()
 }

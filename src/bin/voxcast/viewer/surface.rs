@@ -54,7 +54,8 @@ impl Surface {
             return Err(Unavailable::Hidden);
         }
         if !self.is_configured || size != [self.config.width, self.config.height] {
-            [self.config.width, self.config.height] = size;
+            self.config.width = size[0];
+            self.config.height = size[1];
             self.surface.configure(device, &self.config);
         }
         let current = self.surface.get_current_texture();

@@ -43,7 +43,7 @@ impl Timings {
         }
         match self.first_frame_ms {
             None => self.first_frame_ms = Some(self.started.elapsed().as_secs_f64() * 1e3),
-            Some(_) => self.cpu_ms.push(display.tracer.meter.cpu_ms),
+            Some(_) => self.cpu_ms.push(display.tracer.meter.statistics.cpu_ms),
         }
         app.rig.turn(DVec2::X * RADIANS_A_FRAME);
         if self.cpu_ms.len() == self.frames {

@@ -1,6 +1,7 @@
 //! The event loop. It draws a frame when there is input or something is due, and otherwise sleeps.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,8 +12,8 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{CursorGrabMode, Fullscreen, Window, WindowId};
 
 use super::app::{Action, App};
+use super::ending;
 use super::screen::Screen;
-use super::session::Departure;
 use super::timings::Timings;
 
 const PREFERRED_SIZE: LogicalSize<f64> = LogicalSize::new(1360.0, 840.0);
@@ -37,6 +38,8 @@ pub struct Shell {
     window: Option<Arc<Window>>,
     due: Option<Instant>,
     failures: u32,
+    /// Files that are dropped together come as an event each.
+    dropped: Vec<PathBuf>,
     /// What the window was last told.
     title: String,
     is_fullscreen: bool,
@@ -55,6 +58,7 @@ impl Shell {
             window: None,
             due: None,
             failures: 0,
+            dropped: Vec::new(),
             is_fullscreen: false,
             has_mouse_look: false,
         }
@@ -62,7 +66,9 @@ impl Shell {
 
     /// Lets go of the window, which has to be done while the event loop lives.
     fn close(&mut self, event_loop: &ActiveEventLoop, ending: Ending) {
-        (self.screen, self.window, self.ending) = (None, None, Some(ending));
+        self.screen = None;
+        self.window = None;
+        self.ending = Some(ending);
         event_loop.exit();
     }
 
@@ -76,6 +82,7 @@ impl Shell {
         let attributes = Window::default_attributes().with_title(&self.title).with_inner_size(size);
         let window = self.window.insert(Arc::new(event_loop.create_window(attributes)?));
         self.screen = Some(Screen::open(window, self.adapter_name.as_deref(), &mut self.app)?);
+        ending::rescue_at_exit();
         window.request_redraw();
         Ok(())
     }
@@ -110,7 +117,7 @@ impl Shell {
                 self.failures += 1;
             }
         }
-        self.dress(window);
+        self.sync_window(window);
         let is_writing = self.screen.as_ref().is_some_and(|screen| screen.display.is_writing());
         if let Some(outcome) = self.app.session.outcome.take_if(|_| !is_writing) {
             self.close(event_loop, Ending::Finished(outcome));
@@ -118,7 +125,7 @@ impl Shell {
     }
 
     /// Brings the title, the full screen and the pointer's lock in line with the app.
-    fn dress(&mut self, window: &Window) {
+    fn sync_window(&mut self, window: &Window) {
         let title = self.app.title();
         if title != self.title {
             window.set_title(&title);
@@ -169,7 +176,7 @@ impl ApplicationHandler for Shell {
                 window.set_minimized(false);
                 window.focus_window();
             }
-            WindowEvent::DroppedFile(path) => self.app.session.leave(Departure::Open(Some(path.clone()))),
+            WindowEvent::DroppedFile(path) => self.dropped.push(path.clone()),
             WindowEvent::Occluded(is_occluded) => self.screen.iter_mut().for_each(|it| it.is_occluded = *is_occluded),
             _ => {}
         }
@@ -187,9 +194,15 @@ impl ApplicationHandler for Shell {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.app.session.open_dropped(&std::mem::take(&mut self.dropped));
         if self.due.take_if(|due| *due <= Instant::now()).is_some() {
             self.window.iter().for_each(|window| window.request_redraw());
         }
         event_loop.set_control_flow(self.due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    /// On macOS, quitting from the Dock or logging out ends the process straight after this.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.app.session.rescue();
     }
 }

@@ -21,7 +21,7 @@ use self::cameras::{CameraArgs, Shot};
 use self::look::LookArgs;
 use self::names::Names;
 use self::still::{Device, Stage};
-use self::subject::Subject;
+pub use self::subject::Subject;
 use crate::input::{self, CatalogArgs};
 use crate::{paths, terminal, values};
 

@@ -54,7 +54,7 @@ impl App {
         describe_look(&mut words, &self.look, document.endless.is_some());
 
         if let Some(endless) = &document.endless {
-            let distance = endless.streamer.status().view_distance;
+            let distance = endless.driver.status().view_distance;
             words.option("view-distance", distance);
             words.option("fog-end", distance);
         }
@@ -85,8 +85,8 @@ fn describe_look(words: &mut Words, look: &Look, is_endless: bool) {
     words.unless_default("sun-radius", light.sun_radius, default.sun_radius);
     words.unless_default("sky-strength", light.sky_strength, default.sky_strength);
     words.unless_default("exposure", light.exposure, default.exposure);
-    if light.haze != 0.0 || is_endless {
-        words.option("fog", light.haze);
+    if light.fog_density != 0.0 || is_endless {
+        words.option("fog", light.fog_density);
     }
     if !light.tone_mapping {
         words.flag("no-tone-mapping");

@@ -98,7 +98,8 @@ impl Editor {
 
     pub fn take_up(&mut self, voxel: Voxel) {
         if !voxel.is_empty() {
-            (self.color, self.block) = (voxel.as_color().unwrap_or(self.color), voxel.as_block());
+            self.color = voxel.as_color().unwrap_or(self.color);
+            self.block = voxel.as_block();
         }
     }
 
@@ -123,25 +124,24 @@ impl Editor {
         Some(if self.brush == Brush::Sphere { ball } else { cells.into() })
     }
 
-    /// Carries a stroke on to where `ray` points.
-    pub fn dab(&self, stroke: &mut Stroke, document: &mut Document, ray: Ray) -> Result<(), EditError> {
+    /// Carries a stroke on to where `ray` points, and counts the voxels that the world had no room for.
+    pub fn dab(&self, stroke: &mut Stroke, document: &mut Document, ray: Ray) -> Result<usize, EditError> {
         if let Some(step) = document.history.open_step().filter(|_| stroke.scene_before.is_none()) {
             stroke.scene_before.insert(document.scene.clone())[step.grid].undo(&step.edit);
         }
         let scene = stroke.scene_before.as_ref().unwrap_or(&document.scene);
-        let Some(target) = Target::find(scene, document, ray) else { return Ok(()) };
+        let Some(target) = Target::find(scene, document, ray) else { return Ok(0) };
         let is_too_near = |last: Target| {
             let moved = (last.cell.as_dvec3() - target.cell.as_dvec3()).abs().max_element();
             last == target || moved < f64::from(self.width() / 6)
         };
         let is_skipped = stroke.last_dab.is_some_and(|last| last.grid != target.grid || is_too_near(last));
         let is_gone = document.scene.grid(target.grid).is_none();
-        let Some(shape) = self.shape_at(&target).filter(|_| !is_skipped && !is_gone) else { return Ok(()) };
+        let Some(shape) = self.shape_at(&target).filter(|_| !is_skipped && !is_gone) else { return Ok(0) };
 
         stroke.last_dab = Some(target);
-        document.set_playing(false);
         let voxel = self.block.map_or(Voxel::color(self.color), Voxel::block);
-        document.history.change(&mut document.scene, target.grid, |grid| match self.tool {
+        let left_out = document.change(target.grid, |grid| match self.tool {
             Tool::Place => grid.fill(shape, voxel),
             Tool::Paint => grid.paint(shape, voxel),
             _ => grid.carve(shape),
@@ -149,6 +149,6 @@ impl Editor {
         if let Some(cells) = shape.bounds().filter(|_| self.tool == Tool::Place) {
             document.extend_to(target.transform.span_in_scene(cells));
         }
-        Ok(())
+        Ok(left_out)
     }
 }

@@ -9,7 +9,7 @@ use voxcast::glam::{DVec2, DVec3};
 
 use super::editor::{Stroke, Target};
 use super::{Action, App, Tool};
-use crate::viewer::session::Prompt;
+use crate::viewer::session::{Once, Prompt, Session};
 
 const ORBIT_RADIANS_PER_POINT: f64 = 0.007;
 const LOOK_RADIANS_PER_POINT: f64 = 0.003;
@@ -218,12 +218,22 @@ impl App {
 
     fn stroke_through(&mut self, position: Pos2) {
         let ray = self.ray_through(position);
-        if let Some((_, Drag::Stroke(stroke))) = &mut self.input.drag
-            && self.viewport.rect.contains(position)
-            && !self.session.is_opening()
-            && let Err(error) = self.editor.dab(stroke, &mut self.session.document, ray)
-        {
-            self.session.notices.warn(error);
+        let Some((_, Drag::Stroke(stroke))) = &mut self.input.drag else { return };
+        if !self.viewport.rect.contains(position) || self.session.is_opening() {
+            return;
+        }
+        let Session { document, notices, .. } = &mut self.session;
+        match (self.editor.dab(stroke, document, ray), &document.endless) {
+            (Ok(left_out @ 1..), Some(endless)) => {
+                let (floor, ceiling) = endless.driver.heights().into_inner();
+                let text = format_args!(
+                    "{left_out} of the brush's voxels were left out: this world holds heights {floor} to {ceiling}, \
+                     and only where it is loaded"
+                );
+                notices.warn_once(Once::BrushClipped, text);
+            }
+            (Ok(_), _) => {}
+            (Err(error), _) => notices.warn(error),
         }
     }
 
@@ -245,7 +255,8 @@ impl App {
     fn let_go(&mut self) {
         self.end_drag();
         self.input.held.clear();
-        (self.has_mouse_look, self.input.is_over_picture) = (false, false);
+        self.has_mouse_look = false;
+        self.input.is_over_picture = false;
     }
 }
 

@@ -12,8 +12,7 @@ use std::time::{Duration, Instant};
 use egui::{Pos2, Rect};
 use voxcast::glam::{DQuat, DVec3, UVec2};
 use voxcast::render::{Traversal, ViewPreset};
-use voxcast::stream::Settings;
-use voxcast::{Camera, Frame, Mode, Ray};
+use voxcast::{Camera, Frame, Mode, Ray, terrain};
 
 #[cfg(test)]
 pub use self::actions::bindings;
@@ -21,10 +20,11 @@ pub use self::actions::{Action, Binding, CAMERA_KEYS, EDITING_KEYS, FILE_KEYS, P
 pub use self::editor::{BRUSH_SIZES, Brush, Editor, Target, Tool};
 pub use self::input::Claims;
 use self::input::{Input, to_glam};
-pub use self::look::{Light, Look, MODES};
+pub use self::look::{Look, MODES};
 pub use self::rig::{Rig, SPEEDS};
-use super::session::{Admit, Departure, Prompt, Session, Topic};
+use super::session::{Admit, Departure, Prompt, Session, Streaming, Topic};
 use crate::commands::render::BUILTIN_FOG;
+use crate::light::Light;
 
 /// How far a flight goes in the frame that starts it, and at most in any other.
 const FIRST_STEP: Duration = Duration::from_millis(16);
@@ -57,10 +57,8 @@ pub struct App {
     pub input: Input,
     pub viewport: Viewport,
     requests: Vec<Request>,
-    /// The budgets of streaming, which suit the device.
-    pub streaming: Settings,
     /// The first device picks it.
-    pub view_distance: Option<u32>,
+    pub streaming: Option<Streaming>,
     pub shows_panels: bool,
     pub shows_help: bool,
     pub shows_chunk_borders: bool,
@@ -82,8 +80,7 @@ impl App {
             input: Input::default(),
             viewport: Viewport { rect: Rect::ZERO, pixels: UVec2::ONE },
             requests: Vec::new(),
-            streaming: Settings::new(),
-            view_distance: None,
+            streaming: None,
             shows_panels: true,
             shows_help: false,
             shows_chunk_borders: false,
@@ -117,7 +114,7 @@ impl App {
         let fog_end = document
             .endless
             .as_ref()
-            .map(|endless| endless.streamer.status())
+            .map(|endless| endless.driver.status())
             .map(|status| status.view_distance as f32 * (f32::from(status.percent_loaded.max(1)) / 100.0).sqrt());
         self.look.frame(self.camera(), document.ground(), fog_end)
     }
@@ -125,8 +122,8 @@ impl App {
     /// The light that the document opens in.
     pub fn default_light(&self) -> Light {
         let (document, light) = (&self.session.document, Light::default());
-        let haze = if document.endless.is_some() { BUILTIN_FOG } else { light.haze };
-        Light { sun: document.best_side * light.sun, haze, ..light }
+        let fog_density = if document.endless.is_some() { BUILTIN_FOG } else { light.fog_density };
+        Light { sun: document.best_side * light.sun, fog_density, ..light }
     }
 
     pub fn ray_through(&self, position: Pos2) -> Ray {
@@ -145,9 +142,11 @@ impl App {
     pub fn advance(&mut self, now: Instant, admit: Admit) {
         if self.session.poll(now, admit) {
             self.end_drag();
-            let Light { sun, haze, .. } = self.default_light();
-            (self.look.light.sun, self.look.light.haze) = (sun, haze);
-            (self.rig, self.editor.block) = (Self::opening_rig(self.session.document.best_side), None);
+            let Light { sun, fog_density, .. } = self.default_light();
+            self.look.light.sun = sun;
+            self.look.light.fog_density = fog_density;
+            self.rig = Self::opening_rig(self.session.document.best_side);
+            self.editor.block = None;
             self.frame_scene();
         }
         let heading = self.input.take_heading();
@@ -159,8 +158,7 @@ impl App {
         let played = self.session.document.play(now);
         self.report(played);
         let eye = self.camera().eye;
-        let settings = self.view_distance.map_or(self.streaming, |cells| self.streaming.view_distance(cells));
-        self.is_streaming = self.session.document.stream(eye, settings);
+        self.is_streaming = self.session.document.stream(eye, self.streaming);
     }
 
     /// Tells whether something has been asked for, and forgets it.
@@ -185,7 +183,7 @@ impl App {
             Action::Quit => self.session.leave(Departure::Quit),
             Action::Screenshot => self.requests.push(Request::Screenshot),
             Action::CopyCommand => self.copy_command(),
-            Action::Undo | Action::Redo => self.retrace(action == Action::Undo),
+            Action::Undo | Action::Redo => self.undo_or_redo(action == Action::Undo),
             Action::Use(tool) => {
                 self.end_drag();
                 self.editor.tool = tool;
@@ -241,12 +239,15 @@ impl App {
     fn frame_scene(&mut self) {
         match self.session.document.endless.as_ref().map(|endless| endless.start) {
             Some(start) => {
-                self.rig = Rig::new(Camera::looking_at(start.eye, start.target), EMPTY_SCENE_DISTANCE);
+                // A save keeps the camera's place, but not its direction.
+                let builtin = terrain::builtin_viewpoint();
+                let camera = Camera::looking_at(start, start + builtin.target - builtin.eye);
+                self.rig = Rig::new(camera, EMPTY_SCENE_DISTANCE);
                 self.rig.is_flying = true;
             }
             None => {
                 let pixels = self.viewport.pixels.as_dvec2();
-                self.rig.frame(&self.session.document.scene, pixels.x / pixels.y);
+                self.rig.frame(self.session.document.outline(), pixels.x / pixels.y);
                 self.framed = Some(self.rig);
             }
         }
@@ -270,7 +271,7 @@ impl App {
         self.has_mouse_look &= is_flying;
     }
 
-    fn retrace(&mut self, is_undo: bool) {
+    fn undo_or_redo(&mut self, is_undo: bool) {
         self.end_drag();
         let Session { document, notices, .. } = &mut self.session;
         let step = if is_undo { document.history.next_undo() } else { document.history.next_redo() };

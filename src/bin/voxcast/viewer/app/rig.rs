@@ -2,9 +2,9 @@
 
 use std::f64::consts::FRAC_PI_2;
 
+use voxcast::Camera;
 use voxcast::glam::{DQuat, DVec2, DVec3};
 use voxcast::render::Projection;
-use voxcast::{Camera, Scene};
 
 /// Turning stops short of the poles, where an eye and a target no longer say which way is up.
 const MAX_PITCH: f64 = FRAC_PI_2 - 0.01;
@@ -52,7 +52,8 @@ impl Rig {
     /// Takes the direction and the kind of projection of `camera`.
     pub fn look_like(&mut self, camera: Camera) {
         let right = camera.rotation * DVec3::X;
-        (self.yaw, self.pitch) = ((-right.z).atan2(right.x), camera.forward().y.clamp(-1.0, 1.0).asin());
+        self.yaw = (-right.z).atan2(right.x);
+        self.pitch = camera.forward().y.clamp(-1.0, 1.0).asin();
         self.is_orthographic = matches!(camera.projection, Projection::Orthographic { .. });
         self.is_flying &= !self.is_orthographic;
     }
@@ -91,9 +92,8 @@ impl Rig {
         camera
     }
 
-    /// Fills a picture with the scene, without turning.
-    pub fn frame(&mut self, scene: &Scene, aspect: f64) {
-        let outline = Camera::outline_of(scene);
+    /// Fills a picture with some points, without turning.
+    pub fn frame(&mut self, outline: Vec<DVec3>, aspect: f64) {
         let Some((low, high)) = outline.iter().map(|&at| (at, at)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
             return;
         };
@@ -111,7 +111,8 @@ impl Rig {
     /// Turns the gaze right and down by these angles.
     pub fn turn(&mut self, radians: DVec2) {
         let eye = self.eye();
-        (self.yaw, self.pitch) = (self.yaw - radians.x, (self.pitch - radians.y).clamp(-MAX_PITCH, MAX_PITCH));
+        self.yaw -= radians.x;
+        self.pitch = (self.pitch - radians.y).clamp(-MAX_PITCH, MAX_PITCH);
         if self.is_flying {
             self.pivot = eye + self.forward() * self.distance;
         }
@@ -127,7 +128,8 @@ impl Rig {
     /// Scales the distance to `anchor`, which keeps its place in the picture.
     pub fn zoom(&mut self, factor: f64, anchor: DVec3) {
         let factor = (self.distance * factor).clamp(MIN_DISTANCE, MAX_DISTANCE) / self.distance;
-        (self.pivot, self.distance) = (anchor + (self.pivot - anchor) * factor, self.distance * factor);
+        self.pivot = anchor + (self.pivot - anchor) * factor;
+        self.distance *= factor;
         self.stay_in_reach();
     }
 
@@ -145,7 +147,8 @@ impl Rig {
     /// Slides the pivot along the line of sight to the depth of `point`. A perspective picture stays as it is.
     pub fn focus_on(&mut self, point: DVec3) {
         let (eye, distance) = (self.eye(), self.depth_of(point).clamp(MIN_DISTANCE, MAX_DISTANCE));
-        (self.pivot, self.distance) = (eye + self.forward() * distance, distance);
+        self.pivot = eye + self.forward() * distance;
+        self.distance = distance;
     }
 
     /// Where a ray crosses the plane that faces the camera through the pivot.

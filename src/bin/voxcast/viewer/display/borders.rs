@@ -77,8 +77,12 @@ impl Borders {
     }
 }
 
-/// Draws the [`Borders`] in their place among egui's shapes.
-pub struct DrawBorders;
+/// The shape that draws the [`Borders`] in their place among egui's.
+pub fn shape(rect: egui::Rect) -> egui::PaintCallback {
+    egui_wgpu::Callback::new_paint_callback(rect, DrawBorders)
+}
+
+struct DrawBorders;
 
 impl CallbackTrait for DrawBorders {
     fn paint(&self, _: egui::PaintCallbackInfo, pass: &mut wgpu::RenderPass<'static>, resources: &CallbackResources) {

@@ -1,6 +1,5 @@
 //! Measuring frames.
 
-use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Instant;
 
@@ -8,11 +7,7 @@ use voxcast::render::GpuTimer;
 use voxcast::{Gpu, wgpu};
 
 use super::pacing::Workload;
-
-pub const FRAMES_KEPT: usize = 90;
-/// The pass that draws the picture and the panels into the window.
-pub const PANELS_PASS: &str = "panels";
-pub const SMOOTHING_PASS: &str = "smooth edges";
+use crate::viewer::panels::readings::{FRAMES_KEPT, Measurement, PANELS_PASS, Statistics};
 
 /// At times lavapipe stamps a long compute pass as taking no time. No real pass on a CPU is this quick.
 const SHORTEST_SOFTWARE_PASS_MS: f64 = 0.1;
@@ -26,35 +21,26 @@ pub struct Work {
     pub is_first_use: bool,
 }
 
-pub struct Measurement {
-    pub work: Work,
-    /// Each pass's name and milliseconds.
-    pub passes: Vec<(&'static str, f64)>,
-    /// Without sound timestamps there is only the time from submitting until the GPU was seen to be done.
-    pub is_by_wall_clock: bool,
-}
-
-impl Measurement {
-    fn new(work: Work, timed: impl Iterator<Item = (&'static str, f64)>, wall_ms: f64, shortest_pass_ms: f64) -> Self {
-        let mut passes = Vec::new();
-        for (label, ms) in timed {
-            match passes.iter_mut().find(|(name, _)| *name == label) {
-                Some((_, total)) => *total += ms,
-                None => passes.push((label, ms)),
-            }
+fn measure(
+    work: Work,
+    timed: impl Iterator<Item = (&'static str, f64)>,
+    wall_ms: f64,
+    shortest_pass_ms: f64,
+) -> Measurement {
+    let mut passes = Vec::new();
+    for (label, ms) in timed {
+        match passes.iter_mut().find(|(name, _)| *name == label) {
+            Some((_, total)) => *total += ms,
+            None => passes.push((label, ms)),
         }
-        let is_by_wall_clock = passes.is_empty() || passes.iter().any(|&(_, ms)| ms < shortest_pass_ms);
-        if is_by_wall_clock {
-            passes.retain(|&(name, ms)| name == PANELS_PASS && ms < wall_ms);
-            let panels_ms: f64 = passes.iter().map(|(_, ms)| ms).sum();
-            passes.insert(0, ("tracing and waiting", wall_ms - panels_ms));
-        }
-        Self { work, passes, is_by_wall_clock }
     }
-
-    pub fn tracing_ms(&self) -> f64 {
-        self.passes.iter().filter(|(name, _)| *name != PANELS_PASS).map(|(_, ms)| ms).sum::<f64>().max(1e-4)
+    let is_by_wall_clock = passes.is_empty() || passes.iter().any(|&(_, ms)| ms < shortest_pass_ms);
+    if is_by_wall_clock {
+        passes.retain(|&(name, ms)| name == PANELS_PASS && ms < wall_ms);
+        let panels_ms: f64 = passes.iter().map(|(_, ms)| ms).sum();
+        passes.insert(0, ("tracing and waiting", wall_ms - panels_ms));
     }
+    Measurement { camera_rays: work.camera_rays, passes, is_by_wall_clock }
 }
 
 /// Times one frame at a time, so that each result is known to belong to its [`Work`].
@@ -62,11 +48,7 @@ pub struct Meter {
     timer: Option<GpuTimer>,
     shortest_pass_ms: f64,
     underway: Option<(Work, Receiver<f64>)>,
-    pub frames: VecDeque<Measurement>,
-    /// The main thread's time on the last frame, without its waits for the display.
-    pub cpu_ms: f64,
-    pub last_upload_bytes: u64,
-    pub uploaded_bytes: u64,
+    pub statistics: Statistics,
 }
 
 impl Meter {
@@ -75,16 +57,14 @@ impl Meter {
             timer: GpuTimer::new(&gpu.device, &gpu.queue),
             shortest_pass_ms: if is_software { SHORTEST_SOFTWARE_PASS_MS } else { 0.0 },
             underway: None,
-            frames: VecDeque::new(),
-            cpu_ms: 0.0,
-            last_upload_bytes: 0,
-            uploaded_bytes: 0,
+            statistics: Statistics::default(),
         }
     }
 
     pub fn note_upload(&mut self, bytes: u64) {
         if bytes > 0 {
-            (self.last_upload_bytes, self.uploaded_bytes) = (bytes, self.uploaded_bytes + bytes);
+            self.statistics.last_upload_bytes = bytes;
+            self.statistics.uploaded_bytes += bytes;
         }
     }
 
@@ -110,23 +90,24 @@ impl Meter {
     }
 
     /// The frame that has finished since the last call, if one has. The device must have been polled.
-    pub fn collect(&mut self) -> Option<&Measurement> {
+    pub fn collect(&mut self) -> Option<(Work, &Measurement)> {
         let (work, wall_ms) = self.underway.as_ref().and_then(|(work, done)| Some((*work, done.try_recv().ok()?)))?;
         self.underway = None;
         let times = self.timer.as_mut().and_then(GpuTimer::take);
         if work.is_first_use {
             return None;
         }
-        if self.frames.len() == FRAMES_KEPT {
-            self.frames.pop_front();
+        let frames = &mut self.statistics.frames;
+        if frames.len() == FRAMES_KEPT {
+            frames.pop_front();
         }
-        self.frames.push_back(Measurement::new(
+        frames.push_back(measure(
             work,
             times.into_iter().flatten().map(|it| (it.label, it.end_ms - it.start_ms)),
             wall_ms,
             self.shortest_pass_ms,
         ));
-        self.frames.back()
+        Some((work, frames.back()?))
     }
 }
 
@@ -138,7 +119,7 @@ mod tests {
     fn missing_and_impossible_timestamps_give_way_to_the_wall_clock() {
         let work = Work { workload: Default::default(), camera_rays: 1e5, is_first_use: false };
         let measure = |passes: &[(&'static str, f64)]| {
-            let frame = Measurement::new(work, passes.iter().copied(), 100.0, SHORTEST_SOFTWARE_PASS_MS);
+            let frame = super::measure(work, passes.iter().copied(), 100.0, SHORTEST_SOFTWARE_PASS_MS);
             (frame.tracing_ms(), frame.is_by_wall_clock)
         };
         assert_eq!(measure(&[("lit", 20.0), ("lit", 30.0), (PANELS_PASS, 25.0)]), (50.0, false));

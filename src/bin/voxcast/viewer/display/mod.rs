@@ -15,14 +15,12 @@ use voxcast::render::{Output, RenderError};
 use voxcast::{Gpu, wgpu};
 
 use self::borders::Borders;
-pub use self::borders::DrawBorders;
 use self::meter::Work;
-pub use self::meter::{FRAMES_KEPT, Measurement, PANELS_PASS, SMOOTHING_PASS};
-use self::tracer::Activity;
-pub use self::tracer::Tracer;
+use self::tracer::{Activity, Tracer};
 use super::app::{App, Claims, Request};
-use super::panels::{Panels, Readings};
-use super::session::{Job, Topic, unused_path};
+use super::panels::readings::{PANELS_PASS, Readings, Refinement};
+use super::panels::{self, Panels};
+use super::session::{Job, Once, Streaming, Topic, unused_path};
 use crate::terminal;
 
 /// What an endless world may add in a frame.
@@ -51,16 +49,14 @@ pub struct Display {
 impl Display {
     /// `format` is that of the targets to paint.
     pub fn new(gpu: Gpu, format: wgpu::TextureFormat, app: &mut App) -> Result<Self, RenderError> {
-        let (adapter, limits) = (gpu.adapter.get_info(), gpu.device.limits());
-        let (view_distance, frames_a_frame) = match adapter.device_type {
+        let adapter = gpu.adapter.get_info();
+        let (view_distance, bytes_per_frame) = match adapter.device_type {
             // A slow frame lasts as long as many fast ones, and has to take in as much.
-            wgpu::DeviceType::Cpu => (1024, 8),
-            wgpu::DeviceType::DiscreteGpu => (2048, 1),
-            _ => (1536, 1),
+            wgpu::DeviceType::Cpu => (1024, 8 * STREAMED_BYTES_A_FRAME),
+            wgpu::DeviceType::DiscreteGpu => (2048, STREAMED_BYTES_A_FRAME),
+            _ => (1536, STREAMED_BYTES_A_FRAME),
         };
-        app.view_distance.get_or_insert(view_distance);
-        app.streaming = (app.streaming.device_limit(limits.max_storage_buffer_binding_size))
-            .bytes_per_update(STREAMED_BYTES_A_FRAME * frames_a_frame);
+        app.streaming.get_or_insert(Streaming { view_distance, bytes_per_frame });
 
         // Dithering would change the picture's bytes on their way to the window.
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
@@ -104,7 +100,15 @@ impl Display {
         app.advance(now, &mut |scene, upload| self.tracer.load(scene, upload));
 
         let picture = app.session.has_document().then(|| self.picture_id());
-        let readings = Readings { tracer: &self.tracer, adapter_name: &self.adapter_name, picture };
+        let readings = Readings {
+            adapter_name: &self.adapter_name,
+            picture,
+            chunk_borders: borders::shape,
+            refinement: self.tracer.refinement(),
+            is_compiling: self.tracer.is_compiling,
+            scene_bytes: self.tracer.resident.gpu_bytes(),
+            statistics: &self.tracer.meter.statistics,
+        };
         let output = self.egui.run_ui(input, |ui| self.panels.show(ui, app, &readings));
         let delay = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
         self.panels_due = delay.and_then(|delay| now.checked_add(delay));
@@ -139,9 +143,13 @@ impl Display {
             pixels_per_point: self.egui.pixels_per_point(),
         };
         let uploads = self.painter.update_buffers(device, queue, &mut encoder, &self.shapes, &screen);
+        let [r, g, b, a] = panels::BACKDROP.to_normalized_gamma_f32().map(f64::from);
         let attachment = wgpu::RenderPassColorAttachment {
             view: &target.create_view(&Default::default()),
-            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(Panels::BACKDROP), store: wgpu::StoreOp::Store },
+            ops: wgpu::Operations {
+                load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
+                store: wgpu::StoreOp::Store,
+            },
             resolve_target: None,
             depth_slice: None,
         };
@@ -157,7 +165,7 @@ impl Display {
             self.tracer.meter.end_frame(&mut encoder, work);
         }
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
-        self.tracer.meter.cpu_ms = (self.update_time + now.elapsed()).as_secs_f64() * 1e3;
+        self.tracer.meter.statistics.cpu_ms = (self.update_time + now.elapsed()).as_secs_f64() * 1e3;
 
         if self.screenshot.is_none() && app.take_request(Request::Screenshot) && app.session.has_document() {
             self.start_screenshot(app)?;
@@ -178,6 +186,11 @@ impl Display {
             last_input: self.last_input,
         };
         let work = self.tracer.trace(encoder, app.frame(), app.viewport.pixels, activity, now)?;
+        if let Some(size) = self.tracer.take_reduced_size() {
+            let sizes = instead_of(size, app.viewport.pixels);
+            let text = format_args!("the picture rests at {sizes}, as that would take this GPU too long");
+            app.session.notices.warn_once(Once::Resolution, text);
+        }
 
         let device = &self.gpu.device;
         if let Some(((view, camera), (id, bound))) = self.tracer.picture().zip(self.picture.as_mut()) {
@@ -198,12 +211,17 @@ impl Display {
     fn upload(&mut self, encoder: &mut wgpu::CommandEncoder, app: &mut App) {
         let (document, notices) = (&mut app.session.document, &mut app.session.notices);
         let refusal = self.tracer.update(encoder, &document.scene).err();
-        match (&refusal, &mut document.endless) {
-            (None, _) => notices.resolve(Topic::Drawing),
-            (Some(_), Some(endless)) if endless.streamer.status().view_distance > 64 => {
-                return endless.streamer.shrink();
+        if let Some(endless) = &mut document.endless {
+            endless.driver.fit_device(&self.gpu.device.limits());
+            if refusal.is_some() && endless.driver.give_way() {
+                app.is_streaming = true;
+                return;
             }
-            (Some(error), _) if self.refusal.is_none() => {
+            endless.driver.take_warnings().iter().for_each(|warning| notices.warn(warning));
+        }
+        match &refusal {
+            None => notices.resolve(Topic::Drawing),
+            Some(error) if self.refusal.is_none() => {
                 notices.fail(Topic::Drawing, &anyhow::anyhow!("the latest changes are kept but not shown: {error}"));
             }
             _ => {}
@@ -213,6 +231,15 @@ impl Display {
 
     fn start_screenshot(&mut self, app: &mut App) -> Result<(), RenderError> {
         let picture = self.tracer.screenshot(&app.frame(), app.viewport.pixels)?;
+        if let Some(Refinement { size, samples, wanted_samples }) = self.tracer.refinement() {
+            let notices = &mut app.session.notices;
+            if size != app.viewport.pixels {
+                notices.warn(format_args!("the screenshot has {}", instead_of(size, app.viewport.pixels)));
+            }
+            if samples < wanted_samples {
+                notices.warn(format_args!("the screenshot has {samples} of {wanted_samples} samples; wait for more"));
+            }
+        }
         let path = unused_path(Path::new("."), &format!("{}-screenshot", app.session.stem()), "png");
         self.screenshot = Some(Job::start("The screenshot".into(), &app.session.waker, move |_| {
             picture.save_png(&path).with_context(|| path.display().to_string())?;
@@ -241,4 +268,8 @@ impl Display {
         let for_picture = [self.panels_due, self.tracer.due, app.picture_due(now)].into_iter().filter(|_| has_painted);
         for_picture.chain([app.session.due(now)]).flatten().min()
     }
+}
+
+fn instead_of(size: UVec2, wanted: UVec2) -> String {
+    format!("{} × {} pixels instead of {} × {}", size.x, size.y, wanted.x, wanted.y)
 }

@@ -82,7 +82,7 @@ impl Pacing {
     }
 
     /// How long things must be still before refining starts. The longer a sample holds input up, the longer this is.
-    pub fn patience(&self, workload: Workload, full: UVec2) -> Duration {
+    pub fn rest_delay(&self, workload: Workload, full: UVec2) -> Duration {
         Duration::from_secs_f64(self.sample_ms(workload, full).clamp(120.0, 700.0) / 1e3)
     }
 }

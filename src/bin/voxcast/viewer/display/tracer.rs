@@ -1,6 +1,6 @@
 //! Keeps the scene resident, and decides what the renderer traces in each frame.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::mem::Discriminant;
 use std::time::{Duration, Instant};
 
@@ -11,12 +11,13 @@ use voxcast::{Camera, Frame, Gpu, GpuGridResident, Mode, Scene, View, wgpu};
 
 use super::meter::{Meter, Work};
 use super::pacing::{Pacing, Workload};
+use crate::viewer::panels::readings::Refinement;
 
-/// Compiling a shader holds the window up, so these frames go by first and say so.
-const FRAMES_OF_NOTICE: u32 = 2;
 /// A screenshot of an unfinished picture waits for this many samples.
 const SCREENSHOT_SAMPLES: u32 = 16;
 const POLL_INTERVAL: Duration = Duration::from_millis(4);
+/// How often to ask whether a shader has compiled.
+const COMPILE_POLL_INTERVAL: Duration = Duration::from_millis(30);
 
 /// What the user is doing.
 #[derive(Clone, Copy)]
@@ -37,10 +38,12 @@ pub struct Tracer {
     shown: Option<(usize, Frame)>,
     /// The last frame that was asked for, with its size.
     wanted: Option<(Frame, UVec2)>,
+    reduced_size: Option<UVec2>,
     has_changed: bool,
     changed_at: Instant,
-    /// For each shader, the frames since it was first wanted. An orthographic camera has shaders of its own.
-    shader_ages: HashMap<(Workload, Discriminant<Projection>), u32>,
+    /// The shaders that have run. An orthographic camera has shaders of its own.
+    used_shaders: HashSet<(Workload, Discriminant<Projection>)>,
+    /// Whether the last picture is still shown because the next one's shaders are not ready.
     pub is_compiling: bool,
     /// When there is more to do.
     pub due: Option<Instant>,
@@ -57,9 +60,10 @@ impl Tracer {
             views: [View::new(&gpu.device, UVec2::ONE)?, View::new(&gpu.device, UVec2::ONE)?],
             shown: None,
             wanted: None,
+            reduced_size: None,
             has_changed: true,
             changed_at: Instant::now(),
-            shader_ages: HashMap::new(),
+            used_shaders: HashSet::new(),
             is_compiling: false,
             due: None,
         })
@@ -85,8 +89,8 @@ impl Tracer {
     pub fn poll(&mut self) {
         // A lost device is reported by `Gpu::check`.
         self.gpu.device.poll(wgpu::PollType::Poll).ok();
-        if let Some(frame) = self.meter.collect() {
-            self.pacing.note(frame.work.workload, frame.work.camera_rays, frame.tracing_ms());
+        if let Some((work, frame)) = self.meter.collect() {
+            self.pacing.note(work.workload, work.camera_rays, frame.tracing_ms());
         }
     }
 
@@ -100,10 +104,16 @@ impl Tracer {
         self.views[1].output(Output::Color)
     }
 
-    /// The samples that the picture has, and those that it will have.
-    pub fn samples(&self) -> Option<(u32, u32)> {
+    pub fn refinement(&self) -> Option<Refinement> {
         let ((index, shown), (wanted, _)) = self.shown.as_ref().zip(self.wanted.as_ref())?;
-        Some((if shown.mode == wanted.mode { self.views[*index].samples() } else { 0 }, wanted.sample_count()))
+        let view = &self.views[*index];
+        let samples = if shown.mode == wanted.mode { view.samples() } else { 0 };
+        Some(Refinement { size: view.size(), samples, wanted_samples: wanted.sample_count() })
+    }
+
+    /// The picture's size when it last came to rest, if that was less than was asked for.
+    pub fn take_reduced_size(&mut self) -> Option<UVec2> {
+        self.reduced_size.take()
     }
 
     /// Records what is worth tracing now: a quick picture while things move, and refinement once they rest.
@@ -111,11 +121,11 @@ impl Tracer {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         mut frame: Frame,
-        full: UVec2,
+        asked: UVec2,
         activity: Activity,
         now: Instant,
     ) -> Result<Option<Work>, RenderError> {
-        let full = self.within_limits(full);
+        let full = self.within_limits(asked);
         if let Some((wanted, _)) = &mut self.wanted {
             wanted.samples = frame.samples;
         }
@@ -124,15 +134,19 @@ impl Tracer {
             self.changed_at = now;
         }
         let resting = (frame.mode, frame.traversal);
-        let patience = self.pacing.patience(resting, full);
+        let rest_delay = self.pacing.rest_delay(resting, full);
         let is_slow = self.pacing.is_slow(resting, full);
         // A slow sample would hold the pointer up, so it waits for the user to pause too.
-        let rests_at = if is_slow { self.changed_at.max(activity.last_input) } else { self.changed_at } + patience;
+        let rests_at = if is_slow { self.changed_at.max(activity.last_input) } else { self.changed_at } + rest_delay;
         let is_moving = now < rests_at || (is_slow && activity.will_move);
         self.due = self.meter.is_waiting().then_some(now + POLL_INTERVAL);
 
+        let was_compiling = std::mem::take(&mut self.is_compiling);
         if is_moving && frame.mode == Mode::Path {
-            (frame.mode, frame.samples) = (Mode::Lit, None);
+            // It is wanted as soon as things rest.
+            self.gpu.renderer.warm_up(&self.resident, &self.views[0], &frame);
+            frame.mode = Mode::Lit;
+            frame.samples = None;
         }
         let workload = (frame.mode, frame.traversal);
         let size = self.pacing.size(workload, full, is_moving);
@@ -141,12 +155,16 @@ impl Tracer {
             self.due = self.due.or((now < rests_at).then_some(rests_at));
             return Ok(None);
         }
-        let Some(is_first_use) = self.announce(workload, &frame.camera) else {
-            self.due = Some(now);
-            return Ok(None);
-        };
-
         let index = usize::from(is_moving && size != full);
+        if !self.gpu.renderer.warm_up(&self.resident, &self.views[index], &frame) {
+            self.is_compiling = true;
+            self.due = Some(now + COMPILE_POLL_INTERVAL);
+            return Ok(None);
+        }
+        let is_new = self.used_shaders.insert((workload, std::mem::discriminant(&frame.camera.projection)));
+        let is_first_use = is_new || was_compiling;
+
+        self.reduced_size = (!is_moving && size != asked).then_some(size);
         let view = &mut self.views[index];
         view.resize(size)?;
         let mut samples = 0;
@@ -155,19 +173,11 @@ impl Tracer {
         {
             samples += 1;
         }
-        (self.shown, self.has_changed) = (Some((index, frame)), false);
+        self.shown = Some((index, frame));
+        self.has_changed = false;
         self.due = (samples > 0).then_some(now).or(self.due).or(is_moving.then_some(rests_at));
         let camera_rays = size.as_dvec2().element_product() * f64::from(samples);
         Ok((samples > 0).then_some(Work { workload, camera_rays, is_first_use }))
-    }
-
-    /// Gives `None` while the user is being told of a new shader, and then whether this is its first use.
-    fn announce(&mut self, workload: Workload, camera: &Camera) -> Option<bool> {
-        let shader = (workload, std::mem::discriminant(&camera.projection));
-        let first_age = if self.shown.is_none() { FRAMES_OF_NOTICE } else { 0 };
-        let age = self.shader_ages.entry(shader).and_modify(|age| *age = age.saturating_add(1)).or_insert(first_age);
-        self.is_compiling = *age < FRAMES_OF_NOTICE;
-        (!self.is_compiling).then_some(*age == FRAMES_OF_NOTICE)
     }
 
     fn within_limits(&self, size: UVec2) -> UVec2 {

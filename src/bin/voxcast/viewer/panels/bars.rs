@@ -4,10 +4,10 @@ use egui::{Align, Label, Layout, RichText, Ui};
 
 use super::brush;
 use super::icons::{self, Icon};
+use super::readings::Refinement;
 use super::theme::{DIM, FAINT};
 use super::widgets::{self, Scale};
 use crate::viewer::app::{Action, App, Target, Tool};
-use crate::viewer::display::Tracer;
 
 /// In a narrower bar, buttons that have an icon drop their label.
 const MIN_WIDTH_FOR_LABELS: f32 = 800.0;
@@ -71,10 +71,10 @@ pub fn timeline(ui: &mut Ui, app: &mut App) {
     app.session.document.playback.iter_mut().for_each(|playback| playback.frames_per_second = rate);
 }
 
-pub fn status(ui: &mut Ui, app: &App, target: Option<Target>, tracer: &Tracer) {
+pub fn status(ui: &mut Ui, app: &App, target: Option<Target>, refinement: Option<Refinement>) {
     let small = |text: String| Label::new(RichText::new(text).small().color(DIM)).truncate();
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        ui.add(small(progress(app, tracer)));
+        ui.add(small(progress(app, refinement)));
         if let Some(Target { cell, voxel, .. }) = target.filter(|target| !target.voxel.is_empty()) {
             ui.label(RichText::new("  |  ").small().color(FAINT));
             let name = brush::name_of(voxel, app.session.document.scene.palette());
@@ -85,16 +85,16 @@ pub fn status(ui: &mut Ui, app: &App, target: Option<Target>, tracer: &Tracer) {
     });
 }
 
-fn progress(app: &App, tracer: &Tracer) -> String {
-    let Some(((view, _), (samples, wanted))) = tracer.picture().zip(tracer.samples()) else { return String::new() };
-    let streaming = app.session.document.endless.as_ref().map(|endless| endless.streamer.status().percent_loaded);
+fn progress(app: &App, refinement: Option<Refinement>) -> String {
+    let Some(Refinement { size, samples, wanted_samples: wanted }) = refinement else { return String::new() };
+    let streaming = app.session.document.endless.as_ref().map(|endless| endless.driver.status().percent_loaded);
     let state = match streaming.filter(|&percent| percent < 100) {
         Some(percent) => format!("world {percent}% loaded"),
         None if wanted == 1 => "1 sample".into(),
         None if samples >= wanted => format!("{samples} samples"),
         None => format!("{samples} of {wanted} samples"),
     };
-    format!("{} × {}  ·  {state}", view.size().x, view.size().y)
+    format!("{} × {}  ·  {state}", size.x, size.y)
 }
 
 fn hints(app: &App) -> Vec<&'static str> {

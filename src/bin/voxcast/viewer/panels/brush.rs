@@ -70,7 +70,8 @@ impl Shelf {
         let key = Some((palette.revision(), search.trim().to_lowercase()));
         let Some((revision, search)) = key.as_ref().filter(|_| key != self.made_for) else { return };
         if self.made_for.as_ref().is_none_or(|(old, _)| old != revision) {
-            (self.atlas, self.tiles) = (palette.atlas().map(|atlas| atlas.decoded()), HashMap::new());
+            self.atlas = palette.atlas().map(|atlas| atlas.decoded());
+            self.tiles = HashMap::new();
         }
         let is_offered = |&id: &BlockId| {
             let (voxel, stable_id) = (Voxel::block(id), palette.stable_id(id).map_or("", |it| it.as_str()));

@@ -12,7 +12,7 @@ use crate::viewer::session::Level;
 
 const INSET: f32 = 12.0;
 
-fn float(ui: &Ui, name: &str, app: &App, corner: Align2) -> Area {
+pub fn float(ui: &Ui, name: &str, app: &App, corner: Align2) -> Area {
     let position = corner.pos_in_rect(&app.viewport.rect.shrink(INSET));
     Area::new(ui.id().with(name)).pivot(corner).fixed_pos(position).constrain(false)
 }
@@ -80,6 +80,11 @@ pub fn messages(ui: &Ui, app: &mut App, is_compiling: bool) {
             })
         });
         bottom.y -= shown.response.rect.height() + 6.0;
+    }
+    if let count @ 1.. = app.session.notices.pushed_out() {
+        let area = Area::new(ui.id().with("more")).order(Order::Foreground).pivot(Align2::RIGHT_BOTTOM);
+        let label = Label::new(format!("The terminal has {count} more")).extend();
+        area.fixed_pos(bottom).show(ui, |ui| theme::card(Margin::symmetric(12, 6)).show(ui, |ui| ui.add(label)));
     }
     dismissed.into_iter().for_each(|index| app.session.notices.dismiss(index));
 }

@@ -94,7 +94,8 @@ impl Chooser {
             });
         });
         if let Some(answer) = self.system_dialog.as_ref().and_then(Job::poll) {
-            (chosen, self.system_dialog) = (answer.ok().flatten(), None);
+            chosen = answer.ok().flatten();
+            self.system_dialog = None;
             self.remark = "The system's dialog chose no file, or this machine has none.";
         }
         match chosen {
@@ -130,7 +131,8 @@ impl Chooser {
                     let label = terminal::plain_text(name.display());
                     ui.painter().text(rect.left_center() + vec2(32.0, 0.0), Align2::LEFT_CENTER, label, BODY, TEXT);
                     if row.clicked() && *is_file {
-                        (self.typed, self.selects_all) = (name.to_string_lossy().into(), true);
+                        self.typed = name.to_string_lossy().into();
+                        self.selects_all = true;
                     }
                     if if *is_file { row.double_clicked() && is_typed } else { row.clicked() } {
                         chosen = Some(self.folder.join(name));

@@ -8,7 +8,9 @@ mod color;
 mod dialogs;
 mod help;
 mod icons;
+mod offer;
 mod overlay;
+pub mod readings;
 mod settings;
 mod statistics;
 mod theme;
@@ -17,26 +19,19 @@ mod widgets;
 use egui::emath::GuiRounding;
 use egui::{Color32, Margin, Panel, Rect, ScrollArea, Ui, pos2};
 use voxcast::glam::Vec2;
-use voxcast::wgpu;
 
 use self::brush::BrushTab;
 use self::color::ColorPicker;
 use self::dialogs::Dialogs;
+use self::readings::Readings;
 use self::statistics::StatisticsTab;
+pub use self::theme::BACKDROP;
 use super::app::{App, Tool, Viewport};
-use super::display::{DrawBorders, Tracer};
 
 const SIDE_WIDTH: f32 = 272.0;
 /// In a narrower window the settings would leave no room for the picture.
 const MIN_WIDTH_FOR_SETTINGS: f32 = 520.0;
 const MIN_SIZE_FOR_BARS: egui::Vec2 = egui::vec2(320.0, 260.0);
-
-/// What the panels show of the device.
-pub struct Readings<'a> {
-    pub tracer: &'a Tracer,
-    pub adapter_name: &'a str,
-    pub picture: Option<egui::TextureId>,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -56,12 +51,6 @@ pub struct Panels {
 }
 
 impl Panels {
-    /// What shows where the picture is transparent.
-    pub const BACKDROP: wgpu::Color = {
-        let [r, g, b, _] = theme::BACKDROP.to_array();
-        wgpu::Color { r: r as f64 / 255.0, g: g as f64 / 255.0, b: b as f64 / 255.0, a: 1.0 }
-    };
-
     pub fn new(egui: &egui::Context) -> Self {
         theme::apply(egui);
         Self {
@@ -84,7 +73,7 @@ impl Panels {
         if has_bars {
             bar(Panel::top("tools"), 42.0, Margin::same(6)).show(ui, |ui| bars::top(ui, app));
             bar(Panel::bottom("status"), 26.0, Margin::symmetric(12, 3))
-                .show(ui, |ui| bars::status(ui, app, target, readings.tracer));
+                .show(ui, |ui| bars::status(ui, app, target, readings.refinement));
         }
         if has_bars && room.x >= MIN_WIDTH_FOR_SETTINGS {
             let side = Panel::right("settings").exact_size(SIDE_WIDTH).resizable(false);
@@ -106,14 +95,15 @@ impl Panels {
             painter.image(picture, rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
         }
         if app.shows_chunk_borders {
-            painter.add(egui_wgpu::Callback::new_paint_callback(rect, DrawBorders));
+            painter.add((readings.chunk_borders)(rect));
         }
         overlay::show(&painter, app, target);
 
         if has_bars {
             cards::tools(ui, app);
+            offer::show(ui, app);
         }
-        cards::messages(ui, app, readings.tracer.is_compiling);
+        cards::messages(ui, app, readings.is_compiling);
         help::show(ui, app);
         self.dialogs.show(ui, app);
     }

@@ -36,8 +36,9 @@ pub fn view(ui: &mut Ui, app: &mut App) {
     if app.rig.is_flying {
         slider(ui, "Speed", &mut app.rig.speed, Scale::curved(SPEEDS, 1.0), |it| format!("{it:.0} voxels/s"));
     }
-    let endless = app.session.document.endless.as_ref().map(|endless| endless.streamer.status());
-    if let Some((status, distance)) = endless.zip(app.view_distance.as_mut()) {
+    let endless = app.session.document.endless.as_ref().map(|endless| endless.driver.status());
+    if let Some((status, distance)) = endless.zip(app.streaming.as_mut().map(|streaming| &mut streaming.view_distance))
+    {
         slider(ui, "View distance", distance, Scale::curved(128..=Settings::MAX_VIEW_DISTANCE, 64.0), |it| {
             it.to_string()
         });
@@ -94,9 +95,9 @@ pub fn light(ui: &mut Ui, app: &mut App, background: &mut ColorPicker) {
 
     heading(ui, "Sky");
     slider(ui, "Strength", &mut light.sky_strength, Scale::even(0..=3, 0.05), percent);
-    slider(ui, "Haze", &mut light.haze, Scale::curved(0.0..=0.02, 0.0001), |it| format!("{it:.4}"));
+    slider(ui, "Haze", &mut light.fog_density, Scale::curved(0.0..=0.02, 0.0001), |it| format!("{it:.4}"));
     if can_have_ground {
-        switch(ui, "Shadow on the ground", &mut light.has_ground);
+        switch(ui, "Shadow on the ground", &mut app.look.has_ground);
     }
     let mut is_plain = light.background.is_some();
     switch(ui, "Plain background", &mut is_plain);
@@ -111,7 +112,9 @@ pub fn light(ui: &mut Ui, app: &mut App, background: &mut ColorPicker) {
 
     ui.add_space(8.0);
     let reset = egui::Button::new("Reset the light");
-    if ui.add_enabled_ui(*light != default, |ui| ui.add_sized([ui.available_width(), 26.0], reset)).inner.clicked() {
+    let is_changed = *light != default || !app.look.has_ground;
+    if ui.add_enabled_ui(is_changed, |ui| ui.add_sized([ui.available_width(), 26.0], reset)).inner.clicked() {
         *light = default;
+        app.look.has_ground = true;
     }
 }

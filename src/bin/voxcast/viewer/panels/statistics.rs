@@ -6,22 +6,22 @@ use egui::{Align2, Rect, Sense, Ui, pos2, vec2};
 use voxcast::Scene;
 use voxcast::world::Revision;
 
-use super::Readings;
+use super::readings::{FRAMES_KEPT, Measurement, PANELS_PASS, Readings};
 use super::theme::{BACKDROP, DIM, ROUNDING, SERIES, SMALL};
 use super::widgets::{heading, note, reading};
 use crate::terminal::{bytes, grouped};
-use crate::viewer::display::{FRAMES_KEPT, Measurement, PANELS_PASS, SMOOTHING_PASS};
 use crate::viewer::session::Document;
 
 /// Counting visits every chunk, so a scene that keeps changing is counted this seldom.
-const CENSUS_INTERVAL: Duration = Duration::from_secs(1);
+const COUNTING_INTERVAL: Duration = Duration::from_secs(1);
+const SMOOTHING_PASS: &str = "smooth edges";
 
 #[derive(Default)]
 pub struct StatisticsTab {
-    census: Option<Census>,
+    totals: Option<Totals>,
 }
 
-struct Census {
+struct Totals {
     taken: Instant,
     revisions: Vec<Revision>,
     voxels: u64,
@@ -29,7 +29,7 @@ struct Census {
     cpu_bytes: u64,
 }
 
-impl Census {
+impl Totals {
     fn revisions_of(scene: &Scene) -> impl Iterator<Item = Revision> {
         scene.grids().map(|(_, grid)| grid.revision())
     }
@@ -47,11 +47,11 @@ impl Census {
 }
 
 impl StatisticsTab {
-    pub fn show(&mut self, ui: &mut Ui, document: &Document, Readings { tracer, adapter_name, .. }: &Readings) {
-        let meter = &tracer.meter;
+    pub fn show(&mut self, ui: &mut Ui, document: &Document, readings: &Readings) {
+        let Readings { statistics, scene_bytes, adapter_name, .. } = readings;
         heading(ui, "GPU time by pass");
-        graph(ui, meter.frames.iter());
-        if let Some(last) = meter.frames.back() {
+        graph(ui, statistics.frames.iter());
+        if let Some(last) = statistics.frames.back() {
             for &(pass, ms) in &last.passes {
                 reading(ui, Some(color_of(pass)), pass, milliseconds(ms));
             }
@@ -59,30 +59,30 @@ impl StatisticsTab {
                 note(ui, "By the wall clock, as the GPU gave no sound timestamps");
             }
             heading(ui, "Speed");
-            let millions = last.work.camera_rays / last.tracing_ms() / 1e3;
+            let millions = last.camera_rays / last.tracing_ms() / 1e3;
             let decimals = if millions < 100.0 { 1 } else { 0 };
             reading(ui, None, "Camera rays", format_args!("{millions:.decimals$} million/s"));
-            reading(ui, None, "CPU time a frame", milliseconds(meter.cpu_ms));
+            reading(ui, None, "CPU time a frame", milliseconds(statistics.cpu_ms));
         }
 
-        let mut census = self.census.take().unwrap_or_else(|| Census::of(&document.scene));
-        if !Census::revisions_of(&document.scene).eq(census.revisions.iter().copied()) {
-            match CENSUS_INTERVAL.checked_sub(census.taken.elapsed()) {
+        let mut totals = self.totals.take().unwrap_or_else(|| Totals::of(&document.scene));
+        if !Totals::revisions_of(&document.scene).eq(totals.revisions.iter().copied()) {
+            match COUNTING_INTERVAL.checked_sub(totals.taken.elapsed()) {
                 Some(wait) => ui.request_repaint_after(wait),
-                None => census = Census::of(&document.scene),
+                None => totals = Totals::of(&document.scene),
             }
         }
         heading(ui, "Memory");
-        reading(ui, None, "Scene on the GPU", bytes(tracer.resident.gpu_bytes()));
-        reading(ui, None, "Scene on the CPU", bytes(census.cpu_bytes));
-        reading(ui, None, "Last upload", bytes(meter.last_upload_bytes));
-        reading(ui, None, "All uploads", bytes(meter.uploaded_bytes));
+        reading(ui, None, "Scene on the GPU", bytes(*scene_bytes));
+        reading(ui, None, "Scene on the CPU", bytes(totals.cpu_bytes));
+        reading(ui, None, "Last upload", bytes(statistics.last_upload_bytes));
+        reading(ui, None, "All uploads", bytes(statistics.uploaded_bytes));
         heading(ui, "Scene");
-        reading(ui, None, "Voxels", grouped(census.voxels));
-        reading(ui, None, "Chunks", grouped(census.chunks));
+        reading(ui, None, "Voxels", grouped(totals.voxels));
+        reading(ui, None, "Chunks", grouped(totals.chunks));
         heading(ui, "Adapter");
         ui.label(*adapter_name);
-        self.census = Some(census);
+        self.totals = Some(totals);
     }
 }
 

@@ -50,9 +50,13 @@ pub fn apply(egui: &egui::Context) {
         }
 
         let visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, BACKDROP);
-        (visuals.window_stroke, visuals.weak_text_color) = (Stroke::new(1.0, LINE), Some(DIM));
-        (visuals.selection.bg_fill, visuals.selection.stroke) = (ACCENT, Stroke::new(1.0, TEXT));
+        visuals.panel_fill = PANEL;
+        visuals.window_fill = PANEL;
+        visuals.extreme_bg_color = BACKDROP;
+        visuals.window_stroke = Stroke::new(1.0, LINE);
+        visuals.weak_text_color = Some(DIM);
+        visuals.selection.bg_fill = ACCENT;
+        visuals.selection.stroke = Stroke::new(1.0, TEXT);
         visuals.text_cursor.blink = false;
         let widgets = &mut visuals.widgets;
         for (widget, fill) in [
@@ -62,8 +66,12 @@ pub fn apply(egui: &egui::Context) {
             (&mut widgets.active, RAISED_HOT),
             (&mut widgets.open, RAISED),
         ] {
-            (widget.bg_fill, widget.weak_bg_fill, widget.corner_radius, widget.expansion) = (fill, fill, ROUNDING, 0.0);
-            (widget.fg_stroke.color, widget.bg_stroke) = (TEXT, Stroke::NONE);
+            widget.bg_fill = fill;
+            widget.weak_bg_fill = fill;
+            widget.corner_radius = ROUNDING;
+            widget.expansion = 0.0;
+            widget.fg_stroke.color = TEXT;
+            widget.bg_stroke = Stroke::NONE;
         }
         widgets.active.bg_stroke = Stroke::new(1.0, TEXT);
         widgets.noninteractive.bg_stroke = Stroke::new(1.0, LINE);

@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
-use voxcast::formats::{self, Animation, LoadOptions, Loaded, vxc};
-use voxcast::glam::{DQuat, DVec3};
-use voxcast::stream::{Settings, Streamer};
-use voxcast::terrain::{self, Terrain, Viewpoint};
+use voxcast::formats::{Animation, LoadOptions, vxc};
+use voxcast::glam::{DQuat, DVec3, IVec3};
+use voxcast::open::{self, Endless, Opened};
+use voxcast::stream::Settings;
 use voxcast::world::GridId;
-use voxcast::{Camera, Grid, Palette, Scene, Transform};
+use voxcast::{Camera, Chunk, Grid, Palette, Scene};
 
 use super::history::{History, Step};
 use super::job::Progress;
+use crate::commands::render::Subject;
 use crate::terminal;
 
 /// How much of an endless world is there on its first frame, in cells.
@@ -26,20 +26,23 @@ pub struct Document {
     /// The file that it came from or was last saved to. The built-in world has none.
     pub path: Option<PathBuf>,
     pub history: History,
-    /// A box round all that the scene has held, unless it is endless or empty.
+    /// A box round all that the scene has held and all frames of its animation, unless it is endless or empty.
     pub extent: Option<(DVec3, DVec3)>,
     /// The turn from the default view to the one that it opens in.
     pub best_side: DQuat,
     pub endless: Option<Endless>,
     pub playback: Option<Playback>,
+    outline_of_frames: Vec<DVec3>,
+    /// What the file holds and a save will not.
+    pub left_out: Vec<String>,
     generator: Option<vxc::Generator>,
 }
 
-pub struct Endless {
-    pub streamer: Streamer,
-    pub start: Viewpoint,
-    grid: GridId,
-    transform: Transform,
+/// How an endless world is loaded.
+#[derive(Clone, Copy)]
+pub struct Streaming {
+    pub view_distance: u32,
+    pub bytes_per_frame: u64,
 }
 
 pub struct Playback {
@@ -61,50 +64,44 @@ impl Playback {
 }
 
 impl Document {
-    pub fn builtin(palette: Palette) -> Self {
-        let mut scene = Scene::with_palette(palette);
-        let terrain = Terrain::new(terrain::BUILTIN_SEED, scene.palette_mut());
-        let grid = scene.add_grid(Grid::new());
-        scene.place(grid, Transform::IDENTITY);
-        let streamer = Streamer::new(terrain, Settings::new().view_distance(FIRST_VIEW_DISTANCE));
-        Self::streamed(scene, grid, streamer, terrain::builtin_viewpoint().eye)
-    }
-
-    /// Reads a file, and returns it with its warnings.
-    pub fn read(path: &Path, palette: Palette, progress: Progress) -> anyhow::Result<(Self, Vec<String>)> {
-        // Looking into a pipe would use its first bytes up.
-        let save = path.is_file().then(|| vxc::Reader::open(path, palette.clone()).ok()).flatten();
-
-        if let Some(save) = save.filter(|save| save.endless_eye().is_some()) {
-            let resumed = terrain::resume(save.into_world()?, Settings::new().view_distance(FIRST_VIEW_DISTANCE))
-                .with_context(|| path.display().to_string())?;
-            let document = Self::streamed(resumed.scene, resumed.grid, resumed.streamer, resumed.eye);
-            return Ok((Self { path: Some(path.to_owned()), ..document }, Vec::new()));
-        }
-        let options = LoadOptions::new().palette(palette).progress(move |share| progress.set(share));
-        let Loaded { scene, warnings, animation, generator, .. } = formats::load(path, &options)?;
+    /// Opens a file, or with none the built-in world, and returns it with its warnings.
+    pub fn open(path: Option<PathBuf>, palette: Palette, progress: Progress) -> anyhow::Result<(Self, Vec<String>)> {
+        let settings = Settings::new().view_distance(FIRST_VIEW_DISTANCE);
+        let Opened { scene, warnings, left_out, animation, generator, endless, .. } = match &path {
+            Some(path) => {
+                let options = LoadOptions::new().palette(palette).progress(move |share| progress.set(share));
+                open::file(path, &options, settings)?
+            }
+            None => open::builtin(palette, settings),
+        };
         let playback = animation.map(|animation| Playback {
             animation,
             frame: 0,
             frames_per_second: FRAMES_PER_SECOND,
             next_frame_at: Some(Instant::now()),
         });
-        let (path, extent, best_side) = (Some(path.to_owned()), scene.bounds(), Camera::best_side(&scene));
-        Ok((Self { scene, path, extent, best_side, playback, generator, ..Self::default() }, warnings))
-    }
-
-    fn streamed(mut scene: Scene, grid: GridId, mut streamer: Streamer, eye: DVec3) -> Self {
-        streamer.load(&mut scene[grid], eye);
-        let object = scene.objects().find(|(_, object)| object.grid == grid);
-        let transform = object.map(|(_, object)| object.transform).unwrap_or_default();
-        // A save keeps the camera's place, but not its direction.
-        let (eye, builtin) = (transform.to_scene(eye), terrain::builtin_viewpoint());
-        let start = Viewpoint { eye, target: eye + builtin.target - builtin.eye };
-        Self { scene, endless: Some(Endless { streamer, start, grid, transform }), ..Self::default() }
+        let mut document = Self { scene, path, endless, playback, left_out, generator, ..Self::default() };
+        if let Some(endless) = &mut document.endless {
+            endless.load(&mut document.scene, endless.start);
+        } else {
+            let animation = document.playback.as_ref().map(|playback| &playback.animation);
+            let subject = Subject::new(&document.scene, animation, 0)?;
+            document.extent = subject.bounds();
+            document.best_side = subject.best_side();
+            document.outline_of_frames = animation.map(|_| subject.outline()).unwrap_or_default();
+        }
+        Ok((document, warnings))
     }
 
     pub fn name(&self) -> String {
         self.path.as_deref().map_or("Built-in world".into(), file_name)
+    }
+
+    /// The points to frame. They are the same for all frames of an animation, as in `voxcast render`.
+    pub fn outline(&self) -> Vec<DVec3> {
+        let mut points = Camera::outline_of(&self.scene);
+        points.extend(self.playback.iter().flat_map(|_| &self.outline_of_frames));
+        points
     }
 
     /// The height of the ground that catches shadows, and that can be built on.
@@ -120,22 +117,36 @@ impl Document {
 
     /// Whether a step can be undone or redone. In an endless world its chunks have to be loaded.
     pub fn reaches(&self, step: &Step) -> bool {
-        self.endless.as_ref().filter(|endless| endless.grid == step.grid).is_none_or(|endless| {
-            step.edit.chunk_positions().all(|position| endless.streamer.is_loaded(position * voxcast::Chunk::SIDE))
+        step.edit.chunk_positions().all(|position| is_loaded(self.endless.as_ref(), step.grid, position))
+    }
+
+    /// Changes a grid as part of the open step, and counts the voxels that had to be left out.
+    ///
+    /// Those are the ones where an endless world is not loaded. They could be neither seen nor undone.
+    pub fn change<E>(&mut self, id: GridId, change: impl FnOnce(&mut Grid) -> Result<(), E>) -> Result<usize, E> {
+        self.set_playing(false);
+        self.history.change(&mut self.scene, id, |grid| {
+            let (result, edit) = grid.record(change);
+            let beyond = edit.chunk_positions().filter(|&position| !is_loaded(self.endless.as_ref(), id, position));
+            let left_out =
+                beyond.filter_map(|position| grid.remove_chunk(position)).map(|chunk| chunk.solid_count()).sum();
+            result.map(|()| left_out)
         })
     }
 
     /// Follows the camera through an endless world, and tells whether more is to come.
-    pub fn stream(&mut self, eye: DVec3, settings: Settings) -> bool {
-        let Some(Endless { streamer, grid, transform, .. }) = &mut self.endless else { return false };
-        if streamer.settings() != settings {
-            streamer.set_settings(settings);
+    pub fn stream(&mut self, eye: DVec3, streaming: Option<Streaming>) -> bool {
+        let Some(endless) = &mut self.endless else { return false };
+        let present = endless.driver.settings();
+        let wanted = streaming.map(|it| present.view_distance(it.view_distance).bytes_per_update(it.bytes_per_frame));
+        if let Some(wanted) = wanted.filter(|&wanted| wanted != present) {
+            endless.driver.set_settings(wanted);
         }
-        !streamer.update(&mut self.scene[*grid], transform.to_grid(eye)).is_settled
+        !endless.update(&mut self.scene, eye).is_settled
     }
 
     pub fn set_playing(&mut self, is_playing: bool) {
-        let can_play = !self.history.has_unsaved_edits();
+        let can_play = !self.history.has_unsaved_edits() && !self.history.is_saving();
         if let Some(playback) = &mut self.playback {
             playback.next_frame_at = (is_playing && can_play).then(Instant::now);
         }
@@ -155,31 +166,27 @@ impl Document {
     pub fn show_frame(&mut self, frame: i64) -> anyhow::Result<()> {
         let (Some(playback), Some(grid)) = (&mut self.playback, self.scene.first_grid()) else { return Ok(()) };
         let frame = frame.rem_euclid(playback.frame_count().into()) as u32;
-        if frame != playback.frame && !self.history.has_unsaved_edits() {
+        if frame != playback.frame && !self.history.has_unsaved_edits() && !self.history.is_saving() {
             self.scene[grid] = playback.animation.grid_at(frame)?;
-            (playback.frame, self.history) = (frame, History::default());
+            playback.frame = frame;
+            self.history = History::default();
         }
         Ok(())
     }
 
-    /// Takes the present state, and returns the work of writing it, which gives any warnings.
-    pub fn writer(&self, path: PathBuf) -> impl FnOnce() -> anyhow::Result<Vec<String>> + Send + use<> {
-        let world = match &self.endless {
-            Some(endless) => endless.streamer.snapshot(&self.scene, endless.grid),
-            None => {
-                let mut world = vxc::World::new(self.scene.clone());
-                world.generator.clone_from(&self.generator);
-                world
-            }
-        };
-        move || {
-            if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vxc")) {
-                return Ok(world.save(&path).map(|()| Vec::new())?);
-            }
-            anyhow::ensure!(world.endless.is_none(), "{}: only a .vxc file holds an endless world", path.display());
-            Ok(formats::save(&path, &world.scene)?)
+    /// The present state, to be written on another thread.
+    pub fn snapshot(&self) -> vxc::World {
+        if let Some(endless) = &self.endless {
+            return endless.driver.snapshot(&self.scene, endless.grid);
         }
+        let mut world = vxc::World::new(self.scene.clone());
+        world.generator.clone_from(&self.generator);
+        world
     }
+}
+
+fn is_loaded(endless: Option<&Endless>, grid: GridId, position: IVec3) -> bool {
+    endless.is_none_or(|endless| endless.grid != grid || endless.driver.is_loaded(position * Chunk::SIDE))
 }
 
 /// A path's last part, fit for a title.

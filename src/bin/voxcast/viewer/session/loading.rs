@@ -7,8 +7,11 @@ use voxcast::blocks::BlockPack;
 use voxcast::gpu::GridUpload;
 use voxcast::{Palette, Scene};
 
+use super::history::Rebased;
 use super::job::Progress;
 use super::{Document, Job, Session, Stamps, Topic, file_name};
+use crate::input;
+use crate::terminal::grouped;
 
 /// Puts a scene on the device, or says why it does not fit.
 pub type Admit<'a> = &'a mut dyn FnMut(&Scene, GridUpload) -> anyhow::Result<()>;
@@ -41,14 +44,9 @@ impl Arrival {
         mut warnings: Vec<String>,
         progress: Progress,
     ) -> anyhow::Result<Self> {
-        let document = match &file {
-            Some(path) => {
-                let (document, oddities) = Document::read(path, palette, progress)?;
-                warnings.extend(oddities.iter().map(|warning| format!("{}: {warning}", path.display())));
-                document
-            }
-            None => Document::builtin(palette),
-        };
+        let name = input::name(file.as_deref());
+        let (document, oddities) = Document::open(file, palette, progress)?;
+        warnings.extend(oddities.iter().map(|warning| format!("{name}: {warning}")));
         let upload = GridUpload::new(&document.scene).with_context(|| document.name())?;
         Ok(Self { content: Content::Document(Box::new((document, upload))), warnings })
     }
@@ -65,11 +63,6 @@ impl Session {
         if self.is_opening() && self.has_document {
             self.loading = None;
         }
-    }
-
-    /// For a save, after which the reload would bring back what has been replaced.
-    pub(super) fn stop_reloading_model(&mut self) {
-        self.loading.take_if(|loading| matches!(loading.purpose, Purpose::ReloadModel));
     }
 
     pub(super) fn start_opening(&mut self, file: Option<PathBuf>) {
@@ -91,23 +84,31 @@ impl Session {
     }
 
     /// Both reloads start from the document's palette, so that the block ids in its edits stay right.
-    pub(super) fn reload_what_changed(&mut self) {
-        let mut palette = self.document.scene.palette().clone();
+    pub fn reload_what_changed(&mut self) {
         if self.catalog_files.are_stale() {
-            self.catalog_files = self.stamp_catalogs();
-            let catalogs = self.catalogs.clone();
-            let job = Job::start("Reloading the blocks".into(), &self.waker, move |_| {
-                let warnings = palette.reload_catalogs(&catalogs)?;
-                Ok(Arrival { content: Content::Palette(Box::new(palette)), warnings })
-            });
-            self.loading = Some(Loading { job, purpose: Purpose::ReloadCatalogs });
+            self.reload_catalogs();
         } else if self.model_files.are_stale() {
-            let file = self.document.path.clone();
-            (self.model_files, self.may_overwrite) = (Stamps::of(file.clone()), false);
-            let label = format!("Reloading {}", self.document.name());
-            let job = Job::start(label, &self.waker, move |progress| Arrival::of(file, palette, Vec::new(), progress));
-            self.loading = Some(Loading { job, purpose: Purpose::ReloadModel });
+            self.reload_model();
         }
+    }
+
+    fn reload_catalogs(&mut self) {
+        self.catalog_files = self.stamp_catalogs();
+        let (mut palette, catalogs) = (self.document.scene.palette().clone(), self.catalogs.clone());
+        let job = Job::start("Reloading the blocks".into(), &self.waker, move |_| {
+            let warnings = palette.reload_catalogs(&catalogs)?;
+            Ok(Arrival { content: Content::Palette(Box::new(palette)), warnings })
+        });
+        self.loading = Some(Loading { job, purpose: Purpose::ReloadCatalogs });
+    }
+
+    pub(super) fn reload_model(&mut self) {
+        let (file, palette) = (self.document.path.clone(), self.document.scene.palette().clone());
+        self.model_files = Stamps::of(file.clone());
+        self.may_overwrite = false;
+        let label = format!("Reloading {}", self.document.name());
+        let job = Job::start(label, &self.waker, move |progress| Arrival::of(file, palette, Vec::new(), progress));
+        self.loading = Some(Loading { job, purpose: Purpose::ReloadModel });
     }
 
     /// Tells whether another document has opened.
@@ -142,8 +143,13 @@ impl Session {
                 let (document, upload) = *loaded;
                 if let Purpose::Open { model_files, catalog_files } = purpose {
                     admit(&document.scene, upload).with_context(|| document.name())?;
-                    (self.document, self.model_files, self.catalog_files) = (document, model_files, catalog_files);
-                    (self.has_document, self.may_overwrite) = (true, false);
+                    self.document = document;
+                    self.model_files = model_files;
+                    self.catalog_files = catalog_files;
+                    self.has_document = true;
+                    self.may_overwrite = false;
+                    self.notices.allow_repeats();
+                    self.forget_offers_of_open_file();
                 } else {
                     self.adopt_reload(document, upload, admit)?;
                 }
@@ -162,19 +168,34 @@ impl Session {
             old.history.fits(&new.scene) && !(is_endless && has_edits),
             "{name} has changed on disk, and your edits do not carry over to it; save them, or open it again"
         );
-        admit(&new.scene, upload).with_context(|| name.clone())?;
         if let Some((was, is)) = old.playback.as_ref().zip(new.playback.as_mut()) {
-            (is.frames_per_second, is.next_frame_at) = (was.frames_per_second, was.next_frame_at);
-            new.show_frame(was.frame.into()).unwrap_or_else(|error| self.notices.warn(error));
+            is.frames_per_second = was.frames_per_second;
+            is.next_frame_at = was.next_frame_at;
+            let (frame, count) = (was.frame, is.frame_count());
+            anyhow::ensure!(
+                frame < count || !has_edits,
+                "{name} now has {count} frames, and your edits are to frame {frame}; save them, or open it again"
+            );
+            new.show_frame(frame.into()).unwrap_or_else(|error| self.notices.warn(error));
         }
+        admit(&new.scene, upload).with_context(|| name.clone())?;
+        let mut news = format!("Reloaded {name}");
         if has_edits {
+            let Rebased { history, conflicts } = old.history.rebase(&old.scene, &mut new.scene);
+            new.history = history;
             new.set_playing(false);
-            new.history = std::mem::take(&mut old.history);
-            new.history.carry_over(&mut new.scene);
-            new.extent = new.scene.bounds();
+            new.scene.bounds().into_iter().for_each(|bounds| new.extend_to(bounds));
+            news += ", and kept your edits";
+            if conflicts > 0 {
+                let count = grouped(conflicts as u64);
+                self.notices.warn(format_args!("{name}: your edits cover changes on disk in {count} of its cells"));
+            }
+        }
+        if let dropped @ 1.. = old.history.step_count().saturating_sub(new.history.step_count()) {
+            news += &format!(". Undo has forgotten {dropped} of its steps");
         }
         *old = new;
-        self.notices.inform(format_args!("Reloaded {name}{}", if has_edits { ", and kept your edits" } else { "" }));
+        self.notices.inform(news);
         Ok(())
     }
 }

@@ -5,18 +5,24 @@ mod history;
 mod job;
 mod loading;
 mod notices;
+mod recovery;
 mod saving;
+mod unsaved;
 mod watch;
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-pub use self::document::{Document, file_name};
+pub use self::document::{Document, Streaming, file_name};
 pub use self::job::{Job, Waker};
 pub use self::loading::Admit;
 use self::loading::Loading;
-pub use self::notices::{Level, Notices, Topic};
-use self::saving::Saving;
+pub use self::notices::{Level, Notices, Once, Topic};
+use self::recovery::Offer;
+pub use self::recovery::{Folders, Recovery};
+use self::saving::{Saving, Waiting};
+use self::unsaved::Kept;
 use self::watch::{Stamps, Watch};
 
 /// How often a progress bar moves.
@@ -46,6 +52,9 @@ pub struct Session {
     pub prompt: Option<Prompt>,
     pub catalogs: Vec<PathBuf>,
     pub waker: Waker,
+    pub recovery: Recovery,
+    /// What earlier viewers left unsaved, newest first.
+    pub offers: Vec<Offer>,
     /// Set once it is time to quit. A first file that cannot be opened is an error.
     pub outcome: Option<anyhow::Result<()>>,
     has_quit: bool,
@@ -54,6 +63,8 @@ pub struct Session {
     departure: Option<Departure>,
     loading: Option<Loading>,
     saving: Option<Saving>,
+    waiting: VecDeque<Waiting>,
+    kept: Option<Kept>,
     /// Whether the user has agreed to the document's file being written.
     may_overwrite: bool,
     model_files: Stamps,
@@ -63,12 +74,14 @@ pub struct Session {
 
 impl Session {
     /// Starts loading at once.
-    pub fn new(file: Option<PathBuf>, catalogs: Vec<PathBuf>, waker: Waker) -> Self {
+    pub fn new(file: Option<PathBuf>, catalogs: Vec<PathBuf>, folders: Folders, waker: Waker) -> Self {
         let mut session = Self {
             document: Document::default(),
             notices: Notices::default(),
             prompt: None,
             catalogs,
+            recovery: Recovery::start(folders, &waker),
+            offers: Vec::new(),
             waker,
             outcome: None,
             has_quit: false,
@@ -76,12 +89,15 @@ impl Session {
             departure: None,
             loading: None,
             saving: None,
+            waiting: VecDeque::new(),
+            kept: None,
             may_overwrite: false,
             model_files: Stamps::default(),
             catalog_files: Stamps::default(),
             watch: None,
         };
         session.start_opening(file);
+        session.find_offers();
         session
     }
 
@@ -92,11 +108,23 @@ impl Session {
     /// Leaves the document, once any save is done and the user has said what becomes of unsaved edits.
     pub fn leave(&mut self, departure: Departure) {
         self.departure = Some(departure);
-        match (&self.saving, self.document.history.has_unsaved_edits()) {
-            (Some(_), _) => self.prompt = None,
-            (None, true) => self.prompt = Some(Prompt::UnsavedEdits),
-            (None, false) => self.depart(),
+        if self.is_saving() {
+            self.prompt = None;
+        } else if self.document.history.has_unsaved_edits() {
+            self.prompt = Some(Prompt::UnsavedEdits);
+        } else {
+            self.depart();
         }
+    }
+
+    /// Opens the first of some files that were dropped on the window together.
+    pub fn open_dropped(&mut self, files: &[PathBuf]) {
+        let Some(first) = files.first() else { return };
+        if files.len() > 1 {
+            let (count, name) = (files.len(), file_name(first));
+            self.notices.warn(format_args!("{count} files were dropped, and only {name} is opened"));
+        }
+        self.leave(Departure::Open(Some(first.clone())));
     }
 
     /// Goes on with leaving, whatever is unsaved.
@@ -104,23 +132,34 @@ impl Session {
         self.prompt = None;
         match self.departure.take() {
             Some(Departure::Open(file)) => self.start_opening(file),
-            Some(Departure::Quit) => (self.outcome, self.has_quit) = (Some(Ok(())), true),
+            Some(Departure::Quit) => {
+                self.outcome = Some(Ok(()));
+                self.has_quit = true;
+            }
             None => {}
         }
     }
 
     /// Closes the prompt, and drops what led to it.
     pub fn cancel(&mut self) {
-        (self.prompt, self.departure) = (None, None);
+        self.prompt = None;
+        self.departure = None;
     }
 
     /// Takes in finished work, and tells whether another document has opened.
     pub fn poll(&mut self, now: Instant, admit: Admit) -> bool {
-        self.finish_saving();
+        self.notices.empty_inbox();
         let has_opened = self.finish_loading(admit);
+        self.continue_saving();
         if self.activity().is_none() && self.watch.as_mut().is_some_and(|watch| watch.take_due(now)) {
             self.reload_what_changed();
         }
+        if let forgotten @ 1.. = self.document.history.forgotten_steps() {
+            let (limit, kept) = (history::MAX_BYTES >> 20, self.document.history.step_count());
+            let text = format_args!("undo is limited to {limit} MiB: it keeps {kept} of {} steps", kept + forgotten);
+            self.notices.warn_once(Once::UndoLimit, text);
+        }
+        self.keep_unsaved(now);
         has_opened
     }
 

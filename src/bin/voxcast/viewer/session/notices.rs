@@ -1,11 +1,14 @@
 //! Messages for the user. Warnings and errors go to the terminal too.
 
 use std::fmt::Display;
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
+use super::Waker;
 use crate::terminal;
 
 const MAX_SHOWN: usize = 4;
+const WARNING_TIME: Duration = Duration::from_secs(12);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
@@ -23,6 +26,15 @@ pub enum Topic {
     Drawing,
 }
 
+/// What is warned of only the first time that it happens to a document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Once {
+    Autosave,
+    UndoLimit,
+    BrushClipped,
+    Resolution,
+}
+
 #[derive(Debug)]
 pub struct Notice {
     pub level: Level,
@@ -31,18 +43,52 @@ pub struct Notice {
 }
 
 #[derive(Debug, Default)]
-pub struct Notices(Vec<Notice>);
+pub struct Notices {
+    shown: Vec<Notice>,
+    /// The warnings that newer ones have pushed out, since there last were none.
+    pushed_out: usize,
+    said: Vec<Once>,
+    inbox: Option<Receiver<String>>,
+}
 
 impl Notices {
     /// Says what has just happened, in place of whatever was said last.
     pub fn inform(&mut self, text: impl Display) {
-        self.0.retain(|notice| notice.level != Level::Info);
+        self.shown.retain(|notice| notice.level != Level::Info);
         self.add(Level::Info, text, Some(Duration::from_secs(4)));
     }
 
     pub fn warn(&mut self, text: impl Display) {
         terminal::warn(&text);
-        self.add(Level::Warning, text, Some(Duration::from_secs(12)));
+        self.add(Level::Warning, text, Some(WARNING_TIME));
+    }
+
+    /// A way for other threads to show warnings that the terminal already has.
+    pub fn inbox(&mut self, waker: &Waker) -> impl Fn(String) + Send + Sync + use<> {
+        let (wake, (sender, receiver)) = (waker.clone(), mpsc::channel());
+        self.inbox = Some(receiver);
+        move |warning| {
+            sender.send(warning).ok();
+            wake();
+        }
+    }
+
+    pub fn empty_inbox(&mut self) {
+        while let Some(warning) = self.inbox.as_ref().and_then(|inbox| inbox.try_recv().ok()) {
+            self.add(Level::Warning, warning, Some(WARNING_TIME));
+        }
+    }
+
+    pub fn warn_once(&mut self, about: Once, text: impl Display) {
+        if !self.said.contains(&about) {
+            self.said.push(about);
+            self.warn(text);
+        }
+    }
+
+    /// For a new document.
+    pub fn allow_repeats(&mut self) {
+        self.said.clear();
     }
 
     pub fn fail(&mut self, topic: Topic, error: &anyhow::Error) {
@@ -52,30 +98,38 @@ impl Notices {
     }
 
     pub fn resolve(&mut self, topic: Topic) {
-        self.0.retain(|notice| notice.level != Level::Error(topic));
+        self.shown.retain(|notice| notice.level != Level::Error(topic));
     }
 
     fn add(&mut self, level: Level, text: impl Display, life: Option<Duration>) {
         let (text, expires) = (terminal::plain_text(text), life.map(|life| Instant::now() + life));
-        if self.0.len() >= MAX_SHOWN
-            && let Some(oldest) = self.0.iter().position(|notice| notice.expires.is_some())
-        {
-            self.0.remove(oldest);
+        if self.shown.iter().all(|notice| notice.level != Level::Warning) {
+            self.pushed_out = 0;
         }
-        self.0.push(Notice { level, text, expires });
+        if self.shown.len() >= MAX_SHOWN
+            && let Some(oldest) = self.shown.iter().position(|notice| notice.expires.is_some())
+        {
+            self.pushed_out += usize::from(self.shown.remove(oldest).level == Level::Warning);
+        }
+        self.shown.push(Notice { level, text, expires });
     }
 
     /// Drops those that have had their time, and tells when the next one will have.
     pub fn expire(&mut self, now: Instant) -> Option<Instant> {
-        self.0.retain(|notice| notice.expires.is_none_or(|at| at > now));
-        self.0.iter().filter_map(|notice| notice.expires).min()
+        self.shown.retain(|notice| notice.expires.is_none_or(|at| at > now));
+        self.shown.iter().filter_map(|notice| notice.expires).min()
     }
 
     pub fn all(&self) -> &[Notice] {
-        &self.0
+        &self.shown
+    }
+
+    /// The warnings that only the terminal has, for lack of room beside those that are shown.
+    pub fn pushed_out(&self) -> usize {
+        if self.shown.iter().any(|notice| notice.level == Level::Warning) { self.pushed_out } else { 0 }
     }
 
     pub fn dismiss(&mut self, index: usize) {
-        self.0.remove(index);
+        self.shown.remove(index);
     }
 }

@@ -2,19 +2,29 @@
 
 use std::path::{Path, PathBuf};
 
-use super::history::State;
-use super::{Job, Prompt, Session, Stamps, Topic, file_name, unused_path};
+use voxcast::formats::{self, vxc};
+
+use super::{Job, Prompt, Session, Stamps, Topic, file_name};
+use crate::paths::is_same_file;
 
 pub(super) struct Saving {
     pub job: Job<(Stamps, Vec<String>)>,
     path: PathBuf,
-    state: State,
+}
+
+/// A save that waits for another, or for a reload.
+#[derive(PartialEq)]
+pub(super) enum Waiting {
+    Save,
+    Write(PathBuf),
 }
 
 impl Session {
     /// Writes to the file of the last save, unless another program has changed it. Otherwise it asks where.
     pub fn save(&mut self) {
         match self.document.path.clone().filter(|_| self.may_overwrite) {
+            // Until that save is done, its own write cannot be told from another program's.
+            _ if self.saving.is_some() => self.wait_to(Waiting::Save),
             Some(path) if self.model_files.are_stale() => self.save_as(path),
             Some(path) => self.write(path),
             None => self.prompt = Some(Prompt::FileToSave),
@@ -29,25 +39,68 @@ impl Session {
         if path.exists() { self.prompt = Some(Prompt::Replace(path)) } else { self.write(path) }
     }
 
-    /// Writes without asking.
+    /// Writes without asking. What another program has written to the document's own file is taken in first.
     pub fn write(&mut self, path: PathBuf) {
         self.prompt = None;
-        if self.saving.is_some() || self.is_opening() {
-            return self.notices.warn(format_args!("{} was not saved, as another file is in progress", path.display()));
+        if self.is_opening() {
+            return self.notices.warn(format_args!("{} was not saved, as another file is opening", path.display()));
         }
-        self.stop_reloading_model();
-        self.document.history.end_step();
+        let is_own_file = self.document.path.as_ref().is_some_and(|own| is_same_file(own, &path));
+        if is_own_file && self.activity().is_none() && self.model_files.are_stale() {
+            self.reload_model();
+        }
+        if self.activity().is_some() {
+            return self.wait_to(Waiting::Write(path));
+        }
+        self.document.history.begin_save();
         self.document.set_playing(false);
-        let (write, written) = (self.document.writer(path.clone()), path.clone());
-        let job = Job::start(format!("Saving {}", file_name(&path)), &self.waker, move |_| {
-            write().map(|warnings| (Stamps::of([written]), warnings))
+        let (world, written) = (self.document.snapshot(), path.clone());
+        let frame = self.document.playback.as_ref().map(|playback| {
+            format!("it holds only frame {} of the animation's {} frames", playback.frame, playback.frame_count())
         });
-        self.saving = Some(Saving { job, path, state: self.document.history.state() });
+        let job = Job::start(format!("Saving {}", file_name(&path)), &self.waker, move |_| {
+            let warnings = write_world(&world, &written)?;
+            Ok((Stamps::of([written]), warnings.into_iter().chain(frame).collect()))
+        });
+        self.saving = Some(Saving { job, path });
     }
 
-    pub(super) fn finish_saving(&mut self) {
+    fn wait_to(&mut self, save: Waiting) {
+        self.prompt = None;
+        if self.waiting.back() != Some(&save) {
+            self.waiting.push_back(save);
+        }
+    }
+
+    pub(super) fn is_saving(&self) -> bool {
+        self.saving.is_some() || !self.waiting.is_empty()
+    }
+
+    /// Takes in a finished save, and starts the next that waits.
+    pub(super) fn continue_saving(&mut self) {
+        let was_saving = self.is_saving();
+        self.finish_saving();
+        while self.activity().is_none()
+            && let Some(next) = self.waiting.pop_front()
+        {
+            match next {
+                Waiting::Save if self.document.history.has_unsaved_edits() => self.save(),
+                Waiting::Save => {}
+                Waiting::Write(path) => self.write(path),
+            }
+        }
+        if was_saving
+            && self.prompt.is_none()
+            && let Some(departure) = self.departure.take()
+        {
+            self.leave(departure);
+        }
+    }
+
+    fn finish_saving(&mut self) {
         let Some(result) = self.saving.as_ref().and_then(|saving| saving.job.poll()) else { return };
-        let Some(Saving { path, state, .. }) = self.saving.take() else { return };
+        let Some(Saving { path, .. }) = self.saving.take() else { return };
+        self.document.history.end_save(result.is_ok());
         let (stamps, warnings) = match result {
             Ok(written) => written,
             Err(error) => {
@@ -57,24 +110,23 @@ impl Session {
         };
         self.notices.resolve(Topic::Saving);
         self.notices.inform(format_args!("Saved {}", file_name(&path)));
-        warnings.iter().for_each(|warning| self.notices.warn(format_args!("{}: {warning}", path.display())));
-        self.document.history.mark_saved(state);
-        // The file holds one frame.
-        (self.document.path, self.document.playback) = (Some(path), None);
-        (self.model_files, self.may_overwrite) = (stamps, true);
-        self.watch_files();
-        if let Some(departure) = self.departure.take() {
-            self.leave(departure);
+        for warning in warnings.into_iter().chain(std::mem::take(&mut self.document.left_out)) {
+            self.notices.warn(format_args!("{}: {warning}", path.display()));
         }
+        self.document.path = Some(path);
+        // The file holds one frame.
+        self.document.playback = None;
+        self.model_files = stamps;
+        self.may_overwrite = true;
+        self.watch_files();
     }
+}
 
-    /// For a viewer that ends without the user having quit: writes unsaved edits to a new file, and returns its path.
-    pub fn rescue(&self) -> Option<anyhow::Result<PathBuf>> {
-        let write_into = |folder: &Path| {
-            let path = unused_path(folder, &format!("{}-rescued", self.stem()), "vxc");
-            self.document.writer(path.clone())().map(|_| path)
-        };
-        let write = || write_into(Path::new(".")).or_else(|_| write_into(&std::env::temp_dir()));
-        (self.document.history.has_unsaved_edits() && !self.has_quit).then(write)
+/// Returns the warnings.
+fn write_world(world: &vxc::World, path: &Path) -> anyhow::Result<Vec<String>> {
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vxc")) {
+        return Ok(world.save(path).map(|()| Vec::new())?);
     }
+    anyhow::ensure!(world.endless.is_none(), "{}: only a .vxc file holds an endless world", path.display());
+    Ok(formats::save(path, &world.scene)?)
 }

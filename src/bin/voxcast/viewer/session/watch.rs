@@ -12,9 +12,18 @@ use super::Waker;
 /// Programs write a file in several steps, so it is read only after this long without one.
 const QUIET_TIME: Duration = Duration::from_millis(200);
 
-/// Some files, with the time and length that each had when it was read.
+/// Some files, with the stamp that each had when it was read.
 #[derive(Clone, Default)]
-pub struct Stamps(Vec<(PathBuf, Option<(SystemTime, u64)>)>);
+pub struct Stamps(Vec<(PathBuf, Option<Stamp>)>);
+
+#[derive(Clone, PartialEq)]
+struct Stamp {
+    modified: SystemTime,
+    length: u64,
+    /// It tells a file from its replacement within one tick of the clock.
+    #[cfg(unix)]
+    inode: u64,
+}
 
 impl Stamps {
     pub fn of(paths: impl IntoIterator<Item = PathBuf>) -> Self {
@@ -30,9 +39,14 @@ impl Stamps {
     }
 }
 
-fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+fn stamp(path: &Path) -> Option<Stamp> {
     let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
-    Some((metadata.modified().ok()?, metadata.len()))
+    Some(Stamp {
+        modified: metadata.modified().ok()?,
+        length: metadata.len(),
+        #[cfg(unix)]
+        inode: std::os::unix::fs::MetadataExt::ino(&metadata),
+    })
 }
 
 /// Tells when it is worth comparing [`Stamps`].

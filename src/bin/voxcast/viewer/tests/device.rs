@@ -69,6 +69,30 @@ fn minimising_skips_frames_and_a_whole_picture_follows() {
 }
 
 #[test]
+fn the_last_picture_stays_while_a_shader_compiles() {
+    let mut stage = Stage::new(Gpu::open(None).unwrap());
+    stage.desk.app.look.mode = voxcast::Mode::Lit;
+    stage.offscreen.frame(&mut stage.desk.app, SMALL).unwrap();
+    assert!(stage.offscreen.display.tracer.is_compiling && stage.middle() == GREY);
+    stage.come_to_rest(SMALL);
+    assert!(!stage.offscreen.display.tracer.is_compiling && stage.middle() != GREY);
+}
+
+#[test]
+fn an_endless_world_shrinks_to_fit_the_device_and_says_so() {
+    let adapter = Gpu::find_adapter(&Gpu::instance(), None, None).unwrap();
+    let limits = wgpu::Limits { max_storage_buffer_binding_size: 4 << 20, ..Default::default() };
+    let mut stage = Stage::new(Gpu::with_limits(adapter, wgpu::Features::empty(), limits).unwrap());
+    stage.desk.app.session.leave(crate::viewer::session::Departure::Open(None));
+    let is_about_distance = |warning: &&str| warning.starts_with("the view distance is");
+    while !stage.desk.warnings().iter().any(is_about_distance) {
+        stage.offscreen.frame(&mut stage.desk.app, SMALL).unwrap();
+        assert!(stage.offscreen.display.due(&mut stage.desk.app, true).is_some() && stage.desk.error().is_none());
+    }
+    assert!(stage.desk.warnings().iter().any(|warning| warning.ends_with("allows 4194304 bytes in a buffer")));
+}
+
+#[test]
 fn a_new_device_shows_the_edits_of_a_lost_one() {
     let mut stage = Stage::new(Gpu::open(None).unwrap());
     stage.place_a_ball(9);
@@ -85,7 +109,10 @@ fn a_file_or_an_edit_that_outgrows_the_device_is_reported_with_the_bytes() {
     let mut stage = Stage::new(Gpu::with_limits(adapter, wgpu::Features::empty(), limits).unwrap());
     stage.place_a_ball(128);
     assert!(stage.desk.error().unwrap().contains("the device allows 32768"));
-    assert!(stage.offscreen.display.tracer.meter.frames.back().unwrap().is_by_wall_clock, "it has no timestamps");
+    assert!(
+        stage.offscreen.display.tracer.meter.statistics.frames.back().unwrap().is_by_wall_clock,
+        "it has no timestamps"
+    );
 
     write_grid(&stage.desk.path("large.vxc"), stage.desk.grid().clone());
     stage.desk.press_with(Modifiers::COMMAND, Key::Z);

@@ -53,7 +53,9 @@ fn boxes_and_spheres_have_the_size_that_is_set() {
         (Tool::Place, Brush::Sphere, 5, slab_with(ball().map(|at| at + IVec3::Y), color)),
     ] {
         let mut desk = Desk::with_slab();
-        (desk.app.editor.tool, desk.app.editor.brush, desk.app.editor.size) = (tool, brush, size);
+        desk.app.editor.tool = tool;
+        desk.app.editor.brush = brush;
+        desk.app.editor.size = size;
         desk.click_above(9, 9);
         assert!(*desk.grid() == expected, "{tool:?} {brush:?}");
     }
@@ -74,7 +76,8 @@ fn the_ground_can_be_built_on_but_not_erased() {
 fn the_eyedropper_takes_colours_and_blocks() {
     let mut desk = Desk::with_slab();
     let bricks = Voxel::named(desk.app.session.document.scene.palette(), "core:bricks").unwrap();
-    (desk.app.editor.tool, desk.app.editor.block) = (Tool::Place, bricks.as_block());
+    desk.app.editor.tool = Tool::Place;
+    desk.app.editor.block = bricks.as_block();
     desk.click_above(1, 1);
     for (from, to, expected) in [(5, 6, GREY), (1, 2, bricks)] {
         desk.press(&[Key::I]);

@@ -7,10 +7,10 @@ use voxcast::Mode;
 
 use super::*;
 use crate::commands::render;
-use crate::viewer::app::Light;
+use crate::light::Light;
 use crate::viewer::session::{Departure, Prompt};
 
-fn edited_slab() -> Desk {
+pub fn edited_slab() -> Desk {
     let mut desk = Desk::with_slab();
     desk.press(&[Key::B]);
     desk.click_above(4, 4);
@@ -152,7 +152,7 @@ fn an_endless_world_is_saved_with_its_edits_and_reopens_endless() {
 }
 
 /// A `.vox` whose frames hold one, two and three voxels.
-fn animation() -> Desk {
+pub fn animation() -> Desk {
     let words = |words: &[usize]| words.iter().flat_map(|&word| (word as u32).to_le_bytes()).collect::<Vec<_>>();
     let record = |tag: &str, content: Vec<u8>| [tag.as_bytes(), &words(&[content.len(), 0]), &content].concat();
     let model = |count: usize| {
@@ -190,20 +190,34 @@ fn an_animation_plays_in_time_and_an_edit_holds_its_frame() {
 }
 
 #[test]
+fn all_frames_of_an_animation_are_framed_alike() {
+    let mut desk = animation();
+    let opened = desk.app.camera();
+    for _ in 0..3 {
+        desk.press(&[Key::Period, Key::F]);
+        assert!(desk.app.camera().eye.distance(opened.eye) < 1e-6);
+    }
+    desk.app.pause_at(2);
+    let whole = opened.framing(&desk.app.session.document.scene, 4.0 / 3.0);
+    assert!(whole.eye.distance(opened.eye) < 1e-6, "the last frame holds the others");
+}
+
+#[test]
 #[cfg(unix)]
 fn the_command_survives_a_shell_and_render_accepts_every_setting() {
     let mut desk = animation();
     desk.app.pause_at(2);
-    (desk.app.look.mode, desk.app.look.path_samples, desk.app.look.bounces) = (Mode::Path, 32, 2);
+    desk.app.look.mode = Mode::Path;
+    desk.app.look.path_samples = 32;
+    desk.app.look.bounces = 2;
     desk.app.look.light = Light {
         sun: [-1.0, 2.0, -3.0].into(),
         sun_strength: 0.5,
         sun_radius: 9.0,
         sky_strength: 2.0,
-        haze: 0.01,
+        fog_density: 0.01,
         exposure: -1.5,
         tone_mapping: false,
-        has_ground: true,
         background: Some([1, 2, 3]),
     };
     let script = format!("printf '%s\\n' {}", desk.app.render_command());

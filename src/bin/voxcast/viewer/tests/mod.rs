@@ -4,6 +4,9 @@ mod camera;
 mod device;
 mod editing;
 mod files;
+mod limits;
+mod merging;
+mod recovery;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,7 +20,7 @@ use voxcast::render::{Projection, Traversal};
 use voxcast::{CellBox, Grid, Scene, Voxel};
 
 use super::app::{App, Claims, Viewport};
-use super::session::{Level, Session};
+use super::session::{Folders, Level, Session, Streaming};
 
 const GREY: Voxel = Voxel::color([128; 3]);
 const CENTER: Pos2 = pos2(200.0, 150.0);
@@ -48,7 +51,9 @@ impl Desk {
     /// The file is still loading.
     fn starting(folder: TempDir, file: Option<&str>, catalogs: &[&str]) -> Self {
         let path = |name: &str| folder.path().join(name);
-        let session = Session::new(file.map(path), catalogs.iter().copied().map(path).collect(), Arc::new(|| {}));
+        let folders = Folders { autosaves: path("autosaves"), rescues: path("") };
+        let session =
+            Session::new(file.map(path), catalogs.iter().copied().map(path).collect(), folders, Arc::new(|| {}));
         let mut app = App::new(session, Traversal::Leap);
         app.set_viewport(Viewport {
             rect: Rect::from_center_size(CENTER, vec2(400.0, 300.0)),
@@ -59,7 +64,7 @@ impl Desk {
 
     fn open(folder: TempDir, file: Option<&str>, catalogs: &[&str]) -> Self {
         let mut desk = Self::starting(folder, file, catalogs);
-        desk.app.view_distance = Some(128);
+        desk.app.streaming = Some(Streaming { view_distance: 128, bytes_per_frame: 48 << 10 });
         desk.finish_work();
         assert!(desk.app.session.has_document(), "{:?}", desk.app.session.outcome);
         desk
@@ -94,6 +99,19 @@ impl Desk {
     fn error(&self) -> Option<&str> {
         let is_error = |level| matches!(level, Level::Error(_));
         self.app.session.notices.all().iter().find(|notice| is_error(notice.level)).map(|notice| notice.text.as_str())
+    }
+
+    fn warnings(&self) -> Vec<&str> {
+        let warnings = self.app.session.notices.all().iter().filter(|notice| notice.level == Level::Warning);
+        warnings.map(|notice| notice.text.as_str()).collect()
+    }
+
+    /// One step of the history.
+    fn set(&mut self, cell: [i32; 3], voxel: Voxel) {
+        let document = &mut self.app.session.document;
+        let cells = CellBox::at(cell.into());
+        document.change(document.scene.first_grid().unwrap(), |grid| grid.fill(cells, voxel)).unwrap();
+        document.history.end_step();
     }
 
     fn advance(&mut self, now: Instant) {

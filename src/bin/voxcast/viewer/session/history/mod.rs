@@ -1,16 +1,28 @@
 //! Undo, redo, and what has yet to be saved.
 
+mod rebase;
+
 use std::collections::{HashMap, VecDeque};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use voxcast::world::{Edit, GridId};
 use voxcast::{Grid, Scene};
 
+pub use self::rebase::Rebased;
+
 /// The oldest steps are forgotten once all of them take more memory than this.
-const MAX_BYTES: u64 = 512 << 20;
+pub const MAX_BYTES: u64 = 512 << 20;
 
 /// Names one state of the voxels. Undoing a step brings the earlier name back.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct State(u64);
+
+impl State {
+    fn unique() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
 
 /// Changes to one grid that are undone together.
 pub struct Step {
@@ -20,17 +32,24 @@ pub struct Step {
     after: State,
 }
 
+/// A state that a file holds, and the net change since. That outlasts forgotten steps.
+#[derive(Default)]
+struct Checkpoint {
+    state: State,
+    changes: HashMap<GridId, Edit>,
+}
+
 #[derive(Default)]
 pub struct History {
     done: VecDeque<Step>,
     undone: Vec<Step>,
     /// Whether the next change joins the last step.
     is_step_open: bool,
-    /// The net change since the last save, which outlasts forgotten steps.
-    unsaved: HashMap<GridId, Edit>,
+    forgotten_steps: usize,
     now: State,
-    saved: State,
-    states_named: u64,
+    saved: Checkpoint,
+    /// What is being written. Edits go on meanwhile.
+    saving: Option<Checkpoint>,
 }
 
 impl History {
@@ -40,19 +59,25 @@ impl History {
         if edit.is_empty() {
             return result;
         }
-        self.unsaved.entry(grid).or_default().append(edit.clone());
+        self.note_change(grid, &edit);
         self.undone.clear();
-        self.states_named += 1;
-        let (before, after) = (self.now, State(self.states_named));
+        let after = State::unique();
         match self.done.back_mut().filter(|step| self.is_step_open && step.grid == grid) {
             Some(step) => {
                 step.edit.append(edit);
                 step.after = after;
             }
-            None => self.done.push_back(Step { grid, edit, before, after }),
+            None => self.done.push_back(Step { grid, edit, before: self.now, after }),
         }
-        (self.now, self.is_step_open) = (after, true);
+        self.now = after;
+        self.is_step_open = true;
         result
+    }
+
+    fn note_change(&mut self, grid: GridId, edit: &Edit) {
+        for checkpoint in std::iter::once(&mut self.saved).chain(&mut self.saving) {
+            checkpoint.changes.entry(grid).or_default().append(edit.clone());
+        }
     }
 
     pub fn end_step(&mut self) {
@@ -60,6 +85,7 @@ impl History {
             let mut bytes: u64 = self.done.iter().map(|step| step.edit.cpu_bytes()).sum();
             while bytes > MAX_BYTES && self.done.len() > 1 {
                 bytes -= self.done.pop_front().map_or(0, |step| step.edit.cpu_bytes());
+                self.forgotten_steps += 1;
             }
         }
     }
@@ -67,6 +93,16 @@ impl History {
     /// The last step, while changes still join it.
     pub fn open_step(&self) -> Option<&Step> {
         self.done.back().filter(|_| self.is_step_open)
+    }
+
+    /// The steps that can be undone or redone.
+    pub fn step_count(&self) -> usize {
+        self.done.len() + self.undone.len()
+    }
+
+    /// The steps that have been dropped to stay within [`MAX_BYTES`].
+    pub fn forgotten_steps(&self) -> usize {
+        self.forgotten_steps
     }
 
     pub fn next_undo(&self) -> Option<&Step> {
@@ -93,10 +129,8 @@ impl History {
     }
 
     fn replay(&mut self, scene: &mut Scene, step: &Step, replay: fn(&mut Grid, &Edit)) {
-        // A reload can take a grid away.
-        let Some(grid) = scene.grid_mut(step.grid) else { return };
-        let ((), change) = grid.record(|grid| replay(grid, &step.edit));
-        self.unsaved.entry(step.grid).or_default().append(change);
+        let ((), change) = scene[step.grid].record(|grid| replay(grid, &step.edit));
+        self.note_change(step.grid, &change);
     }
 
     pub fn state(&self) -> State {
@@ -104,28 +138,22 @@ impl History {
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
-        self.now != self.saved
+        self.now != self.saved.state
     }
 
-    /// Notes that the file holds `state`. Edits may have gone on while it was written.
-    pub fn mark_saved(&mut self, state: State) {
-        self.saved = state;
-        if state == self.now {
-            self.unsaved.clear();
-        }
+    /// Notes that the present state is being written.
+    pub fn begin_save(&mut self) {
+        self.end_step();
+        self.saving = Some(Checkpoint { state: self.now, changes: HashMap::new() });
     }
 
-    /// Whether `scene` has every grid that holds an unsaved edit.
-    pub fn fits(&self, scene: &Scene) -> bool {
-        !self.has_unsaved_edits() || self.unsaved.keys().all(|&grid| scene.grid(grid).is_some())
+    pub fn is_saving(&self) -> bool {
+        self.saving.is_some()
     }
 
-    /// Makes the unsaved edits again, on a scene that has just been reloaded.
-    pub fn carry_over(&self, scene: &mut Scene) {
-        for (&grid, edit) in &self.unsaved {
-            if let Some(grid) = scene.grid_mut(grid) {
-                grid.redo(edit);
-            }
+    pub fn end_save(&mut self, has_succeeded: bool) {
+        if let Some(written) = self.saving.take().filter(|_| has_succeeded) {
+            self.saved = written;
         }
     }
 }
