@@ -73,9 +73,9 @@ impl App {
 fn describe_look(words: &mut Words, look: &Look, is_endless: bool) {
     let default = Look::default();
     let name = |value: &dyn std::fmt::Debug| format!("{value:?}").to_lowercase();
-    words.unless_default("mode", name(&look.mode), name(&default.mode));
+    words.unless_default("mode", name(&look.resting_mode()), name(&default.mode));
     words.unless_default("traversal", name(&look.traversal), name(&default.traversal));
-    if look.mode == Mode::Path {
+    if look.resting_mode() == Mode::Path {
         words.unless_default("samples", look.path_samples, default.path_samples);
         words.unless_default("bounces", look.bounces, default.bounces);
     }

@@ -6,8 +6,9 @@ use voxcast::{Camera, Frame, Mode};
 
 use crate::light::Light;
 
-pub const MODES: [(Mode, &str); 5] = [
+pub const MODES: [(Mode, &str); 6] = [
     (Mode::Lit, "Lit"),
+    (Mode::Live, "Live"),
     (Mode::Path, "Path"),
     (Mode::Albedo, "Albedo"),
     (Mode::Normal, "Normal"),
@@ -17,6 +18,8 @@ pub const MODES: [(Mode, &str); 5] = [
 #[derive(Clone, Debug, PartialEq)]
 pub struct Look {
     pub mode: Mode,
+    /// The mode to go back to from path tracing.
+    pub real_time_mode: Mode,
     pub traversal: Traversal,
     pub path_samples: u32,
     pub bounces: u32,
@@ -29,6 +32,7 @@ impl Default for Look {
         let frame = Frame::new(Camera::looking_at(DVec3::ONE, DVec3::ZERO));
         Self {
             mode: frame.mode,
+            real_time_mode: frame.mode,
             traversal: frame.traversal,
             bounces: frame.bounces,
             path_samples: frame.with_mode(Mode::Path).sample_count(),
@@ -38,10 +42,19 @@ impl Default for Look {
     }
 }
 
+/// Live light goes on to path tracing once the picture rests.
+pub fn resting_mode(mode: Mode) -> Mode {
+    if mode == Mode::Live { Mode::Path } else { mode }
+}
+
 impl Look {
+    pub fn resting_mode(&self) -> Mode {
+        resting_mode(self.mode)
+    }
+
     pub fn frame(&self, camera: Camera, ground: Option<f64>, fog_end: Option<f32>) -> Frame {
         let mut frame = self.light.frame(camera).with_mode(self.mode).with_traversal(self.traversal);
-        frame.samples = (self.mode == Mode::Path).then_some(self.path_samples);
+        frame.samples = (self.resting_mode() == Mode::Path).then_some(self.path_samples);
         frame.bounces = self.bounces;
         frame.lighting.fog.end = fog_end.unwrap_or(frame.lighting.fog.end);
         frame.lighting.ground = ground.filter(|_| self.has_ground);

@@ -20,7 +20,7 @@ pub use self::actions::{Action, Binding, CAMERA_KEYS, EDITING_KEYS, FILE_KEYS, P
 pub use self::editor::{BRUSH_SIZES, Brush, Editor, Target, Tool};
 pub use self::input::Claims;
 use self::input::{Input, to_glam};
-pub use self::look::{Look, MODES};
+pub use self::look::{Look, MODES, resting_mode};
 pub use self::rig::{Rig, SPEEDS};
 use super::session::{Admit, Departure, Prompt, Session, Streaming, Topic};
 use crate::commands::render::BUILTIN_FOG;
@@ -203,7 +203,7 @@ impl App {
                 self.set_flying(true);
                 self.has_mouse_look ^= true;
             }
-            Action::TogglePath => look.mode = if look.mode == Mode::Path { Mode::Lit } else { Mode::Path },
+            Action::TogglePath => look.mode = if look.mode == Mode::Path { look.real_time_mode } else { Mode::Path },
             Action::NextMode => look.mode = after(look.mode, &MODES.map(|(mode, _)| mode)),
             Action::NextTraversal => look.traversal = after(look.traversal, &[Traversal::Leap, Traversal::Plain]),
             Action::ToggleChunkBorders => self.shows_chunk_borders ^= true,

@@ -12,7 +12,7 @@ use anyhow::Context;
 use voxcast::glam::UVec2;
 use voxcast::gpu::UploadError;
 use voxcast::render::{Output, RenderError};
-use voxcast::{Gpu, wgpu};
+use voxcast::{Gpu, Mode, wgpu};
 
 use self::borders::Borders;
 use self::meter::Work;
@@ -56,6 +56,11 @@ impl Display {
             wgpu::DeviceType::DiscreteGpu => (2048, STREAMED_BYTES_A_FRAME),
             _ => (1536, STREAMED_BYTES_A_FRAME),
         };
+        let is_first_device = app.streaming.is_none();
+        if is_first_device && adapter.device_type != wgpu::DeviceType::Cpu && app.look.mode == app.look.real_time_mode {
+            app.look.mode = Mode::Live;
+            app.look.real_time_mode = Mode::Live;
+        }
         app.streaming.get_or_insert(Streaming { view_distance, bytes_per_frame });
 
         // Dithering would change the picture's bytes on their way to the window.

@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 
 use voxcast::glam::UVec2;
 use voxcast::gpu::{GridUpload, UploadError};
-use voxcast::render::{Output, Picture, Projection, RenderError};
+use voxcast::render::{Output, Picture, Projection, Quality, RenderError};
 use voxcast::{Camera, Frame, Gpu, GpuGridResident, Mode, Scene, View, wgpu};
 
 use super::meter::{Meter, Work};
-use super::pacing::{Pacing, Workload};
+use super::pacing::{Pacing, Workload, workload_of};
+use crate::viewer::app::resting_mode;
 use crate::viewer::panels::readings::Refinement;
 
 /// A screenshot of an unfinished picture waits for this many samples.
@@ -41,6 +42,9 @@ pub struct Tracer {
     reduced_size: Option<UVec2>,
     has_changed: bool,
     changed_at: Instant,
+    quality: Quality,
+    /// Whether live light has all its frames at rest, so that path tracing can take over.
+    live_has_settled: bool,
     /// The shaders that have run. An orthographic camera has shaders of its own.
     used_shaders: HashSet<(Workload, Discriminant<Projection>)>,
     /// Whether the last picture is still shown because the next one's shaders are not ready.
@@ -63,6 +67,8 @@ impl Tracer {
             reduced_size: None,
             has_changed: true,
             changed_at: Instant::now(),
+            quality: Quality::default(),
+            live_has_settled: false,
             used_shaders: HashSet::new(),
             is_compiling: false,
             due: None,
@@ -107,7 +113,7 @@ impl Tracer {
     pub fn refinement(&self) -> Option<Refinement> {
         let ((index, shown), (wanted, _)) = self.shown.as_ref().zip(self.wanted.as_ref())?;
         let view = &self.views[*index];
-        let samples = if shown.mode == wanted.mode { view.samples() } else { 0 };
+        let samples = if shown.mode == resting_mode(wanted.mode) { view.samples() } else { 0 };
         Some(Refinement { size: view.size(), samples, wanted_samples: wanted.sample_count() })
     }
 
@@ -132,8 +138,13 @@ impl Tracer {
         self.has_changed |= self.wanted.replace((frame.clone(), full)).is_none_or(|it| it.0 != frame || it.1 != full);
         if self.has_changed {
             self.changed_at = now;
+            self.quality = self.pacing.live_quality(frame.traversal, full);
+            self.live_has_settled = false;
         }
-        let resting = (frame.mode, frame.traversal);
+        let preview_mode = if frame.mode == Mode::Path { Mode::Lit } else { frame.mode };
+        frame.quality = self.quality;
+        frame.mode = resting_mode(frame.mode);
+        let resting = workload_of(&frame);
         let rest_delay = self.pacing.rest_delay(resting, full);
         let is_slow = self.pacing.is_slow(resting, full);
         // A slow sample would hold the pointer up, so it waits for the user to pause too.
@@ -142,16 +153,18 @@ impl Tracer {
         self.due = self.meter.is_waiting().then_some(now + POLL_INTERVAL);
 
         let was_compiling = std::mem::take(&mut self.is_compiling);
-        if is_moving && frame.mode == Mode::Path {
-            // It is wanted as soon as things rest.
-            self.gpu.renderer.warm_up(&self.resident, &self.views[0], &frame);
-            frame.mode = Mode::Lit;
-            frame.samples = None;
+        if frame.mode != preview_mode && (is_moving || (preview_mode == Mode::Live && !self.live_has_settled)) {
+            frame = self.preview(frame, preview_mode);
         }
-        let workload = (frame.mode, frame.traversal);
+        let is_stand_in = frame.mode == Mode::Lit && preview_mode == Mode::Live;
+        if is_stand_in {
+            self.is_compiling = true;
+            self.due = Some(now + COMPILE_POLL_INTERVAL);
+        }
+        let workload = workload_of(&frame);
         let size = self.pacing.size(workload, full, is_moving);
         let is_smoothing_for_free = size == full && self.shown.as_ref() == Some(&(0, frame.clone()));
-        if is_moving && !self.has_changed && (is_slow || !is_smoothing_for_free) {
+        if is_moving && !self.has_changed && ((is_slow && frame.mode != Mode::Live) || !is_smoothing_for_free) {
             self.due = self.due.or((now < rests_at).then_some(rests_at));
             return Ok(None);
         }
@@ -173,11 +186,26 @@ impl Tracer {
         {
             samples += 1;
         }
+        let has_just_settled = frame.mode == Mode::Live && !is_moving && view.is_finished();
+        self.live_has_settled |= has_just_settled;
         self.shown = Some((index, frame));
         self.has_changed = false;
-        self.due = (samples > 0).then_some(now).or(self.due).or(is_moving.then_some(rests_at));
+        self.due = (samples > 0 || has_just_settled).then_some(now).or(self.due).or(is_moving.then_some(rests_at));
         let camera_rays = size.as_dvec2().element_product() * f64::from(samples);
         Ok((samples > 0).then_some(Work { workload, camera_rays, is_first_use }))
+    }
+
+    /// What is shown on the way to a path-traced picture. `lit` compiles soonest, so it stands in for live light.
+    fn preview(&self, resting: Frame, mode: Mode) -> Frame {
+        let is_ready = |frame: &Frame| self.gpu.renderer.warm_up(&self.resident, &self.views[0], frame);
+        let mut frame = resting.clone().with_mode(mode);
+        frame.samples = None;
+        if !is_ready(&frame) {
+            return frame.with_mode(Mode::Lit);
+        }
+        // It is wanted as soon as things rest.
+        is_ready(&resting);
+        frame
     }
 
     fn within_limits(&self, size: UVec2) -> UVec2 {
@@ -186,15 +214,20 @@ impl Tracer {
 
     /// The picture as it is at rest, with its edges smoothed. It waits for the GPU.
     pub fn screenshot(&mut self, frame: &Frame, full: UVec2) -> Result<Picture, RenderError> {
-        let size = self.pacing.size((frame.mode, frame.traversal), self.within_limits(full), false);
+        let mut frame = frame.clone();
+        frame.quality = self.quality;
+        if self.live_has_settled {
+            frame.mode = resting_mode(frame.mode);
+        }
+        let size = self.pacing.size(workload_of(&frame), self.within_limits(full), false);
         let view = &mut self.views[0];
         view.resize(size)?;
         loop {
             let mut encoder = self.gpu.encoder();
-            let has_traced = self.gpu.renderer.render(&mut encoder, &self.resident, view, frame)?;
+            let has_traced = self.gpu.renderer.render(&mut encoder, &self.resident, view, &frame)?;
             self.gpu.run(encoder)?;
             if !has_traced || view.samples() >= SCREENSHOT_SAMPLES {
-                self.shown = Some((0, frame.clone()));
+                self.shown = Some((0, frame));
                 return self.gpu.read_picture(view);
             }
         }

@@ -14,9 +14,9 @@ const PLAIN_BACKGROUND: [u8; 3] = [32, 36, 44];
 
 pub fn view(ui: &mut Ui, app: &mut App) {
     heading(ui, "Picture");
-    choose(ui, &mut app.look.mode, &MODES[..2]);
-    choose(ui, &mut app.look.mode, &MODES[2..]);
-    if app.look.mode == Mode::Path {
+    choose(ui, &mut app.look.mode, &MODES[..3]);
+    choose(ui, &mut app.look.mode, &MODES[3..]);
+    if app.look.resting_mode() == Mode::Path {
         let mut doublings = app.look.path_samples.ilog2();
         if slider(ui, "Samples", &mut doublings, Scale::even(4..=14, 1.0), |it| (1 << it).to_string()) {
             app.look.path_samples = 1 << doublings;
@@ -87,11 +87,11 @@ pub fn light(ui: &mut Ui, app: &mut App, background: &mut ColorPicker) {
         light.sun = DVec3::new(x * level, y, z * level);
     }
     slider(ui, "Strength", &mut light.sun_strength, Scale::even(0..=3, 0.05), percent);
-    ui.add_enabled_ui(app.look.mode == Mode::Path, |ui| {
+    ui.add_enabled_ui(app.look.resting_mode() == Mode::Path, |ui| {
         slider(ui, "Softness", &mut light.sun_radius, Scale::curved(0..=30, 0.1), |it| format!("{it:.1}°"))
     })
     .response
-    .on_disabled_hover_text("Only path tracing has soft shadows");
+    .on_disabled_hover_text("Only live light and path tracing have soft shadows");
 
     heading(ui, "Sky");
     slider(ui, "Strength", &mut light.sky_strength, Scale::even(0..=3, 0.05), percent);

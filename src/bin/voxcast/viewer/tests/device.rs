@@ -79,6 +79,24 @@ fn the_last_picture_stays_while_a_shader_compiles() {
 }
 
 #[test]
+fn live_light_goes_on_to_path_tracing_and_then_idles() {
+    let mut stage = Stage::new(Gpu::open(None).unwrap());
+    stage.desk.app.look.mode = voxcast::Mode::Live;
+    stage.desk.app.look.path_samples = 4;
+    stage.come_to_rest(SMALL);
+    let refinement = stage.offscreen.display.tracer.refinement().unwrap();
+    assert_eq!((refinement.samples, refinement.wanted_samples), (4, 4));
+    let at_rest = stage.middle();
+
+    stage.desk.app.look.light.exposure -= 0.01;
+    stage.offscreen.frame(&mut stage.desk.app, SMALL).unwrap();
+    let tracer = &stage.offscreen.display.tracer;
+    assert!(!tracer.is_compiling && tracer.refinement().unwrap().samples == 0, "a change goes back to live light");
+    let [before, after] = [at_rest, stage.middle()].map(|voxel| voxel.as_color().unwrap()[1]);
+    assert!(before.abs_diff(after) <= 6, "{before} against {after}");
+}
+
+#[test]
 fn an_endless_world_shrinks_to_fit_the_device_and_says_so() {
     let adapter = Gpu::find_adapter(&Gpu::instance(), None, None).unwrap();
     let limits = wgpu::Limits { max_storage_buffer_binding_size: 4 << 20, ..Default::default() };
