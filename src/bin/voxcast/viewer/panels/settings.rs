@@ -74,6 +74,7 @@ pub fn view(ui: &mut Ui, app: &mut App) {
 
 pub fn light(ui: &mut Ui, app: &mut App, background: &mut ColorPicker) {
     let (default, can_have_ground) = (app.default_light(), app.session.document.ground().is_some());
+    let has_soft_shadows = app.look.resting_mode() == Mode::Path;
     let light = &mut app.look.light;
     let (degrees, percent) = (|it: f64| format!("{it:.0}°"), |it: f32| format!("{:.0}%", it * 100.0));
 
@@ -87,7 +88,7 @@ pub fn light(ui: &mut Ui, app: &mut App, background: &mut ColorPicker) {
         light.sun = DVec3::new(x * level, y, z * level);
     }
     slider(ui, "Strength", &mut light.sun_strength, Scale::even(0..=3, 0.05), percent);
-    ui.add_enabled_ui(app.look.resting_mode() == Mode::Path, |ui| {
+    ui.add_enabled_ui(has_soft_shadows, |ui| {
         slider(ui, "Softness", &mut light.sun_radius, Scale::curved(0..=30, 0.1), |it| format!("{it:.1}°"))
     })
     .response
