@@ -11,7 +11,8 @@ import package::trace::object_tree::MAX_TREE_DEPTH;
 
 fn write_leaf(number: u32, brick: GlowingBrick) {
     let first = 16u * (frame.emitter_count + number);
-    let header = vec4(bitcast<vec3u>(brick.corner), brick.object);
+    let corner = brick.corner;
+    let header = vec4(bitcast<vec3u>(corner), brick.object);
     var words = array(header, brick.faces[0], brick.faces[1], brick.faces[2]);
     for (var word = 0u; word < 16u; word++) {
         atomicStore(&tree_words[first + word], words[word >> 2u][word & 3u]);
@@ -32,7 +33,9 @@ fn fit_light_tree(@builtin(global_invocation_id) id: vec3u) {
     }
     write_leaf(id.x, emitter.brick);
     // The bits of floats that are not negative sort as the floats do.
-    let bounds = array(~bitcast<vec3u>(emitter.low), bitcast<vec3u>(emitter.high));
+    let low = emitter.low;
+    let high = emitter.high;
+    let bounds = array(~bitcast<vec3u>(low), bitcast<vec3u>(high));
     var child = id.x | BRICK_LEAF;
     var place = emitter.place;
     for (var depth = 0u; depth <= MAX_TREE_DEPTH && place != NO_PARENT; depth++) {

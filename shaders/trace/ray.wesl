@@ -21,8 +21,8 @@ struct Ray {
 
 // The ray's origin as seen from the corner of a cell.
 //
-// Here and elsewhere a `vec3i` member is bound to a name before any arithmetic. Otherwise naga writes a cast of a
-// packed vector, which Metal refuses.
+// Here and elsewhere a vector member is bound to a name before signed arithmetic or a bit cast. Otherwise naga
+// writes a cast of a packed vector, which Metal refuses.
 fn position_from(anchor: vec3i, ray: Ray) -> vec3f {
     let cell = ray.cell;
     return vec3f(cell - anchor) + ray.offset;

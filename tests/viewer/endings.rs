@@ -9,7 +9,9 @@ use crate::{ORANGE, desktop_with_model, read_grid};
 fn place_a_voxel(desktop: &Desktop) -> Viewer<'_> {
     let viewer = desktop.view("model.vox", 1);
     viewer.xdotool("windowsize --sync WINDOW 240 180");
-    viewer.screenshot();
+    let is_green = |[red, green, _]: [u8; 3]| green / 3 * 2 > red;
+    viewer.wait_for_window("the model", |window| window.size == [240, 180] && is_green(window.at([120, 90])));
+    viewer.wait_until_idle();
     viewer.xdotool("key b mousemove 120 90 click 1");
     viewer.wait_for_title("model.vox* - voxcast");
     viewer
@@ -52,7 +54,7 @@ fn after_a_kill_the_next_viewer_offers_the_autosave() {
     assert!(desktop.viewer_log().contains("unsaved edits to model.vox"));
     viewer.xdotool("windowsize --sync WINDOW 500 400");
     let is_accent = |pixel| pixel == [58, 116, 232];
-    let open_button = [450, 152];
+    let open_button = [424, 146];
     viewer.wait_for_window("the offer", |window| window.size == [500, 400] && is_accent(window.at(open_button)));
     viewer.xdotool(&format!("mousemove {} {} click 1", open_button[0], open_button[1]));
     viewer.wait_for_title("model-rescued.vxc - voxcast");

@@ -41,7 +41,7 @@ pub struct LookArgs {
     /// from 0 to 1000000000. Repeat it for up to 64
     #[arg(long = "light", value_name = "X,Y,Z,R,G,B", value_parser = point_light, allow_hyphen_values = true)]
     lights: Vec<Light>,
-    /// A spot light: a --light, the point that it shines at, and the angle from there at which it has faded out
+    /// A spot light: a --light, the point that it shines at, and the angle from there at which it has faded out, above 0 and at most 180
     #[arg(long = "spot", value_name = "X,Y,Z,R,G,B,X,Y,Z,DEGREES", value_parser = spot_light, allow_hyphen_values = true)]
     spots: Vec<Light>,
     /// The share of light that haze takes in each voxel of distance, such as 0.001, from 0 to 1000

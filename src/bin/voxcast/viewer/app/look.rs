@@ -7,8 +7,8 @@ use voxcast::{Camera, Frame, Mode};
 use crate::light::Light;
 
 pub const MODES: [(Mode, &str); 6] = [
-    (Mode::Lit, "Lit"),
     (Mode::Live, "Live"),
+    (Mode::Lit, "Lit"),
     (Mode::Path, "Path"),
     (Mode::Albedo, "Albedo"),
     (Mode::Normal, "Normal"),
