@@ -2,12 +2,7 @@
 
 use std::fs;
 
-use clap::Parser;
-use voxcast::Mode;
-
 use super::*;
-use crate::commands::render;
-use crate::light::Light;
 use crate::viewer::session::{Departure, Prompt};
 
 pub fn edited_slab() -> Desk {
@@ -205,6 +200,12 @@ fn all_frames_of_an_animation_are_framed_alike() {
 #[test]
 #[cfg(unix)]
 fn the_command_survives_a_shell_and_render_accepts_every_setting() {
+    use clap::Parser;
+    use voxcast::Mode;
+
+    use crate::commands::render;
+    use crate::light::Light;
+
     let mut desk = animation();
     desk.app.pause_at(2);
     desk.app.look.mode = Mode::Path;
