@@ -1,6 +1,6 @@
 //! The textures of a view that a host can read.
 
-/// A texture of a [`View`]. Each can be bound for reading and copied from.
+/// A texture of a [`View`](crate::View). Each can be bound for reading and copied from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Output {
