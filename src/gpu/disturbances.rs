@@ -69,9 +69,8 @@ struct Edit {
 #[derive(Default)]
 pub(super) struct EditLog {
     edits: VecDeque<Edit>,
-    /// The number of edits so far, and of the first one that is kept.
+    /// The number of edits so far, kept or not.
     count: u64,
-    first: u64,
 }
 
 impl EditLog {
@@ -90,13 +89,16 @@ impl EditLog {
             self.edits.extend(clusters.into_values());
         }
         self.edits.drain(..self.edits.len().saturating_sub(EDITS_KEPT));
-        self.first = self.count - self.edits.len() as u64;
     }
 
     pub fn note_everything(&mut self) {
         self.edits.clear();
         self.count += 1;
-        self.first = self.count;
+    }
+
+    /// The number of the first edit that is kept.
+    fn first(&self) -> u64 {
+        self.count - self.edits.len() as u64
     }
 }
 
@@ -116,7 +118,7 @@ impl SceneWatch {
     /// The changes since the last call.
     pub(super) fn catch_up(&mut self, log: &EditLog, objects: &ObjectTable, objects_stamp: Stamp) -> Vec<Disturbance> {
         let mut found = Vec::new();
-        match std::mem::replace(&mut self.edit_count, log.count).checked_sub(log.first) {
+        match std::mem::replace(&mut self.edit_count, log.count).checked_sub(log.first()) {
             Some(seen) => found.extend(place_edits(log.edits.iter().skip(seen as usize), objects)),
             None => found.push(Disturbance::EVERYWHERE),
         }
