@@ -2,25 +2,23 @@
 
 use voxcast::glam::{DVec3, IVec3, Vec3};
 use voxcast::render::{Background, Light};
-use voxcast::{Camera, CellBox, Grid, Material, Mode, Palette, Scene, Shape, Voxel};
+use voxcast::{Camera, CellBox, Grid, Material, Mode, Palette, Scene, Voxel};
 
 use crate::common::{render, upload};
-use crate::scenes::{RED, WHITE, assert_near, boxes, clutter, from_above, linear, mean_light, measuring_frame};
+use crate::scenes::{
+    RED, WHITE, assert_near, boxes, clutter, dented_ball, from_above, linear, mean_light, measuring_frame,
+    white_gloss_and_glass,
+};
 
 const FLOOR: ([i32; 3], [i32; 3], Voxel) = ([-64, -1, -64], [63, -1, 63], WHITE);
 
 #[test]
 fn a_white_furnace_keeps_its_energy() {
-    let mut glass = Material::glass([255; 3]);
-    glass.opacity = 0.0;
-    let mut gloss = Material::matte([255; 3]);
-    gloss.roughness = 0.3;
+    let (gloss, glass) = white_gloss_and_glass();
     let materials =
         [(Material::matte([255; 3]), 0.004), (gloss, 0.01), (Material::metal([255; 3], 0.6), 0.02), (glass, 0.01)];
     for (material, tolerance) in materials {
-        let (mut palette, mut grid) = (Palette::new(), Grid::new());
-        grid.fill(Shape::sphere([0.0; 3], 7.0), Voxel::with_material(&mut palette, material)).unwrap();
-        grid.carve(Shape::sphere([3.0, 4.0, 4.0], 4.0)).unwrap();
+        let (grid, palette) = dented_ball(material);
         let mut frame = measuring_frame(Camera::looking_at([13.0, 15.0, 20.0], [0.0; 3]).perspective(20.0), 0.5, 0.0);
         (frame.mode, frame.samples, frame.bounces) = (Mode::Path, Some(32), 32);
         let picture = render(&Scene::from_grid(grid, palette), &frame, [24, 24]);

@@ -2,10 +2,12 @@
 
 use voxcast::glam::{DQuat, DVec3, IVec3, Vec3};
 use voxcast::render::{Cone, Light, Picture, Quality};
-use voxcast::{Camera, Frame, Grid, Headless, Material, Mode, Palette, Scene, Shape, Transform, View, Voxel};
+use voxcast::{Camera, Frame, Grid, Headless, Material, Mode, Palette, Scene, Transform, View, Voxel};
 
 use crate::common::{draw, gpu, render, upload};
-use crate::scenes::{RED, WHITE, assert_near, boxes, from_above, linear, mean_light, measuring_frame};
+use crate::scenes::{
+    RED, WHITE, assert_near, boxes, dented_ball, from_above, linear, mean_light, measuring_frame, white_gloss_and_glass,
+};
 
 const SIZE: [u32; 2] = [64, 48];
 const GREY: Voxel = Voxel::color([190; 3]);
@@ -87,16 +89,11 @@ fn a_sealed_room_stays_black_under_a_noon_sun() {
 
 #[test]
 fn a_white_furnace_keeps_its_energy() {
-    let mut glass = Material::glass([255; 3]);
-    glass.opacity = 0.0;
-    let mut gloss = Material::matte([255; 3]);
-    gloss.roughness = 0.3;
+    let (gloss, glass) = white_gloss_and_glass();
     for material in
         [Material::matte([255; 3]), gloss, Material::metal([255; 3], 0.6), Material::metal([255; 3], 0.0), glass]
     {
-        let (mut palette, mut grid) = (Palette::new(), Grid::new());
-        grid.fill(Shape::sphere([0.0; 3], 7.0), Voxel::with_material(&mut palette, material)).unwrap();
-        grid.carve(Shape::sphere([3.0, 4.0, 4.0], 4.0)).unwrap();
+        let (mut grid, mut palette) = dented_ball(material);
         // With glass in every scene, they all share their shaders.
         grid.set([0, 0, -40], Voxel::with_material(&mut palette, glass));
         let mut frame = measuring_frame(Camera::looking_at([13.0, 15.0, 20.0], [0.0; 3]).perspective(16.0), 0.5, 0.0);

@@ -2,7 +2,7 @@
 
 use voxcast::glam::IVec3;
 use voxcast::render::Sky;
-use voxcast::{Camera, CellBox, Frame, Grid, Shape, Voxel, glam::Vec3};
+use voxcast::{Camera, CellBox, Frame, Grid, Material, Palette, Shape, Voxel, glam::Vec3};
 
 use crate::common::Random;
 
@@ -71,4 +71,21 @@ pub fn mean_light(colors: &[[u8; 4]], channel: usize) -> f64 {
 #[track_caller]
 pub fn assert_near(found: f64, expected: f64, tolerance: f64) {
     assert!((found - expected).abs() <= tolerance, "found {found}, expected {expected} ± {tolerance}");
+}
+
+/// Two materials that absorb nothing.
+pub fn white_gloss_and_glass() -> (Material, Material) {
+    let mut glass = Material::glass([255; 3]);
+    glass.opacity = 0.0;
+    let mut gloss = Material::matte([255; 3]);
+    gloss.roughness = 0.3;
+    (gloss, glass)
+}
+
+/// A ball with a hollow, in which light bounces many times.
+pub fn dented_ball(material: Material) -> (Grid, Palette) {
+    let (mut palette, mut grid) = (Palette::new(), Grid::new());
+    grid.fill(Shape::sphere([0.0; 3], 7.0), Voxel::with_material(&mut palette, material)).unwrap();
+    grid.carve(Shape::sphere([3.0, 4.0, 4.0], 4.0)).unwrap();
+    (grid, palette)
 }
