@@ -1,4 +1,4 @@
-//! Why a catalog or an atlas was refused.
+//! Why a catalog, an atlas or a shape was refused.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -40,5 +40,16 @@ pub struct AtlasError(String);
 impl AtlasError {
     pub(super) fn new(cause: impl Display) -> Self {
         Self(cause.to_string())
+    }
+}
+
+/// Why elements make no shape.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct ShapeError(String);
+
+impl ShapeError {
+    pub(super) fn new(cause: String) -> Self {
+        Self(cause)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::material::MaterialKey;
-use super::{Atlas, Material, StableBlockId, Visibility};
+use super::{Atlas, AtlasError, Block, BlockShape, Face, Material, StableBlockId, Turn, Visibility};
 use crate::stamp::Stamp;
 
 /// A block's place in one [`Palette`]. It means nothing outside that palette and its clones.
@@ -17,50 +17,6 @@ impl BlockId {
     /// The dense index, from 0 up to the palette's length.
     pub fn index(self) -> usize {
         self.0 as usize
-    }
-}
-
-/// The tiles on a block's faces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct BlockTexture {
-    /// The atlas tile of each face, in the order −X, −Y, −Z, +X, +Y, +Z.
-    pub tiles: [u32; 6],
-    /// An sRGB colour that multiplies the texels.
-    pub tint: [u8; 3],
-}
-
-impl BlockTexture {
-    /// Untinted tiles, in the order −X, −Y, −Z, +X, +Y, +Z.
-    pub fn new(tiles: [u32; 6]) -> Self {
-        Self { tiles, tint: [255; 3] }
-    }
-
-    /// The texture with each tile in its new place, if all have one.
-    fn renumbered(mut self, places: &BTreeMap<u32, u32>) -> Option<Self> {
-        for tile in &mut self.tiles {
-            *tile = *places.get(tile)?;
-        }
-        Some(self)
-    }
-}
-
-/// What a block looks like.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Block {
-    /// A label for people. It identifies nothing.
-    pub name: String,
-    /// How it answers light.
-    pub material: Material,
-    /// Its tiles, if it is not a plain colour.
-    pub texture: Option<BlockTexture>,
-}
-
-impl Block {
-    /// An untextured block.
-    pub fn new(name: impl Into<String>, material: Material) -> Self {
-        Self { name: name.into(), material, texture: None }
     }
 }
 
@@ -145,6 +101,41 @@ impl Palette {
         id
     }
 
+    /// Lays a definition over a block's own, as a catalog does, until catalogs are next applied. Saves hold the own one.
+    pub(crate) fn cover(&mut self, stable_id: &StableBlockId, block: Block) -> BlockId {
+        let id = self.reserve(stable_id);
+        self.entries[id.index()].from_catalog = Some(Block { material: block.material.clamped(), ..block });
+        self.revision = PaletteRevision::default();
+        id
+    }
+
+    /// The block that `id` becomes when it is turned or mirrored: its [turned state](StableBlockId::turned).
+    ///
+    /// If that state has no definition, it gets this one's, turned. Only a block that would newly face up or down
+    /// stays as it is instead, since few blocks can. A block with no state never changes.
+    pub fn turned(&mut self, id: BlockId, turn: Turn) -> BlockId {
+        let Some(entry) = self.entry(id) else { return id };
+        let Some(state) = &entry.stable_id else { return id };
+        let turned = state.turned(turn);
+        if let Some(known) = self.id_of(turned.as_str()).filter(|&known| self.is_defined(known)) {
+            return known;
+        }
+        let faces_up_or_down =
+            |state: &StableBlockId| state.property("facing").and_then(Face::named).is_some_and(|face| face.axis() == 1);
+        if faces_up_or_down(&turned) && !faces_up_or_down(state) {
+            return id;
+        }
+        let own = self.own_definition(id).map(|block| block.turned(turn));
+        let from_catalog = entry.from_catalog.as_ref().map(|block| block.turned(turn));
+        if let Some(block) = own {
+            self.define_fallback(&turned, block);
+        }
+        match from_catalog {
+            Some(block) => self.cover(&turned, block),
+            None => self.reserve(&turned),
+        }
+    }
+
     /// The definition given with [`define`](Self::define), even while a catalog covers it.
     pub(crate) fn own_definition(&self, id: BlockId) -> Option<&Block> {
         self.entry(id).filter(|entry| entry.has_own_definition).map(|entry| &entry.fallback)
@@ -160,7 +151,9 @@ impl Palette {
         let keeps_tiles = atlas.is_none() || self.atlas == atlas;
         for entry in &mut self.entries {
             entry.from_catalog = None;
-            entry.fallback.texture.take_if(|_| !keeps_tiles);
+            if !keeps_tiles && entry.fallback.tiles().next().is_some() {
+                entry.fallback = entry.fallback.renumbered(self.atlas.as_deref(), |_| None);
+            }
         }
         self.successors.clear();
         for (stable_id, block) in blocks {
@@ -169,7 +162,7 @@ impl Palette {
         }
         self.successors = renames.map(|(former, current)| (former.clone(), self.by_stable_id[current])).collect();
         let has_own_tiles =
-            self.blocks().any(|(id, _)| self.own_definition(id).is_some_and(|own| own.texture.is_some()));
+            self.blocks().any(|(id, _)| self.own_definition(id).is_some_and(|own| own.tiles().next().is_some()));
         self.set_atlas(if has_own_tiles { self.atlas.clone() } else { atlas });
     }
 
@@ -196,11 +189,11 @@ impl Palette {
             let Some(stable_id) = &entry.stable_id else { return self.intern(entry.block().material) };
             let id = self.reserve(stable_id);
             if entry.is_defined() && !self.is_defined(id) {
-                let texture = entry.block().texture.and_then(|texture| match &moved {
-                    None => Some(texture),
-                    Some(moved) => texture.renumbered(moved),
-                });
-                self.define(stable_id, Block { texture, ..entry.block().clone() });
+                let block = match &moved {
+                    None => entry.block().clone(),
+                    Some(moved) => entry.block().renumbered(other.atlas.as_deref(), |tile| moved.get(&tile).copied()),
+                };
+                self.define(stable_id, block);
             }
             id
         };
@@ -218,20 +211,14 @@ impl Palette {
         let is_known =
             |id| other.stable_id(id).and_then(|id| self.id_of(id.as_str())).is_some_and(|id| self.is_defined(id));
         let wanted = other.tiles_shown_by(other.blocks().filter(|&(id, _)| !is_known(id)));
-        let Some((own, foreign)) = self.atlas.as_ref().zip(other.atlas.as_ref()).filter(|_| !wanted.is_empty()) else {
+        let Some((own, foreign)) = self.atlas.as_ref().zip(other.atlas.as_deref()).filter(|_| !wanted.is_empty())
+        else {
             return Some(BTreeMap::new());
         };
-        // Every tile here keeps its place, so no block here changes.
-        let shown = self.tiles_shown_by(self.blocks());
-        let kept = (0..own.tile_count()).map(|tile| (&**own, tile, shown.get(&tile).copied().unwrap_or_default()));
-        let added = wanted.iter().map(|(&tile, &visibility)| (&**foreign, tile, visibility));
         let places = wanted.keys().copied().zip(own.tile_count()..).collect();
-        match Atlas::gather(&kept.chain(added).collect::<Vec<_>>()) {
-            Ok(atlas) => self.set_atlas(Some(Arc::new(atlas))),
-            Err(error) => {
-                log::warn!("{} tiles of a merged palette were left out: {error}", wanted.len());
-                return Some(BTreeMap::new());
-            }
+        if let Err(error) = self.append_tiles(wanted.iter().map(|(&tile, &visibility)| (foreign, tile, visibility))) {
+            log::warn!("{} tiles of a merged palette were left out: {error}", wanted.len());
+            return Some(BTreeMap::new());
         }
         Some(places)
     }
@@ -241,9 +228,9 @@ impl Palette {
         let count = self.atlas.as_ref().map_or(0, |atlas| atlas.tile_count());
         let mut shown = BTreeMap::new();
         for (_, block) in blocks {
-            for tile in block.texture.iter().flat_map(|texture| texture.tiles).filter(|&tile| tile < count) {
+            for (tile, shown_as) in block.tiles().filter(|&(tile, _)| tile < count) {
                 let visibility = shown.entry(tile).or_default();
-                if block.material.visibility == Visibility::Cutout {
+                if shown_as == Visibility::Cutout {
                     *visibility = Visibility::Cutout;
                 }
             }
@@ -267,9 +254,11 @@ impl Palette {
         self.entries.get(id.index()).map(|entry| self.current(entry))
     }
 
-    /// Looks a block up by its stable id, such as `"core:stone"`, or by a former one.
+    /// Looks a block up by its stable id, such as `"core:stone"`, or by a former one. A state's properties may come in
+    /// any order.
     pub fn id_of(&self, stable_id: &str) -> Option<BlockId> {
-        self.successors.get(stable_id).or_else(|| self.by_stable_id.get(stable_id)).copied()
+        let find = |text: &str| self.successors.get(text).or_else(|| self.by_stable_id.get(text)).copied();
+        find(stable_id).or_else(|| find(stable_id.parse::<StableBlockId>().ok()?.as_str()))
     }
 
     /// A block's current stable id. Nameless blocks have none, and after a rename two ids can have the same.
@@ -280,6 +269,14 @@ impl Palette {
     /// What a block looks like, or `None` for an id from another palette.
     pub fn block(&self, id: BlockId) -> Option<&Block> {
         self.entry(id).map(Entry::block)
+    }
+
+    /// The share of its cell that a block fills: 1 for a cube, 0 for air, and else [`BlockShape::filled_share`].
+    pub fn filled_share(&self, id: BlockId) -> f32 {
+        match self.block(id) {
+            Some(block) if block.material.visibility == Visibility::Empty => 0.0,
+            block => block.and_then(|block| block.shape.as_ref()).map_or(1.0, BlockShape::filled_share),
+        }
     }
 
     /// Whether the block has a definition, and so shows no placeholder.
@@ -301,6 +298,31 @@ impl Palette {
     pub fn set_atlas(&mut self, atlas: Option<Arc<Atlas>>) {
         self.atlas = atlas;
         self.revision = PaletteRevision::default();
+    }
+
+    /// Adds the tiles of `more` after those of the atlas, which becomes RGBA8, and returns the number of the first.
+    ///
+    /// Each call copies the atlas, so add many tiles at once. Past the limits of an [`Atlas`], nothing changes.
+    pub fn add_tiles(&mut self, more: &Atlas) -> Result<u32, AtlasError> {
+        let first = self.atlas.as_ref().map_or(0, |atlas| atlas.tile_count());
+        let added = (0..more.tile_count()).map(|tile| (more, tile, Visibility::Opaque));
+        self.append_tiles(added).map(|()| first)
+    }
+
+    /// Every tile here keeps its place, so no block here changes.
+    fn append_tiles<'a>(
+        &mut self,
+        added: impl Iterator<Item = (&'a Atlas, u32, Visibility)>,
+    ) -> Result<(), AtlasError> {
+        let shown = self.tiles_shown_by(self.blocks());
+        let mut tiles: Vec<_> = added.collect();
+        if let Some(own) = self.atlas.as_deref() {
+            let kept = (0..own.tile_count()).map(|tile| (own, tile, shown.get(&tile).copied().unwrap_or_default()));
+            tiles.splice(..0, kept);
+        }
+        let atlas = Atlas::gather(&tiles)?;
+        self.set_atlas(Some(Arc::new(atlas)));
+        Ok(())
     }
 
     /// A value that changes whenever the palette does.

@@ -11,5 +11,6 @@ mod ktx2_files;
 mod layers;
 mod metadata;
 mod pixels;
+mod shapes;
 mod support;
 mod tiles;

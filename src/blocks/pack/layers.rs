@@ -45,7 +45,7 @@ impl Palette {
             let texture =
                 own_tiles.map(|own| BlockTexture { tiles: tiles.renumber(layer, own), tint: definition.tint });
             let material = Material { color: packs[layer].color_of(definition), ..definition.material };
-            (&definition.id, Block { name: definition.name.clone(), material, texture })
+            (&definition.id, Block { texture, ..Block::new(&definition.name, material) })
         });
         self.replace_catalog_blocks(finished, renames.into_iter(), tiles.atlas.clone());
         Ok(())
