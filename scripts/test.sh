@@ -10,6 +10,7 @@ install_packages() {
         libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1)
     # Node.js runs Tint, which checks the shaders as a browser would.
     command -v npm >/dev/null || wanted+=(nodejs npm)
+    python3 -c 'import ensurepip' 2>/dev/null || wanted+=(python3-venv)
     local -a missing=() as_root=()
     local package
     for package in "${wanted[@]}"; do
@@ -35,6 +36,25 @@ lint_workflows() {
     fi
 }
 
+lint_python() {
+    local tools="$PWD/target/python-tools"
+    [[ -d "$tools" ]] || python3 -m venv "$tools"
+    local -x PATH="$tools/bin:$tools/Scripts:$PATH"
+    python -m pip install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0
+    # The scripts that draw pictures and scenes have no type annotations, and are left out.
+    local -a scripts=()
+    local script
+    for script in scripts/*.py; do
+        case "$script" in
+        */draw_lighthouse.py | */draw_textures.py | */make_scenes.py | */plot_performance.py) ;;
+        *) scripts+=("$script") ;;
+        esac
+    done
+    ruff check --no-cache --line-length 120 "${scripts[@]}"
+    ruff format --no-cache --check --line-length 120 "${scripts[@]}"
+    mypy --strict --cache-dir "$tools/cache" "${scripts[@]}"
+}
+
 if command -v apt-get >/dev/null; then
     install_packages
 fi
@@ -47,6 +67,7 @@ declare -a with_corpus=()
 [[ -z "${VOXCAST_CORPUS:-}" ]] || with_corpus=(--include-ignored)
 
 lint_workflows
+lint_python
 npm run --prefix scripts/tint lint
 cargo fmt --all --check
 cargo clippy --locked --all-targets --all-features -- -D warnings
