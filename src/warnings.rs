@@ -38,6 +38,11 @@ impl Warnings {
         }
     }
 
+    /// Says all that `more` says, after these.
+    pub fn extend(&mut self, more: Self) {
+        self.0.extend(more.0);
+    }
+
     /// The warnings, each after the name of what it is about.
     pub fn about(&self, subject: impl Display) -> impl Iterator<Item = String> {
         self.0.iter().map(move |warning| format!("{subject}: {warning}"))

@@ -70,7 +70,7 @@ impl AssetLoader for ModelLoader {
 
     async fn load(&self, reader: &mut dyn Reader, _: &(), file: &mut LoadContext<'_>) -> Result<VoxelModel, LoadError> {
         // Starting as the shared palette does spares most files a renumbering.
-        let options = LoadOptions::new().palette(Palette::builtin());
+        let options = LoadOptions::new().palette(Palette::builtin()).block_states(true);
         let formats::Loaded { mut scene, warnings, animation, .. } =
             formats::read(&read_all(reader).await?, &options).map_err(fault)?;
         for warning in warnings {

@@ -66,13 +66,13 @@ impl Block {
     }
 
     /// The block with its shape and its textures turned.
-    pub(super) fn turned(&self, turn: Turn) -> Self {
+    pub(crate) fn turned(&self, turn: Turn) -> Self {
         let cube = || self.texture.map(|texture| BlockShape::cube().textured(texture));
         Self { shape: self.textured_shape().or_else(cube).map(|shape| shape.turned(turn)), ..self.clone() }
     }
 
     /// Each tile that it shows, with the visibility of what shows it.
-    pub(super) fn tiles(&self) -> impl Iterator<Item = (u32, Visibility)> {
+    pub(crate) fn tiles(&self) -> impl Iterator<Item = (u32, Visibility)> {
         let on_cube =
             self.texture.iter().flat_map(|texture| texture.tiles).map(|tile| (tile, self.material.visibility));
         let on_shape = self.shape.iter().flat_map(BlockShape::tiles);

@@ -20,6 +20,7 @@ mod stable_id;
 mod state;
 mod turn;
 
+pub(crate) use atlas::mips;
 pub use atlas::{Atlas, AtlasFormat};
 pub use block::{Block, BlockTexture};
 pub use catalog::BlockCatalog;

@@ -109,6 +109,11 @@ impl Palette {
         id
     }
 
+    /// Whether a catalog's definition, or one from [`cover`](Self::cover), lies over the block's own.
+    pub(crate) fn is_covered(&self, id: BlockId) -> bool {
+        self.entry(id).is_some_and(|entry| entry.from_catalog.is_some())
+    }
+
     /// The block that `id` becomes when it is turned or mirrored: its [turned state](StableBlockId::turned).
     ///
     /// If that state has no definition, it gets this one's, turned. Only a block that would newly face up or down

@@ -39,6 +39,11 @@ impl FormatError {
         Self { path: Some(path.to_owned()), ..self }
     }
 
+    /// Names the part of the file that is at fault.
+    pub(super) fn about(self, part: &str) -> Self {
+        Self { message: format!("{}: {}", quoted(part), self.message), ..self }
+    }
+
     /// The broad cause.
     pub fn kind(&self) -> ErrorKind {
         self.kind

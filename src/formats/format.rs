@@ -53,9 +53,9 @@ fn readable() -> String {
 fn explain(lookalike: Lookalike) -> String {
     lookalike.explain(&match lookalike.kind {
         Kind::Folder => format!("name a file in it ({})", readable()),
-        Kind::ResourcePack => "`voxcast catalog` makes a catalog of it, for use with --catalog".into(),
+        Kind::ResourcePack => "give it with --pack, beside the schematic that it is for".into(),
         Kind::MinecraftWorld => "save a part of it as a .schem or a .litematic".into(),
-        Kind::Archive => "unpack it first".into(),
+        Kind::Archive => "unpack it first, or if it is a resource pack give it with --pack".into(),
         Kind::Picture => format!("it holds no voxels, but a catalog can use a PNG as a texture ({})", readable()),
         Kind::Atlas => "to use a baked atlas, give its catalog with --catalog".into(),
         Kind::Voxels | Kind::Other => String::new(),

@@ -35,6 +35,17 @@ pub(super) const NBT_BYTES: Limit = Limit { most: 1 << 29, what: "bytes once dec
 pub(super) const NBT_TAGS: Limit = Limit { most: 1 << 24, what: "NBT values" };
 pub(super) const NBT_ENTRIES: Limit = Limit { most: 1 << 20, what: "entries in one palette or NBT compound" };
 pub(super) const BLOCK_NAMES: Limit = Limit { most: 1 << 16, what: "block types" };
+pub(super) const SCHEM_SIDE: Limit = Limit { most: u16::MAX as u64, what: "cells along a side of a .schem" };
+/// What is written can be read again, with room for the palette.
+pub(super) const SCHEM_BYTES: Limit = Limit { most: NBT_BYTES.most / 8 * 7, what: "bytes for the cells of a .schem" };
+
+pub(super) const PACK_FILES: Limit = Limit { most: 1 << 20, what: "files in a pack" };
+pub(super) const PACK_OVERLAYS: Limit = Limit { most: 256, what: "overlays that apply" };
+pub(super) const PACK_JSON_BYTES: Limit = Limit { most: 1 << 24, what: "bytes in one JSON file once unpacked" };
+pub(super) const PACK_PNG_BYTES: Limit = Limit { most: 1 << 27, what: "bytes in one PNG file once unpacked" };
+pub(super) const PACK_ALL_JSON: Limit = Limit { most: 1 << 29, what: "bytes in a pack's JSON files once unpacked" };
+pub(super) const PACK_ALL_PNG: Limit = Limit { most: 1 << 33, what: "bytes in a pack's PNG files once unpacked" };
+pub(super) const PACK_TEXELS: Limit = Limit { most: 1 << 28, what: "pixels in the textures that are used" };
 
 impl Limit {
     pub fn check(self, amount: u64) -> Result<()> {

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use super::error::{ErrorKind, FormatError, Result};
 use super::format::{not_recognised, refuse_folder};
 use super::voxlap::{kv6, kvx, vxl};
-use super::{Animation, Format, limits, minecraft, vox, vxc};
+use super::{Animation, Format, ResourcePacks, limits, minecraft, vox, vxc};
 use crate::blocks::Palette;
 use crate::warnings::Warnings;
 use crate::world::{Grid, Scene};
@@ -21,6 +21,8 @@ type ProgressCallback = dyn Fn(f32) + Send + Sync;
 pub struct LoadOptions {
     pub(super) palette: Palette,
     pub(super) frame: u32,
+    block_states: bool,
+    pub(super) packs: ResourcePacks,
     progress: Option<Arc<ProgressCallback>>,
 }
 
@@ -40,9 +42,25 @@ impl LoadOptions {
         Self { frame, ..self }
     }
 
+    /// Whether each state of a Minecraft block, such as `minecraft:oak_stairs[facing=east]`, is a block of its own
+    /// with its shape. Otherwise there is one cube for each name.
+    pub fn block_states(self, block_states: bool) -> Self {
+        Self { block_states, ..self }
+    }
+
+    /// The packs that Minecraft's blocks take their models and textures from, in schematics and in saves. With any
+    /// pack, [states](Self::block_states) are kept.
+    pub fn resource_packs(self, packs: ResourcePacks) -> Self {
+        Self { packs, ..self }
+    }
+
     /// Calls `report` now and then, from any thread, with the share of the work done. It rises to 1.
     pub fn progress(self, report: impl Fn(f32) + Send + Sync + 'static) -> Self {
         Self { progress: Some(Arc::new(report)), ..self }
+    }
+
+    pub(super) fn keeps_states(&self) -> bool {
+        self.block_states || !self.packs.is_empty()
     }
 
     pub(super) fn start_progress(&self) -> Progress<'_> {
@@ -123,7 +141,7 @@ fn dispatch(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
     let (format, grid) = match bytes {
         _ if bytes.starts_with(vox::MAGIC) => return vox::read(bytes, options),
         // The rest of the signature is there to show a transfer as text, which the reader reports.
-        _ if bytes.starts_with(&vxc::MAGIC[..4]) => return vxc::read_scene(bytes, options),
+        _ if bytes.starts_with(&vxc::MAGIC[..4]) => return read_save(bytes, options),
         _ if bytes.starts_with(kv6::MAGIC) => (Format::Kv6, kv6::read(bytes, &mut warnings)?),
         _ if kvx::is_kvx(bytes) => (Format::Kvx, kvx::read(bytes, &mut warnings)?),
         _ if minecraft::is_nbt(bytes) => return minecraft::read(bytes, options),
@@ -133,6 +151,15 @@ fn dispatch(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
         _ => return Err(not_recognised(bytes)),
     };
     Ok(Loaded::still(format, grid, options.palette.clone(), warnings))
+}
+
+/// A save holds no textures, so its Minecraft blocks get theirs again.
+fn read_save(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
+    let mut loaded = vxc::read_scene(bytes, options)?;
+    if options.keeps_states() {
+        loaded.warnings.extend(options.packs.apply(&mut loaded.scene));
+    }
+    Ok(loaded)
 }
 
 pub(super) fn check_frame(frame: u32, frame_count: u32) -> Result<()> {

@@ -27,7 +27,7 @@ pub use error::{ErrorKind, FormatError};
 pub use format::{EXTENSIONS, Format};
 pub use load::{LoadOptions, Loaded};
 pub(crate) use load::{load_stored, read_stored};
-pub use minecraft::{PackCatalog, catalog_from_pack};
+pub use minecraft::{PackCatalog, ResourcePacks, catalog_from_pack};
 pub use save::{save, save_as};
 pub use vox::Animation;
 

@@ -51,10 +51,11 @@ pub struct Opened {
 
 /// Opens the file at `path`. An endless world streams with `settings`. Errors name the file.
 ///
-/// [`formats::load`] differs only for an endless world, of which it gives a fixed part.
+/// [`formats::load`] differs in two ways: it gives a fixed part of an endless world, and it keeps Minecraft's
+/// [block states](LoadOptions::block_states) only if asked.
 pub fn file(path: impl AsRef<Path>, options: &LoadOptions, settings: Settings) -> Result<Opened, FormatError> {
-    let path = path.as_ref();
-    let Loaded { scene, warnings, left_out, animation, generator, endless, .. } = formats::load_stored(path, options)?;
+    let (path, options) = (path.as_ref(), options.clone().block_states(true));
+    let Loaded { scene, warnings, left_out, animation, generator, endless, .. } = formats::load_stored(path, &options)?;
     if endless.is_none() {
         return Ok(Opened { scene, warnings, left_out, animation, generator, endless: None });
     }

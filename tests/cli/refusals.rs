@@ -23,7 +23,7 @@ fn a_folder_an_archive_or_a_picture_is_told_what_it_is_and_what_to_do() {
     fs::File::options().write(true).open(folder.path("big.7z")).unwrap().set_len(33 << 20).unwrap();
     for (name, what, as_file, as_catalog) in [
         ("plain", "a folder", "name a file in it", "name a .ron catalog in it"),
-        ("pack", "the folder of a resource pack", "`voxcast catalog`", "make a .ron catalog"),
+        ("pack", "the folder of a resource pack", "give it with --pack", "make a .ron catalog"),
         ("world", "the folder of a Minecraft world", "save a part", "a catalog is a .ron file"),
         ("pack.zip", "a zip archive", "unpack it", "unpack it"),
         ("big.7z", "a 7-Zip archive", "unpack it", "unpack it"),

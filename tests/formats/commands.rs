@@ -8,6 +8,7 @@ use voxcast::Palette;
 use voxcast::formats::{self, LoadOptions, vxc};
 
 use crate::build::vox::{Pairs, file, group, shape, transform};
+use crate::resource_packs::{Files, cube};
 use crate::vox::{dot, red_ramp};
 use crate::{colors, minecraft, read};
 
@@ -74,6 +75,46 @@ fn convert_layers_its_catalogs_in_order() {
     }
     assert_eq!(voxcast(folder.path(), "convert in.schem out.vox --catalog a.ron --catalog b.ron").0, 0);
     assert_eq!(only_color(&folder.path().join("out.vox")), [2, 0, 0]);
+}
+
+#[test]
+fn packs_are_layered_in_order_under_catalogs() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("in.schem"), minecraft::row(&["stone"])).unwrap();
+    fs::write(folder.path().join("a.ron"), "(blocks: [(id: \"minecraft:stone\", color: (1, 2, 3))])").unwrap();
+    let (mut lower, mut upper) = (Files::default(), Files::default());
+    lower.block("stone", cube("rock"));
+    lower.texture("rock", "R", 16);
+    upper.texture("rock", "G", 16);
+    lower.to_zip(&folder.path().join("game.jar"));
+    upper.to_folder(&folder.path().join("mine"));
+    for (options, color) in [
+        ("--pack game.jar --pack mine", [0, 200, 0]),
+        ("--pack mine --pack game.jar", [200, 0, 0]),
+        ("--catalog a.ron --pack game.jar", [1, 2, 3]),
+    ] {
+        assert_eq!(voxcast(folder.path(), &format!("convert in.schem out.vox {options}")).0, 0);
+        assert_eq!(only_color(&folder.path().join("out.vox")), color);
+    }
+    let (code, messages) = voxcast(folder.path(), "info in.schem --pack a.ron");
+    assert!(code == 1 && messages.starts_with("error: a.ron: this is no zip archive"), "{messages}");
+}
+
+#[test]
+fn convert_takes_states_through_a_save_and_info_counts_their_blocks() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = minecraft::row(&["oak_log[axis=x]", "oak_log[axis=z]", "oak_slab[type=top,waterlogged=true]"]);
+    fs::write(folder.path().join("in.schem"), &file).unwrap();
+    for arguments in ["convert in.schem a.vxc", "convert a.vxc out --format SCHEM"] {
+        assert_eq!(voxcast(folder.path(), arguments), (0, String::new()));
+    }
+    let states = |bytes: &[u8]| minecraft::ids(&crate::states::with_states(bytes).scene);
+    assert_eq!(states(&fs::read(folder.path().join("out")).unwrap()), states(&file));
+
+    let info =
+        Command::new(env!("CARGO_BIN_EXE_voxcast")).args(["info", "--json"]).arg(folder.path().join("a.vxc")).output();
+    let info: serde_json::Value = serde_json::from_slice(&info.unwrap().stdout).unwrap();
+    assert_eq!(info["blocks"], serde_json::json!({"minecraft:oak_log": 2, "minecraft:oak_slab": 1}));
 }
 
 #[test]

@@ -80,3 +80,39 @@ fn a_real_pack_textures_nearly_all_of_a_real_house() {
     let textured = blocks.filter(|block| block.unwrap().texture.is_some()).count();
     assert!(textured > 3201 * 9 / 10, "{textured} of 3201 blocks");
 }
+
+#[test]
+#[ignore = "needs VOXCAST_CORPUS"]
+fn real_builds_keep_every_state_through_a_save_and_a_schem() {
+    let options = LoadOptions::new().block_states(true);
+    for path in ["schem/prismarine/smallhouse1.schem", "litematic/nucleation/brewer.litematic"] {
+        let first = formats::load(corpus().join(path), &options).unwrap().scene;
+        let folder = tempfile::tempdir().unwrap();
+        let written = folder.path().join("back.schem");
+        assert_eq!(formats::save(&written, &crate::states::through_vxc(&first).scene).unwrap(), [""; 0]);
+        let back = formats::load(written, &options).unwrap().scene;
+        assert!(crate::minecraft::ids(&back).values().eq(crate::minecraft::ids(&first).values()), "{path}");
+    }
+}
+
+#[cfg(feature = "archives")]
+#[test]
+#[ignore = "needs VOXCAST_CORPUS"]
+fn real_packs_load_with_no_fault_and_change_a_real_house() {
+    let house = corpus().join("schem/prismarine/smallhouse1.schem");
+    let elements = |scene: &voxcast::Scene| {
+        scene.palette().blocks().filter_map(|(_, block)| Some(block.shape.as_ref()?.elements().len())).sum::<usize>()
+    };
+    let own = formats::load(&house, &LoadOptions::new().block_states(true)).unwrap().scene;
+    for name in ["3d-default.zip", "bluemap-extensions.zip"] {
+        let packs = formats::ResourcePacks::open(&[corpus().join("minecraft/packs").join(name)]).unwrap();
+        assert_eq!(packs.warnings(), [""; 0]);
+        let loaded = formats::load(&house, &LoadOptions::new().resource_packs(packs)).unwrap();
+        assert!(
+            matches!(&loaded.warnings[..], [summary] if summary.starts_with("the packs lack")),
+            "{:?}",
+            loaded.warnings
+        );
+        assert_ne!(elements(&loaded.scene), elements(&own), "{name}");
+    }
+}

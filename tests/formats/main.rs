@@ -9,6 +9,8 @@ mod hostile;
 mod losses;
 mod minecraft;
 mod pack;
+mod resource_packs;
+mod states;
 mod vox;
 mod voxlap;
 mod writing;

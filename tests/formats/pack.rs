@@ -61,3 +61,24 @@ fn a_folder_without_textures_is_refused_and_nothing_is_written() {
     assert!(error.to_string().starts_with(&format!("{}: there are no PNG", folder.path().display())), "{error}");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
+
+#[test]
+fn a_pane_shows_its_glass_and_a_furnace_its_front_wherever_it_faces() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, red) in [("glass", 1), ("glass_pane_top", 2), ("furnace_side", 3), ("furnace_front", 4)] {
+        write_png(&folder.path().join(format!("{name}.png")), [red, 0, 0], false);
+    }
+    let catalog = folder.path().join("blocks.ron");
+    formats::catalog_from_pack(folder.path(), &catalog).unwrap();
+    let options = LoadOptions::new().palette(Palette::from_catalogs(&[catalog]).unwrap().0).block_states(true);
+    let file = minecraft::row(&["glass_pane[east=true]", "furnace", "furnace[facing=east,lit=false]"]);
+    let scene = formats::read(&file, &options).unwrap().scene;
+    let reds = |x: i32| {
+        let block = crate::states::block_at(&scene, x);
+        let on_shape = |side: Face| block.shape.as_ref()?.elements()[0].faces[side as usize]?.tile;
+        let tiles =
+            [Face::NegZ, Face::PosX].map(|side| on_shape(side).unwrap_or(block.texture.unwrap().tiles[side as usize]));
+        tiles.map(|tile| scene.palette().atlas().unwrap().tile_bytes(tile, 0).unwrap()[0])
+    };
+    assert_eq!([0, 1, 2].map(reds), [[1, 1], [4, 3], [3, 4]]);
+}

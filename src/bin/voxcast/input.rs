@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use voxcast::Palette;
 use voxcast::bench::ViewsError;
-use voxcast::formats::{self, LoadOptions, Loaded};
+use voxcast::formats::{self, LoadOptions, Loaded, ResourcePacks};
 
 use crate::terminal;
 
@@ -15,6 +15,9 @@ pub struct CatalogArgs {
     /// A block catalog to layer over the built-in one; repeat it for more
     #[arg(long = "catalog", value_name = "BLOCKS.ron")]
     pub catalogs: Vec<PathBuf>,
+    /// A Minecraft resource pack: a folder, a zip file or the game's jar. Repeat it; later ones lie over earlier ones
+    #[arg(long = "pack", value_name = "PACK")]
+    pub packs: Vec<PathBuf>,
 }
 
 impl CatalogArgs {
@@ -22,6 +25,13 @@ impl CatalogArgs {
         let (palette, warnings) = Palette::from_catalogs(&self.catalogs)?;
         warnings.iter().for_each(terminal::warn);
         Ok(palette)
+    }
+
+    /// Options that keep block states and use the packs. They still need the [`palette`](Self::palette).
+    pub fn load_options(&self) -> anyhow::Result<LoadOptions> {
+        let packs = ResourcePacks::open(&self.packs)?;
+        packs.warnings().iter().for_each(terminal::warn);
+        Ok(LoadOptions::new().block_states(true).resource_packs(packs))
     }
 }
 

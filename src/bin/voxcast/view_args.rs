@@ -38,6 +38,7 @@ impl ViewArgs {
         let mut words =
             vec!["render".into(), option("--output=", output.as_ref()), option("--traversal=", traversal.as_ref())];
         words.extend(self.catalogs.catalogs.iter().map(|path| option("--catalog=", path.as_ref())));
+        words.extend(self.catalogs.packs.iter().map(|path| option("--pack=", path.as_ref())));
         words.extend(self.adapter.iter().map(|name| option("--adapter=", name.as_ref())));
         words.extend(self.file.iter().flat_map(|path| ["--".into(), path.into()]));
         render::run(render::Args::try_parse_from(words)?)?;

@@ -7,7 +7,7 @@ mod encode;
 mod ktx2_reader;
 #[cfg(feature = "bake")]
 mod ktx2_writer;
-pub(super) mod mips;
+pub(crate) mod mips;
 
 use glam::Vec3;
 use rayon::prelude::*;

@@ -82,6 +82,25 @@ static TABLE: LazyLock<FxHashMap<&str, Look>> = LazyLock::new(|| {
     table
 });
 
+pub(super) const DYES: [&str; 16] = [
+    "white",
+    "light_gray",
+    "gray",
+    "black",
+    "brown",
+    "red",
+    "orange",
+    "yellow",
+    "lime",
+    "green",
+    "cyan",
+    "light_blue",
+    "blue",
+    "purple",
+    "magenta",
+    "pink",
+];
+
 /// The ends of the names of small things, whatever they are made of.
 const SMALL_SHAPES: &[&str] = &["_button", "_pressure_plate", "_sign", "_banner", "_candle", "_fan"];
 
@@ -101,6 +120,30 @@ pub(super) fn masonry() -> impl Iterator<Item = &'static str> {
     TABLE.iter().filter(|(_, look)| look.kind == Kind::Masonry).map(|(&name, _)| name)
 }
 
+/// The main colour and the accent of a block whose pattern has two.
+pub(super) fn two_colors(name: &str) -> Option<[[u8; 3]; 2]> {
+    let own = of(name)?;
+    let heartwood = || {
+        let (species, _) = name.trim_start_matches("stripped_").rsplit_once('_')?;
+        listed(&format!("{species}_planks"))
+    };
+    let accent =
+        listed(&format!("{name}/accent")).or_else(|| listed(&format!("any_{}/accent", name.rsplit('_').next()?)));
+    let pair = rock_and_vein(name).or_else(|| Some([own, accent.or_else(heartwood)?]))?;
+    Some(pair.map(|look| look.color))
+}
+
+fn rock_and_vein(name: &str) -> Option<[Look; 2]> {
+    let mineral = name.strip_suffix("_ore")?;
+    let (rock, mineral) = match mineral.split_once('_') {
+        Some(("deepslate", mineral)) => ("deepslate", mineral),
+        Some(("nether", mineral)) => ("netherrack", mineral),
+        _ => ("stone", mineral),
+    };
+    let vein = listed(&format!("raw_{mineral}_block")).or(listed(&format!("{mineral}_block")));
+    Some([listed(rock)?, vein.or(listed(rock))?])
+}
+
 fn of_family(name: &str) -> Option<Look> {
     let sibling = |end: &str, other: &str| listed(&format!("{}{other}", name.strip_suffix(end)?));
     let dyed = |end: &str| sibling(end, "_wool");
@@ -108,16 +151,7 @@ fn of_family(name: &str) -> Option<Look> {
         let species = name.strip_prefix("stripped_")?.rsplit_once('_')?.0;
         listed(&format!("{species}_planks"))
     };
-    let ore = || {
-        let mineral = name.strip_suffix("_ore")?;
-        let (rock, mineral) = match mineral.split_once('_') {
-            Some(("deepslate", mineral)) => ("deepslate", mineral),
-            Some(("nether", mineral)) => ("netherrack", mineral),
-            _ => ("stone", mineral),
-        };
-        let vein = listed(&format!("raw_{mineral}_block")).or(listed(&format!("{mineral}_block")));
-        Some(listed(rock)?.toward(vein.or(listed(rock))?, 30))
-    };
+    let ore = || rock_and_vein(name).map(|[rock, vein]| rock.toward(vein, 30));
     let coral = || {
         let (species, form) = name.split_once("_coral")?;
         let look = listed(&format!("{}_coral_block", species.split('_').next()?))?;

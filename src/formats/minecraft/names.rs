@@ -1,4 +1,10 @@
-//! What a block's name says about what it is made of.
+//! What a block's name says about what it is made of, and about the names of its textures.
+
+use super::states::{State, other_names};
+use crate::blocks::Face;
+
+/// Ends the label of a block state. It tells one from a namesake in the viewer, and from a plain cube in a save.
+const STATE_MARK: &str = " (Minecraft)";
 
 /// Words that vary a block without changing its look much.
 const PREFIXES: &[&str] = &[
@@ -50,6 +56,9 @@ const SHAPES: &[&str] = &[
     "_bulb",
     "_shelf",
     "_chest",
+    "_golem_statue",
+    "_bars",
+    "_chain",
     "_plant",
     "_crop",
     "_bush",
@@ -73,6 +82,8 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("dried_kelp_block", "dried_kelp"),
     ("dirt_path", "grass_path"),
     ("short_grass", "grass"),
+    ("golden_dandelion", "dandelion"),
+    ("_lightning_rod", "_copper"),
     ("redstone_wire", "redstone_dust_dot"),
     ("sticky_piston", "piston"),
     ("moving_piston", "piston"),
@@ -113,4 +124,41 @@ pub(super) fn label(name: &str) -> String {
         initial.make_ascii_uppercase();
     }
     label
+}
+
+pub(super) fn state_label(name: &str) -> String {
+    label(name) + STATE_MARK
+}
+
+pub(super) fn is_state_label(label: &str) -> bool {
+    label.ends_with(STATE_MARK)
+}
+
+/// The files, best first, that a pack may have for one side of `block`. `state` says whether it is lit, ripe and so on.
+pub(super) fn textures(block: &str, state: &State, side: Face) -> Vec<String> {
+    let plain = block.trim_start_matches("waxed_").trim_start_matches("infested_");
+    let synonym = SYNONYMS.iter().find_map(|(from, to)| renamed(plain, from, to));
+    let is_all_bark = plain.ends_with("_wood") || plain.ends_with("_hyphae");
+    let sides: &[&str] = match (side, state.get("half")) {
+        (_, "upper") => &["_top"],
+        (_, "lower") => &["_bottom"],
+        _ if is_all_bark => &[],
+        (Face::PosY, _) => &["_top"],
+        (Face::NegY, _) => &["_bottom", "_top"],
+        (Face::NegZ, _) => &["_front"],
+        (Face::PosZ, _) => &["_back"],
+        _ => &[],
+    };
+    let age = state.number("age").min(7);
+    let stage = if matches!(plain, "carrots" | "potatoes") { [0, 0, 1, 1, 2, 2, 2, 3][usize::from(age)] } else { age };
+    let stages = (0..=stage).rev().filter(|_| !state.get("age").is_empty()).map(|stage| format!("_stage{stage}"));
+    let ends: Vec<_> =
+        sides.iter().chain(&["_side", "", "_still", "_0"]).map(|&end| end.to_owned()).chain(stages).collect();
+    let lights: &[&str] = if state.is("lit") || state.is("powered") { &["_on", "_lit", ""] } else { &[""] };
+
+    let mut files = Vec::new();
+    for name in [plain].into_iter().chain(other_names(plain).map(|name| name as &str)).chain(synonym.as_deref()) {
+        files.extend(ends.iter().flat_map(|end| lights.iter().map(move |light| format!("{name}{end}{light}"))));
+    }
+    files
 }

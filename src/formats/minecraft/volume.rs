@@ -3,6 +3,7 @@
 use glam::{I64Vec3, IVec3};
 use rayon::prelude::*;
 
+use super::states::State;
 use crate::formats::error::{Result, damaged};
 use crate::formats::limits::{self, Budget};
 use crate::formats::load::Progress;
@@ -12,9 +13,18 @@ use crate::world::{CellBox, Chunk, Grid, Voxel};
 pub(super) struct Volume<'a> {
     pub corner: I64Vec3,
     pub size: I64Vec3,
-    /// The voxel for each index. A palette may have gaps.
-    pub palette: Vec<Option<Voxel>>,
+    /// For each index, the place of its state in the file's list. A palette may have gaps.
+    pub palette: Vec<Option<usize>>,
     pub indices: Indices<'a>,
+}
+
+/// What a file holds, before its states become voxels.
+#[derive(Default)]
+pub(super) struct Contents<'a> {
+    pub data_version: Option<i32>,
+    /// The entries of all its palettes.
+    pub states: Vec<State>,
+    pub volumes: Vec<Volume<'a>>,
 }
 
 pub(super) enum Indices<'a> {
@@ -47,12 +57,13 @@ fn packed_index(words: &[[u8; 8]], bits: usize, cell: usize) -> usize {
 struct Checked<'a> {
     volume: Volume<'a>,
     cells: CellBox,
+    palette: Vec<Option<Voxel>>,
     /// For varints, which cannot be indexed: the byte at which each row enters each chunk.
     starts: Vec<u32>,
 }
 
 impl<'a> Checked<'a> {
-    fn new(volume: Volume<'a>, cells: CellBox) -> Result<Self> {
+    fn new(volume: Volume<'a>, cells: CellBox, voxels: &[Voxel]) -> Result<Self> {
         let due = cells.volume();
         let mismatch = |found: u64| damaged(format_args!("a box of {} cells has data for {found}", volume.size));
         let mut starts = Vec::new();
@@ -79,7 +90,8 @@ impl<'a> Checked<'a> {
                 }
             }
         }
-        Ok(Self { volume, cells, starts })
+        let palette = volume.palette.iter().map(|state| state.map(|state| voxels[state])).collect();
+        Ok(Self { volume, cells, palette, starts })
     }
 
     /// Draws the part of the volume that lies in one chunk over `voxels`. Air leaves what is there.
@@ -105,7 +117,7 @@ impl<'a> Checked<'a> {
 
     fn paint_row(&self, cells: &mut [Voxel], indices: impl Iterator<Item = usize>) -> Result<()> {
         for (cell, index) in cells.iter_mut().zip(indices) {
-            match self.volume.palette.get(index) {
+            match self.palette.get(index) {
                 Some(&Some(Voxel::EMPTY)) => {}
                 Some(&Some(voxel)) => *cell = voxel,
                 _ => return Err(damaged(format_args!("a cell holds block {index}, which is not in the palette"))),
@@ -115,8 +127,8 @@ impl<'a> Checked<'a> {
     }
 }
 
-/// Where volumes overlap, the later one's blocks win.
-pub(super) fn to_grid(volumes: Vec<Volume>, progress: &Progress) -> Result<Grid> {
+/// Where volumes overlap, the later one's blocks win. `voxels` has one for each state in the file's list.
+pub(super) fn to_grid(volumes: Vec<Volume>, voxels: &[Voxel], progress: &Progress) -> Result<Grid> {
     let (chunk_budget, memory) = (Budget::new(limits::CHUNKS), Budget::new(limits::VOXEL_BYTES));
     let mut checked = Vec::new();
     for volume in volumes.into_iter().filter(|volume| volume.size.min_element() > 0) {
@@ -124,7 +136,7 @@ pub(super) fn to_grid(volumes: Vec<Volume>, progress: &Progress) -> Result<Grid>
         limits::COORDINATE.check(low.abs().max(high.abs()).max_element() as u64)?;
         let cells = CellBox::new(low.as_ivec3(), high.as_ivec3());
         chunk_budget.spend(cells.cells_to_chunks().volume())?;
-        checked.push(Checked::new(volume, cells)?);
+        checked.push(Checked::new(volume, cells, voxels)?);
     }
 
     let mut parts: Vec<(IVec3, &Checked)> = checked

@@ -5,6 +5,9 @@
 pub mod nbt;
 pub mod vox;
 pub mod voxlap;
+// Only the tests of archives and the fuzzer use it.
+#[allow(dead_code)]
+pub mod zip;
 
 use std::io::Write;
 

@@ -12,7 +12,7 @@ pub fn int(value: i32) -> Tag {
     Tag(3, value.to_be_bytes().into())
 }
 
-fn string(text: &str) -> Tag {
+pub fn string(text: &str) -> Tag {
     Tag(8, [&(text.len() as u16).to_be_bytes(), text.as_bytes()].concat())
 }
 
@@ -47,23 +47,42 @@ pub fn schem(version: i32, size: [u16; 3], states: &[&str], indices: &[u32]) -> 
     document("", &[("Schematic", compound(&entries))])
 }
 
-pub fn region(position: [i32; 3], size: [i32; 3], names: &[&str], indices: &[u32]) -> Tag {
-    let bits = (2..).find(|bits| 1 << bits >= names.len()).unwrap();
+/// `{Name, Properties}` for text such as `oak_log[axis=x]`.
+pub fn state(text: &str) -> Tag {
+    let Some((name, pairs)) = text.trim_end_matches(']').split_once('[') else {
+        return compound(&[("Name", string(text))]);
+    };
+    let pairs = pairs.split(',').filter_map(|pair| pair.split_once('=')).map(|(key, value)| (key, string(value)));
+    compound(&[("Name", string(name)), ("Properties", compound(&Vec::from_iter(pairs)))])
+}
+
+pub fn region(position: [i32; 3], size: [i32; 3], states: &[&str], indices: &[u32]) -> Tag {
+    region_of(position, size, &Vec::from_iter(states.iter().map(|text| state(text))), indices)
+}
+
+fn region_of(position: [i32; 3], size: [i32; 3], palette: &[Tag], indices: &[u32]) -> Tag {
+    let bits = (2..).find(|bits| 1 << bits >= palette.len()).unwrap();
     let mut longs = vec![0_u64; (indices.len() * bits).div_ceil(64)];
     for bit in 0..indices.len() * bits {
         longs[bit / 64] |= u64::from(indices[bit / bits] >> (bit % bits) & 1) << (bit % 64);
     }
     let packed: Vec<u8> = longs.iter().flat_map(|long| long.to_be_bytes()).collect();
-    let states: Vec<u8> = names.iter().flat_map(|name| compound(&[("Name", string(name))]).1).collect();
+    let states: Vec<u8> = palette.iter().flat_map(|entry| entry.1.clone()).collect();
     let vector = |[x, y, z]: [i32; 3]| compound(&[("x", int(x)), ("y", int(y)), ("z", int(z))]);
     compound(&[
         ("Position", vector(position)),
         ("Size", vector(size)),
-        ("BlockStatePalette", Tag(9, [vec![10], counted(names.len(), &states)].concat())),
+        ("BlockStatePalette", Tag(9, [vec![palette[0].0], counted(palette.len(), &states)].concat())),
         ("BlockStates", Tag(12, counted(longs.len(), &packed))),
     ])
 }
 
 pub fn litematic(regions: &[(&str, Tag)]) -> Vec<u8> {
     document("", &[("Version", int(6)), ("Regions", compound(regions))])
+}
+
+/// One block of each entry of a palette, along x.
+pub fn litematic_row(data_version: i32, palette: &[Tag]) -> Vec<u8> {
+    let row = region_of([0; 3], [palette.len() as i32, 1, 1], palette, &Vec::from_iter(0..palette.len() as u32));
+    document("", &[("MinecraftDataVersion", int(data_version)), ("Regions", compound(&[("row", row)]))])
 }

@@ -7,7 +7,7 @@ use voxcast::formats;
 
 use crate::{paths, terminal};
 
-/// Make a block catalog from a Minecraft resource pack, to show schematics textured
+/// Make a block catalog from a Minecraft resource pack, to edit or bake. To show schematics, --pack is simpler
 #[derive(clap::Args)]
 pub struct Args {
     /// The unzipped pack, or its folder of block textures

@@ -3,18 +3,18 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use voxcast::formats::{self, Format, LoadOptions, vxc};
+use voxcast::formats::{self, Format, vxc};
 
 use crate::input::{self, CatalogArgs};
 use crate::{paths, terminal};
 
-/// Convert a voxel file to .vox or .vxc
+/// Convert a voxel file to .vox, .vxc or .schem
 #[derive(clap::Args)]
 pub struct Args {
     /// A .vox, .vxc, .vxl, .kv6, .kvx, .schem or .litematic file
     #[arg(value_name = "IN")]
     input: PathBuf,
-    /// The file to write, in the format of its extension: .vox or .vxc. `-` is standard output
+    /// The file to write, in the format of its extension: .vox, .vxc or .schem. `-` is standard output
     #[arg(value_name = "OUT")]
     output: PathBuf,
     /// The format to write, whatever the name [default: that of the extension, or vxc for `-` and pipes]
@@ -28,13 +28,18 @@ pub struct Args {
 }
 
 fn format_parser() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(["vox", "vxc"])
-        .map(|name| if name.eq_ignore_ascii_case("vox") { Format::Vox } else { Format::Vxc })
+    PossibleValuesParser::new(["vox", "vxc", "schem"]).map(|name| match name.to_ascii_lowercase().as_str() {
+        "vox" => Format::Vox,
+        "schem" => Format::Schem,
+        _ => Format::Vxc,
+    })
 }
 
 pub fn run(Args { input, output, format, catalogs, frame }: Args) -> anyhow::Result<()> {
     let format = format.map_or_else(|| Format::for_output(&output), Ok)?;
     let palette = catalogs.palette()?;
+    // A .vox holds only cubes, and without states a torch or a flower is a faint one.
+    let options = catalogs.load_options()?.block_states(format != Format::Vox);
     // From one save to another, an endless world stays endless.
     if format == Format::Vxc
         && input.is_file()
@@ -46,7 +51,7 @@ pub fn run(Args { input, output, format, catalogs, frame }: Args) -> anyhow::Res
 
     // Any other conversion drops something: frames, the scene graph, or the ids of blocks.
     paths::check_distinct([input.as_path(), &output].into_iter())?;
-    let mut loaded = input::load(&input, &LoadOptions::new().palette(palette).frame(frame.unwrap_or(0)))?;
+    let mut loaded = input::load(&input, &options.palette(palette).frame(frame.unwrap_or(0)))?;
     if format == Format::Vxc {
         let mut world = vxc::World::new(loaded.scene);
         world.generator = loaded.generator;

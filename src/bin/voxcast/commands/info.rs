@@ -5,7 +5,6 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use voxcast::Scene;
-use voxcast::formats::LoadOptions;
 use voxcast::glam::I64Vec3;
 use voxcast::gpu::GridUpload;
 use voxcast::world::{GridStats, StorageMode};
@@ -43,13 +42,25 @@ struct Info {
     storage_modes: BTreeMap<String, f64>,
     /// The number of chunks with each count of distinct voxels.
     distinct_voxels_per_chunk: BTreeMap<usize, u64>,
+    /// The number of cells of each named block. The states of a block count together.
+    blocks: BTreeMap<String, u64>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let loaded = input::load(&args.file, &LoadOptions::default().palette(args.catalogs.palette()?))?;
+    let loaded = input::load(&args.file, &args.catalogs.load_options()?.palette(args.catalogs.palette()?))?;
     let frames = loaded.animation.as_ref().map_or(1, |animation| animation.frame_count());
     let info = Info::new(&loaded.scene, args.file.display().to_string(), frames);
     terminal::print(if args.json { serde_json::to_string_pretty(&info)? } else { info.to_text()? })
+}
+
+fn count_blocks(scene: &Scene) -> BTreeMap<String, u64> {
+    let mut by_name = BTreeMap::<&str, u64>::new();
+    for (voxel, count) in scene.grids().flat_map(|(_, grid)| grid.chunks()).flat_map(|(_, chunk)| chunk.counts()) {
+        if let Some(id) = voxel.as_block().and_then(|block| scene.palette().stable_id(block)) {
+            *by_name.entry(id.name()).or_default() += count as u64;
+        }
+    }
+    by_name.into_iter().map(|(name, count)| (name.to_owned(), count)).collect()
 }
 
 impl Info {
@@ -82,6 +93,7 @@ impl Info {
             gpu_bytes_per_voxel: per_voxel(gpu_bytes),
             storage_modes: stats.storage_modes.iter().map(share).collect(),
             distinct_voxels_per_chunk: stats.distinct_voxels,
+            blocks: count_blocks(scene),
         }
     }
 

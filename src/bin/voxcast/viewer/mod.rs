@@ -34,7 +34,7 @@ pub fn run(args: ViewArgs) -> anyhow::Result<()> {
         return args.write_picture_instead("the window needs a GPU driver, and --adapter is cpu");
     }
     let start = |waker: Waker| {
-        let session = Session::new(args.file.clone(), args.catalogs.catalogs.clone(), Folders::of_user(), waker);
+        let session = Session::new(args.file.clone(), args.catalogs.clone(), Folders::of_user(), waker);
         App::new(session, args.traversal)
     };
     let without_window = |reason: &dyn std::fmt::Display| match timings.clone() {

@@ -83,6 +83,8 @@ impl Swatches {
         let voxels = || groups.values().flat_map(|(_, samples)| samples);
         let named = voxels().filter_map(|sample| palette.stable_id(sample.voxel.as_block()?)).count();
         warnings.count(".vox has no block ids or textures; block types written as plain materials", named);
+        let shaped = voxels().filter_map(|sample| palette.block(sample.voxel.as_block()?)?.shape.as_ref()).count();
+        warnings.count(".vox has no shapes; block types written as whole cubes", shaped);
         let count_colors = |(_, samples): &(_, Vec<Sample>)| samples.chunk_by(|a, b| a.color == b.color).count();
         let (looks, finishes) = (groups.values().map(count_colors).sum::<usize>(), groups.len());
         if looks > SWATCHES && finishes > FINISHES {

@@ -67,6 +67,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         std::fs::metadata(file).with_context(|| format!("{}{hint}", file.display()))?;
     }
     let listed = args.views.as_deref().map(|path| input::read_cameras(path, BenchView::parse_list)).transpose()?;
+    let options = args.catalogs.load_options()?;
     let (palette, gpu) = (args.catalogs.palette()?, open(args.adapter.as_deref())?);
     View::new(&gpu.device, args.size)?;
     let mut report = Report::new(&gpu, args.size);
@@ -74,7 +75,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let bar = terminal::progress_bar("timing", sources.len() as u64);
     let mut names = BTreeSet::new();
     for source in sources {
-        let mut subject = source.load(&palette, listed.as_deref())?;
+        let mut subject = source.load(&palette, &options, listed.as_deref())?;
         names.insert(subject.name.clone());
         let mut measure = || -> anyhow::Result<()> {
             let mut headless = Headless::new(&gpu);

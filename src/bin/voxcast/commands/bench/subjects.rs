@@ -33,10 +33,15 @@ impl<'a> Source<'a> {
         }
     }
 
-    pub fn load(self, palette: &Palette, listed: Option<&[BenchView]>) -> anyhow::Result<Subject> {
+    pub fn load(
+        self,
+        palette: &Palette,
+        options: &LoadOptions,
+        listed: Option<&[BenchView]>,
+    ) -> anyhow::Result<Subject> {
         let (name, scene) = match self {
             Self::File(path) => {
-                (input::stem(path), input::load(path, &LoadOptions::default().palette(palette.clone()))?.scene)
+                (input::stem(path), input::load(path, &options.clone().palette(palette.clone()))?.scene)
             }
             Self::Terrain => ("terrain".into(), terrain::builtin_scene_with(palette.clone())),
             Self::Menger => ("menger".into(), menger_sponge().into()),

@@ -74,6 +74,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let job = Job {
         flight: args.camera.read_flight()?,
         palette: args.catalogs.palette()?,
+        options: args.catalogs.load_options()?,
         device: Device::open(args.adapter.as_deref())?,
         pictures,
         depths,
@@ -97,6 +98,7 @@ struct Job<'a> {
     args: &'a Args,
     flight: Option<Vec<Camera>>,
     palette: Palette,
+    options: LoadOptions,
     device: Device,
     pictures: Names,
     depths: Option<Names>,
@@ -110,7 +112,7 @@ impl Job<'_> {
         let (scene, uploaded) = match (file, camera.eye.zip(self.args.view_distance)) {
             (_, Some((eye, distance))) => endless::scene_round(file, palette, eye, distance, self.device.gpu())?,
             (Some(path), _) => {
-                let loaded = input::load(path, &LoadOptions::default().palette(palette).frame(self.args.frame))?;
+                let loaded = input::load(path, &self.options.clone().palette(palette).frame(self.args.frame))?;
                 animation = loaded.animation;
                 (loaded.scene, None)
             }

@@ -39,7 +39,8 @@ impl App {
         let (document, frame, size) = (&self.session.document, self.frame(), self.viewport.pixels);
         let mut words = Words(vec!["voxcast".into(), "render".into()]);
         words.0.extend(document.path.as_deref().map(path_word));
-        self.session.catalogs.iter().for_each(|path| words.option("catalog", path_word(path)));
+        self.session.sources.catalogs.iter().for_each(|path| words.option("catalog", path_word(path)));
+        self.session.sources.packs.iter().for_each(|path| words.option("pack", path_word(path)));
         words.unless_default("frame", document.playback.as_ref().map_or(0, |playback| playback.frame), 0);
         words.option("size", format_args!("{}x{}", size.x, size.y));
 

@@ -13,7 +13,7 @@ use super::{icons, widgets};
 use crate::terminal;
 use crate::viewer::session::{Departure, Job, Prompt, Session};
 
-const WRITABLE: &[&str] = &["vxc", "vox"];
+const WRITABLE: &[&str] = &["vxc", "vox", "schem"];
 const ROW_HEIGHT: f32 = 24.0;
 
 pub struct Chooser {
@@ -41,9 +41,10 @@ impl Chooser {
             Prompt::FileToSave if session.document.playback.is_some() => {
                 (format!("{}.vxc", session.stem()), "The file will hold this frame of the animation alone.")
             }
-            Prompt::FileToSave => {
-                (format!("{}.vxc", session.stem()), "A .vxc file keeps everything. A .vox file holds 255 colours.")
-            }
+            Prompt::FileToSave => (
+                format!("{}.vxc", session.stem()),
+                "A .vxc file keeps everything, a .vox 255 colours, and a .schem Minecraft's blocks.",
+            ),
             _ => (String::new(), "You can also drop a file on the window."),
         };
         let (entries, system_dialog) = (Ok(Vec::new()), None);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use voxcast::formats::{Animation, LoadOptions, vxc};
+use voxcast::formats::{Animation, LoadOptions, ResourcePacks, vxc};
 use voxcast::glam::{DQuat, DVec3, IVec3};
 use voxcast::open::{self, Endless, Opened};
 use voxcast::stream::Settings;
@@ -65,11 +65,19 @@ impl Playback {
 
 impl Document {
     /// Opens a file, or with none the built-in world, and returns it with its warnings.
-    pub fn open(path: Option<PathBuf>, palette: Palette, progress: Progress) -> anyhow::Result<(Self, Vec<String>)> {
+    pub fn open(
+        path: Option<PathBuf>,
+        palette: Palette,
+        packs: ResourcePacks,
+        progress: Progress,
+    ) -> anyhow::Result<(Self, Vec<String>)> {
         let settings = Settings::new().view_distance(FIRST_VIEW_DISTANCE);
         let Opened { scene, warnings, left_out, animation, generator, endless, .. } = match &path {
             Some(path) => {
-                let options = LoadOptions::new().palette(palette).progress(move |share| progress.set(share));
+                let options = LoadOptions::new()
+                    .palette(palette)
+                    .resource_packs(packs)
+                    .progress(move |share| progress.set(share));
                 open::file(path, &options, settings)?
             }
             None => open::builtin(palette, settings),

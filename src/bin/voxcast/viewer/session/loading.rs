@@ -1,16 +1,18 @@
 //! Opening and reloading, in the background. A failure leaves the document as it was.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use voxcast::blocks::BlockPack;
+use voxcast::formats::{FormatError, ResourcePacks};
 use voxcast::gpu::GridUpload;
 use voxcast::{Palette, Scene};
 
 use super::history::Rebased;
 use super::job::Progress;
 use super::{Document, Job, Session, Stamps, Topic, file_name};
-use crate::input;
+use crate::input::{self, CatalogArgs};
+use crate::paths::{has_extension, is_same_file};
 use crate::terminal::grouped;
 
 /// Puts a scene on the device, or says why it does not fit.
@@ -22,9 +24,13 @@ pub(super) struct Loading {
 }
 
 enum Purpose {
-    Open { model_files: Stamps, catalog_files: Stamps },
+    Open {
+        model_files: Stamps,
+        catalog_files: Stamps,
+    },
     ReloadModel,
-    ReloadCatalogs,
+    /// From these sources, which become the session's if they load.
+    ReloadCatalogs(CatalogArgs),
 }
 
 pub(super) struct Arrival {
@@ -41,15 +47,26 @@ impl Arrival {
     fn of(
         file: Option<PathBuf>,
         palette: Palette,
+        packs: ResourcePacks,
         mut warnings: Vec<String>,
         progress: Progress,
     ) -> anyhow::Result<Self> {
         let name = input::name(file.as_deref());
-        let (document, oddities) = Document::open(file, palette, progress)?;
+        let (document, oddities) = Document::open(file, palette, packs, progress)?;
         warnings.extend(oddities.iter().map(|warning| format!("{name}: {warning}")));
         let upload = GridUpload::new(&document.scene).with_context(|| document.name())?;
         Ok(Self { content: Content::Document(Box::new((document, upload))), warnings })
     }
+}
+
+/// Whether a dropped file is meant as a resource pack. No voxel file is an archive or such a folder.
+pub(super) fn is_pack(path: &Path) -> bool {
+    has_extension(path, "zip") || has_extension(path, "jar") || path.join("assets").is_dir()
+}
+
+/// A pack that has broken since the viewer started does not keep a file from opening.
+fn packs_or_none(packs: Result<ResourcePacks, FormatError>, warnings: &mut Vec<String>) -> ResourcePacks {
+    packs.map_err(|error| warnings.push(error.to_string())).unwrap_or_default()
 }
 
 impl Session {
@@ -68,38 +85,55 @@ impl Session {
     pub(super) fn start_opening(&mut self, file: Option<PathBuf>) {
         let label = file.as_deref().map_or("Growing the world".into(), |path| format!("Opening {}", file_name(path)));
         let purpose = Purpose::Open { model_files: Stamps::of(file.clone()), catalog_files: self.stamp_catalogs() };
-        let catalogs = self.catalogs.clone();
+        let (sources, has_document) = (self.sources.clone(), self.has_document);
         // While a catalog is broken, its last good blocks serve.
         let last_good = self.has_document.then(|| self.document.scene.palette().clone());
         let job = Job::start(label, &self.waker, move |progress| {
-            let (palette, warnings) = Palette::from_catalogs(&catalogs)
+            let (palette, mut warnings) = Palette::from_catalogs(&sources.catalogs)
                 .or_else(|error| last_good.map(|palette| (palette, vec![error.to_string()])).ok_or(error))?;
-            Arrival::of(file, palette, warnings, progress)
+            let packs = ResourcePacks::open(&sources.packs);
+            let packs = if has_document { packs_or_none(packs, &mut warnings) } else { packs? };
+            warnings.extend_from_slice(packs.warnings());
+            Arrival::of(file, palette, packs, warnings, progress)
         });
         self.loading = Some(Loading { job, purpose });
     }
 
     fn stamp_catalogs(&self) -> Stamps {
-        Stamps::of(self.catalogs.iter().flat_map(BlockPack::files_to_watch))
+        let packs = self.sources.packs.iter().cloned();
+        Stamps::of(self.sources.catalogs.iter().flat_map(BlockPack::files_to_watch).chain(packs))
     }
 
     /// Both reloads start from the document's palette, so that the block ids in its edits stay right.
     pub fn reload_what_changed(&mut self) {
         if self.catalog_files.are_stale() {
-            self.reload_catalogs();
+            self.reload_catalogs(self.sources.clone());
         } else if self.model_files.are_stale() {
             self.reload_model();
         }
     }
 
-    fn reload_catalogs(&mut self) {
+    /// A pack that is dropped again moves to the top, and is read afresh.
+    pub(super) fn add_dropped_packs(&mut self) {
+        let mut sources = self.sources.clone();
+        for pack in std::mem::take(&mut self.dropped_packs) {
+            sources.packs.retain(|other| !is_same_file(other, &pack));
+            sources.packs.push(pack);
+        }
+        self.reload_catalogs(sources);
+    }
+
+    fn reload_catalogs(&mut self, sources: CatalogArgs) {
         self.catalog_files = self.stamp_catalogs();
-        let (mut palette, catalogs) = (self.document.scene.palette().clone(), self.catalogs.clone());
+        let (mut scene, purpose) = (self.document.scene.clone(), Purpose::ReloadCatalogs(sources.clone()));
         let job = Job::start("Reloading the blocks".into(), &self.waker, move |_| {
-            let warnings = palette.reload_catalogs(&catalogs)?;
-            Ok(Arrival { content: Content::Palette(Box::new(palette)), warnings })
+            let packs = ResourcePacks::open(&sources.packs)?;
+            let mut warnings = scene.palette_mut().reload_catalogs(&sources.catalogs)?;
+            warnings.extend_from_slice(packs.warnings());
+            warnings.extend(packs.apply(&mut scene));
+            Ok(Arrival { content: Content::Palette(Box::new(std::mem::take(scene.palette_mut()))), warnings })
         });
-        self.loading = Some(Loading { job, purpose: Purpose::ReloadCatalogs });
+        self.loading = Some(Loading { job, purpose });
     }
 
     pub(super) fn reload_model(&mut self) {
@@ -107,7 +141,12 @@ impl Session {
         self.model_files = Stamps::of(file.clone());
         self.may_overwrite = false;
         let label = format!("Reloading {}", self.document.name());
-        let job = Job::start(label, &self.waker, move |progress| Arrival::of(file, palette, Vec::new(), progress));
+        let paths = self.sources.packs.clone();
+        let job = Job::start(label, &self.waker, move |progress| {
+            let mut warnings = Vec::new();
+            let packs = packs_or_none(ResourcePacks::open(&paths), &mut warnings);
+            Arrival::of(file, palette, packs, warnings, progress)
+        });
         self.loading = Some(Loading { job, purpose: Purpose::ReloadModel });
     }
 
@@ -115,7 +154,7 @@ impl Session {
     pub(super) fn finish_loading(&mut self, admit: Admit) -> bool {
         let Some(arrival) = self.loading.as_ref().and_then(|loading| loading.job.poll()) else { return false };
         let Some(Loading { purpose, .. }) = self.loading.take() else { return false };
-        let topic = if matches!(purpose, Purpose::ReloadCatalogs) { Topic::Catalog } else { Topic::Model };
+        let topic = if matches!(purpose, Purpose::ReloadCatalogs(_)) { Topic::Catalog } else { Topic::Model };
         let result = arrival.and_then(|arrival| self.adopt(arrival, purpose, admit));
         let has_opened = matches!(result, Ok(true));
         match result {
@@ -138,6 +177,12 @@ impl Session {
             Content::Palette(palette) => {
                 *self.document.scene.palette_mut() = *palette;
                 self.notices.inform("Reloaded the blocks");
+                if let Purpose::ReloadCatalogs(sources) = purpose
+                    && sources.packs != self.sources.packs
+                {
+                    self.sources = sources;
+                    self.catalog_files = self.stamp_catalogs();
+                }
             }
             Content::Document(loaded) => {
                 let (document, upload) = *loaded;

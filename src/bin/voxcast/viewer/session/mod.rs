@@ -24,6 +24,7 @@ pub use self::recovery::{Folders, Recovery};
 use self::saving::{Saving, Waiting};
 use self::unsaved::Kept;
 use self::watch::{Stamps, Watch};
+use crate::input::CatalogArgs;
 
 /// How often a progress bar moves.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -50,7 +51,8 @@ pub struct Session {
     pub document: Document,
     pub notices: Notices,
     pub prompt: Option<Prompt>,
-    pub catalogs: Vec<PathBuf>,
+    /// The catalogs and the resource packs.
+    pub sources: CatalogArgs,
     pub waker: Waker,
     pub recovery: Recovery,
     /// What earlier viewers left unsaved, newest first.
@@ -69,17 +71,20 @@ pub struct Session {
     may_overwrite: bool,
     model_files: Stamps,
     catalog_files: Stamps,
+    /// Packs that wait for other work to end.
+    dropped_packs: Vec<PathBuf>,
     watch: Option<Watch>,
 }
 
 impl Session {
     /// Starts loading at once.
-    pub fn new(file: Option<PathBuf>, catalogs: Vec<PathBuf>, folders: Folders, waker: Waker) -> Self {
+    pub fn new(file: Option<PathBuf>, sources: CatalogArgs, folders: Folders, waker: Waker) -> Self {
         let mut session = Self {
             document: Document::default(),
             notices: Notices::default(),
             prompt: None,
-            catalogs,
+            sources,
+            dropped_packs: Vec::new(),
             recovery: Recovery::start(folders, &waker),
             offers: Vec::new(),
             waker,
@@ -117,8 +122,13 @@ impl Session {
         }
     }
 
-    /// Opens the first of some files that were dropped on the window together.
+    /// Lays on the resource packs among some files that were dropped on the window, and opens the first of the others.
     pub fn open_dropped(&mut self, files: &[PathBuf]) {
+        let (packs, files): (Vec<_>, Vec<_>) = files.iter().cloned().partition(|path| loading::is_pack(path));
+        if !packs.is_empty() {
+            self.dropped_packs.extend(packs);
+            (self.waker)();
+        }
         let Some(first) = files.first() else { return };
         if files.len() > 1 {
             let (count, name) = (files.len(), file_name(first));
@@ -151,6 +161,9 @@ impl Session {
         self.notices.empty_inbox();
         let has_opened = self.finish_loading(admit);
         self.continue_saving();
+        if self.activity().is_none() && self.has_document && !self.dropped_packs.is_empty() {
+            self.add_dropped_packs();
+        }
         if self.activity().is_none() && self.watch.as_mut().is_some_and(|watch| watch.take_due(now)) {
             self.reload_what_changed();
         }

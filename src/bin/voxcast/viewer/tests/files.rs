@@ -127,6 +127,30 @@ fn catalogs_and_their_textures_reload_under_unsaved_edits() {
 }
 
 #[test]
+fn a_dropped_pack_gives_minecraft_s_blocks_its_textures_and_a_bad_one_changes_nothing() {
+    let mut desk = Desk::with_slab();
+    let stone = desk.app.session.document.scene.palette_mut().reserve(&"minecraft:stone".parse().unwrap());
+    desk.set([4, 3, 4], Voxel::block(stone));
+    let textures = desk.path("pack/assets/minecraft/textures/block");
+    fs::create_dir_all(&textures).and(fs::write(desk.path("bad.ZIP"), "PK")).unwrap();
+    let mut encoder = png::Encoder::new(fs::File::create(textures.join("stone.png")).unwrap(), 4, 4);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.write_header().unwrap().write_image_data(&[0, 0, 255].repeat(16)).unwrap();
+    let color = |desk: &Desk| desk.app.session.document.scene.palette().block(stone).unwrap().material.color;
+
+    desk.app.session.open_dropped(&[desk.path("pack")]);
+    desk.wait_until(|desk| color(desk) == [0, 0, 255]);
+    desk.app.session.open_dropped(&[desk.path("bad.ZIP")]);
+    desk.wait_until(|desk| desk.error().is_some());
+    assert!(desk.error().unwrap().contains("bad.ZIP") && color(&desk) == [0, 0, 255] && desk.is_edited());
+    assert_eq!(desk.app.render_command().matches("--pack").count(), 1);
+
+    desk.app.session.write(desk.path("slab.schem"));
+    desk.finish_work();
+    assert_eq!(read_grid(&desk.path("slab.schem")).solid_count(), 20 * 3 * 20 + 1);
+}
+
+#[test]
 fn an_endless_world_is_saved_with_its_edits_and_reopens_endless() {
     let mut desk = Desk::open(TempDir::new().unwrap(), None, &[]);
     assert!(desk.app.rig.is_flying);

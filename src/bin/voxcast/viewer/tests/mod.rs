@@ -21,6 +21,7 @@ use voxcast::{CellBox, Grid, Scene, Voxel};
 
 use super::app::{App, Claims, Viewport};
 use super::session::{Folders, Level, Session, Streaming};
+use crate::input::CatalogArgs;
 
 const GREY: Voxel = Voxel::color([128; 3]);
 const CENTER: Pos2 = pos2(200.0, 150.0);
@@ -52,8 +53,8 @@ impl Desk {
     fn starting(folder: TempDir, file: Option<&str>, catalogs: &[&str]) -> Self {
         let path = |name: &str| folder.path().join(name);
         let folders = Folders { autosaves: path("autosaves"), rescues: path("") };
-        let session =
-            Session::new(file.map(path), catalogs.iter().copied().map(path).collect(), folders, Arc::new(|| {}));
+        let sources = CatalogArgs { catalogs: catalogs.iter().copied().map(path).collect(), packs: Vec::new() };
+        let session = Session::new(file.map(path), sources, folders, Arc::new(|| {}));
         let mut app = App::new(session, Traversal::Leap);
         app.set_viewport(Viewport {
             rect: Rect::from_center_size(CENTER, vec2(400.0, 300.0)),

@@ -9,6 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use super::blocks::stable_id;
 use super::looks::{self, Kind, Look};
 use super::names;
+use super::states::State;
 use crate::atomic_file::spare_name;
 use crate::blocks::Visibility;
 use crate::formats::error::{FormatError, Result, unsupported};
@@ -26,6 +27,8 @@ const TEXTURE_FOLDERS: &[&str] = &[
     "textures/block",
     "block",
 ];
+
+const CASED_AS_FURNACES: &[&str] = &["dispenser", "dropper"];
 
 const WOODEN_SHAPES: &[&str] = &[
     "slab",
@@ -110,13 +113,15 @@ struct Pack {
     textures: BTreeMap<String, Texture>,
 }
 
-/// The sides, the top and the bottom.
-type Faces<'a> = [&'a Texture; 3];
+/// The sides, the top, the bottom, and the front, which is to the north.
+type Faces<'a> = [&'a Texture; 4];
 
 impl Pack {
     fn open(folder: &Path, warnings: &mut Warnings) -> Result<Self> {
         if folder.is_file() {
-            return Err(unsupported("this is a file; unzip the resource pack and name its folder"));
+            return Err(unsupported(
+                "this is a file; unzip the resource pack and name its folder, or give it with --pack",
+            ));
         }
         let textures = textures::read_folder(folder, warnings)?;
         if textures.is_empty() {
@@ -127,14 +132,22 @@ impl Pack {
 
     /// The textures that are named after exactly this block.
     fn faces(&self, block: &str) -> Option<Faces<'_>> {
+        // A pane has a texture only for its edge. Its glass stands in.
+        if block.ends_with("_pane") {
+            return None;
+        }
         let first_of = |ends: &[&str]| ends.iter().find_map(|end| self.textures.get(&format!("{block}{end}")));
         let ripest = || (0..8).rev().find_map(|stage| self.textures.get(&format!("{block}_stage{stage}")));
-        let side = first_of(&["", "_side", "_still", "_outside", "_front", "_0", "_bottom", "_top"]).or_else(ripest)?;
-        let top = first_of(&["_top"]).unwrap_or(side);
+        let casing =
+            |end: &str| self.textures.get(&format!("furnace{end}")).filter(|_| CASED_AS_FURNACES.contains(&block));
+        let front = first_of(&["_front"]);
+        let side = first_of(&["", "_side", "_still", "_outside"]).or(front.and(casing("_side"))).or(front);
+        let side = side.or_else(|| first_of(&["_0", "_bottom", "_top"])).or_else(ripest)?;
+        let top = first_of(&["_top"]).or(casing("_top")).unwrap_or(side);
         let turf = matches!(block, "grass_block" | "grass_path" | "dirt_path" | "podzol" | "mycelium");
         let bottom = first_of(&["_bottom"]).or(self.textures.get("dirt").filter(|_| turf)).unwrap_or(top);
         // The game lays green over the grey top of grass alone, and a block has one tint: the whole cube takes it.
-        Some(if block == "grass_block" && top.is_grey { [top; 3] } else { [side, top, bottom] })
+        Some(if block == "grass_block" && top.is_grey { [top; 4] } else { [side, top, bottom, front.unwrap_or(side)] })
     }
 
     /// Every block that may have a texture: those that files are named after, and what is made of them.
@@ -227,12 +240,15 @@ fn entry(name: &str, faces: Faces, prefix: &str) -> Option<String> {
         (_, Coverage::Full) => Visibility::Opaque,
         _ => Visibility::Cutout,
     };
-    let [side, top, bottom] = faces.map(|texture| format!("{:?}", format!("{prefix}{}", texture.file_name)));
-    let paths = match side == top && top == bottom {
+    let [side, top, bottom, front] = faces.map(|texture| format!("{:?}", format!("{prefix}{}", texture.file_name)));
+    let mut paths = match side == top && top == bottom {
         true => format!("all: {side}"),
         false => format!("side: {side}, top: {top}, bottom: {bottom}"),
     };
-    let (id, label) = (stable_id(name)?, names::label(name));
+    if front != side {
+        write!(paths, ", north: {front}").ok()?;
+    }
+    let (id, label) = (stable_id(&State::parse(name)).ok()?, names::label(name));
     let mut fields = format!("id: \"{id}\", name: {label:?}, visibility: {visibility:?}, faces: ({paths})");
     if is_tinted(name) && faces[0].is_grey {
         // Brightened, so that the tinted texture averages to the block's own colour.

@@ -1,0 +1,55 @@
+//! Which states give off light, and how much.
+
+use crate::formats::minecraft::looks::{Kind, Look};
+use crate::formats::minecraft::states::State;
+
+const LAMP: f32 = 2.0;
+/// A flame is small, so it has to be bright to light a room.
+const FLAME: f32 = 10.0;
+const EMBER: f32 = 3.0;
+const GLIMMER: f32 = 1.0;
+
+/// A state's light, as [`Material::emission`](crate::blocks::Material::emission).
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Glow {
+    None,
+    Whole(f32),
+    /// Only from the bright texels, as the fire of a furnace.
+    Highlights(f32),
+}
+
+impl Glow {
+    pub fn of(state: &State, look: Look) -> Self {
+        let name = state.name.as_str();
+        match name {
+            _ if state.get("lit") == "false" => Self::None,
+            "redstone_lamp" | "fire" | "soul_fire" | "end_rod" => Self::Whole(LAMP),
+            "redstone_torch" | "redstone_wall_torch" | "campfire" | "soul_campfire" => Self::Highlights(EMBER),
+            "jack_o_lantern" | "lava_cauldron" => Self::Highlights(EMBER),
+            "nether_portal" | "magma_block" | "conduit" => Self::Whole(GLIMMER),
+            "glow_lichen" => Self::Whole(GLIMMER / 2.0),
+            "crying_obsidian" | "end_portal" | "end_gateway" => Self::Highlights(GLIMMER),
+            "respawn_anchor" if state.number("charges") > 0 => Self::Highlights(LAMP),
+            "sea_pickle" if state.is("waterlogged") => Self::Whole(GLIMMER),
+            "repeater" | "comparator" => Self::None,
+            _ if name.contains("candle") => Self::None,
+            _ if state.is("lit") || state.is("berries") => Self::Highlights(EMBER),
+            _ if look.kind == Kind::Lamp => Self::Whole(LAMP),
+            _ if look.kind == Kind::Flame => {
+                Self::Highlights(if name.ends_with("torch") { FLAME } else { 2.0 * EMBER })
+            }
+            _ => Self::None,
+        }
+    }
+}
+
+/// The emission of an element with one of the game's light levels, from 0 to 15.
+pub(super) fn of_level(level: u8) -> f32 {
+    LAMP * f32::from(level) / 15.0
+}
+
+/// Whether a texel of a lit block is a part of its flame: strongly coloured, or nearly white.
+pub(super) fn is_highlight([red, green, blue, alpha]: [u8; 4]) -> bool {
+    let (high, low) = (red.max(green).max(blue), red.min(green).min(blue));
+    alpha >= 128 && high >= 200 && (high - low >= 70 || low >= 225)
+}
