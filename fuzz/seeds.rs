@@ -10,7 +10,7 @@ use std::fs;
 use voxcast::formats::vxc;
 use voxcast::glam::IVec3;
 use voxcast::{Chunk, Grid, Material, Palette, Scene, Transform, Voxel};
-use voxcast_fuzz::seal;
+use voxcast_fuzz::{pack, seal};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let texture = include_bytes!("../assets/textures/planks.png");
@@ -23,6 +23,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("catalog", catalog.into()),
         ("catalog", include_bytes!("../assets/blocks.ron").into()),
         ("texture", texture.into()),
+        ("pack", pack::seed(texture)),
+        ("pack", build::zip::archive(&pack::files(&pack::seed(texture)), |_| None)),
     ]);
     let mut scene = Scene::with_palette(Palette::builtin());
     let stone = Voxel::named(scene.palette(), "core:stone").ok_or("stone is built in")?;

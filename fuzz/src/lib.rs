@@ -1,5 +1,6 @@
 //! What the targets share.
 
+pub mod pack;
 pub mod seal;
 
 use std::sync::Once;
@@ -16,7 +17,7 @@ pub fn use_one_thread() {
 pub fn read_as(signature: &[u8], bytes: &[u8]) {
     use_one_thread();
     let bytes = [signature, bytes.get(signature.len()..).unwrap_or_default()].concat();
-    match formats::read(&bytes, &LoadOptions::new()) {
+    match formats::read(&bytes, &LoadOptions::new().block_states(bytes.len() % 2 == 0)) {
         Err(error) => assert!(!error.to_string().is_empty()),
         Ok(loaded) => {
             loaded.scene.bounds();
