@@ -1,12 +1,13 @@
 //! A scripted flight through the endless world: the frame thread's time, the memory, and the picture at the end.
 //!
-//! Options, each followed by a number: `--distance`, `--far-distance`, `--view`, `--speed`, `--kib`, `--frame-ms`.
+//! Options, each followed by a number: `--distance`, `--far-distance`, `--view`, `--horizon`, `--speed`,
+//! `--kib`, `--frame-ms`.
 
 use std::error::Error;
 use std::f64::consts::TAU;
 use std::time::{Duration, Instant};
 
-use voxcast::glam::{DQuat, DVec2, DVec3};
+use voxcast::glam::{DQuat, DVec2, DVec3, UVec2};
 use voxcast::render::{Camera, CpuRenderer, Frame, Gpu, Headless, Mode};
 use voxcast::stream::{Settings, Status, Streamer};
 use voxcast::terrain::{self, BUILTIN_SEED, Terrain};
@@ -18,6 +19,12 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// The traversal's tolerance of 5 × 10⁻⁷ radians, in pixels of the checked views.
 const EDGE_PIXELS: f64 = 3e-4;
+
+/// What an update may add until the first view is loaded, as in the viewer.
+const LOADING_BYTES_AN_UPDATE: u64 = 2 << 20;
+
+/// The ground is checked in one frame of this many. It shares no factor with the frames between a window's moves.
+const CHECK_INTERVAL: usize = 7;
 
 struct Options {
     /// Cells flown from the origin, and from a million cells out.
@@ -31,11 +38,8 @@ struct Options {
 
 impl Options {
     fn parse() -> Result<Self> {
-        // The workers together get as much time in each frame as a single one would at 60 frames a second.
-        let workers = (std::thread::available_parallelism()?.get() - 1).max(1);
-        let frame = Duration::from_secs(1) / (60 * workers as u32);
-        let settings = Settings::new().view_distance(2048).threads(workers);
-        let mut options = Self { distances: [100_000.0, 6_000.0], speed: 0.75, frame, settings };
+        let (settings, frame) = (Settings::new().horizon(65_536), Duration::from_secs(1) / 60);
+        let mut options = Self { distances: [100_000.0, 6_000.0], speed: 4.0, frame, settings };
         let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
         while let Some(name) = arguments.next() {
             let value =
@@ -45,6 +49,7 @@ impl Options {
                 "--distance" => options.distances[0] = value,
                 "--far-distance" => options.distances[1] = value,
                 "--view" => options.settings = options.settings.view_distance(value as u32),
+                "--horizon" => options.settings = options.settings.horizon(value as u32),
                 "--speed" => options.speed = value.max(0.01),
                 "--kib" => options.settings = options.settings.bytes_per_update(value as u64 * 1024),
                 "--frame-ms" => options.frame = Duration::from_secs_f64(value / 1e3),
@@ -70,8 +75,19 @@ impl Flight {
         let settings = settings.device_limit(gpu.device.limits().max_storage_buffer_binding_size);
         let streamer = Streamer::new(Terrain::new(BUILTIN_SEED, scene.palette_mut()), settings);
         let mut flight = Self { scene, grid, streamer, headless: Headless::new(gpu), submitted: None };
-        flight.streamer.load(&mut flight.scene[grid], eye);
-        flight.headless.update(&flight.scene)?;
+        flight.streamer.set_settings(settings.bytes_per_update(LOADING_BYTES_AN_UPDATE));
+        let (started, mut whole_view) = (Instant::now(), None);
+        loop {
+            let (status, spent) = flight.frame(eye)?;
+            whole_view = whole_view.or((status.shown_distance >= status.horizon).then(|| started.elapsed()));
+            if status.is_settled {
+                break;
+            }
+            std::thread::sleep(Duration::from_secs_f64((1.0 / 60.0 - spent.iter().sum::<f64>() / 1e3).max(0.0)));
+        }
+        let [whole_view, all] = [whole_view.unwrap_or_default(), started.elapsed()].map(|time| time.as_secs_f64());
+        println!("\nThe view reached the horizon in {whole_view:.2} s, and all of it was loaded in {all:.1} s");
+        flight.streamer.set_settings(settings);
         Ok(flight)
     }
 
@@ -93,6 +109,25 @@ impl Flight {
         }
         gpu.check()?;
         Ok((status, [streaming, uploading, submitting]))
+    }
+
+    /// Of the rays from the air that would pass below all ground within the horizon: how many reach the sky, and how
+    /// many there are. They go through water.
+    fn rays_through_the_ground(&self, eye: DVec3, turn: f64, horizon: u32) -> Result<[usize; 2]> {
+        const FLOOR: f64 = -256.0;
+        let (eye, size) = (eye.with_y(3000.0), UVec2::new(128, 256));
+        let camera =
+            Camera::looking_at(eye, eye + DQuat::from_rotation_y(turn) * DVec3::new(1.0, -0.8, 0.0)).perspective(76.0);
+        let picture = self.headless.render(&Frame::new(camera).with_mode(Mode::ShadowDepth), size)?;
+        let (rays, mut counts) = (camera.rays(size), [0; 2]);
+        for (at, depth) in (0..).zip(&picture.depth) {
+            let distance = (FLOOR - eye.y) / rays.through_pixel(UVec2::new(at % size.x, at / size.x)).direction.y;
+            if (0.0..f64::from(horizon)).contains(&distance) {
+                counts[0] += usize::from(depth.is_infinite());
+                counts[1] += 1;
+            }
+        }
+        Ok(counts)
     }
 
     fn fresh_upload(&self) -> Result<Headless> {
@@ -153,14 +188,17 @@ fn print_percentiles(name: &str, times: impl Iterator<Item = f64>) {
 }
 
 fn fly(gpu: &Gpu, options: &Options, mut eye: DVec3, distance: f64) -> Result<()> {
-    let (frames, started) = ((distance / options.speed).ceil() as usize, Instant::now());
+    let frames = (distance / options.speed).ceil() as usize;
     let mut flight = Flight::start(gpu, options.settings, eye)?;
-    let view = flight.streamer.status().view_distance;
-    println!("\n{distance} cells from {eye} at {} a frame, with a view distance of {view}", options.speed);
-    println!("The first view loaded in {:.1} s\n", started.elapsed().as_secs_f64());
+    let Status { view_distance, horizon, .. } = flight.streamer.status();
+    println!(
+        "\n{distance} cells from {eye} at {} a frame, exact to {view_distance} and drawn to {horizon}\n",
+        options.speed
+    );
     println!("| Flown | Grid, MB | GPU in use, MB | GPU allocated, MB | Process, MB |\n|--:|--:|--:|--:|--:|");
 
     let (mut times, mut moves, mut least_loaded) = (Vec::with_capacity(frames), Vec::new(), 100);
+    let (mut fallen, mut aimed) = (0, 0);
     for frame in 0..=frames {
         if frame % frames.div_ceil(10) == 0 {
             let resident = flight.headless.resident();
@@ -179,6 +217,11 @@ fn fly(gpu: &Gpu, options: &Options, mut eye: DVec3, distance: f64) -> Result<()
         times.push(spent);
         moves.extend((flight.scene[flight.grid].window() != window).then(|| spent.iter().sum::<f64>()));
         least_loaded = least_loaded.min(status.percent_loaded);
+        if frame % CHECK_INTERVAL == 0 && horizon > view_distance {
+            let [through, all] = flight.rays_through_the_ground(eye, frame as f64, horizon)?;
+            fallen += through;
+            aimed += all;
+        }
         std::thread::sleep(options.frame.saturating_sub(began.elapsed()));
     }
     let (streamed_steps, fresh_steps) = (mean_steps(&flight.headless, eye)?, mean_steps(&flight.fresh_upload()?, eye)?);
@@ -192,9 +235,10 @@ fn fly(gpu: &Gpu, options: &Options, mut eye: DVec3, distance: f64) -> Result<()
     print_percentiles("All three, where the window moves", moves.into_iter());
     let (grazing, wrong) = flight.differing_pixels(eye)?;
     println!("\nAt least {least_loaded}% of the view was loaded.");
+    println!("Of {aimed} rays aimed at the ground, {fallen} reached the sky.");
     println!("In flight a ray takes {streamed_steps:.1} steps, and {fresh_steps:.1} after a fresh upload.");
     println!("Against a fresh upload, {grazing} pixels differ on an edge, and {wrong} elsewhere.");
-    if wrong == 0 { Ok(()) } else { Err("the streamed picture is wrong".into()) }
+    if wrong == 0 && fallen == 0 { Ok(()) } else { Err("the streamed picture is wrong".into()) }
 }
 
 fn main() -> Result<()> {

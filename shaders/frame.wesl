@@ -1,6 +1,7 @@
 // What a pass is told about its frame. `src/render/uniforms.rs` fills the structs.
 
 import package::trace::grid::Grid;
+import package::trace::level::{Level, MAX_LEVELS};
 
 const MAX_LIGHTS = 64u;
 const MAX_DISTURBANCES = 16u;
@@ -58,6 +59,8 @@ struct Frame {
     main_number: u32,
     // Where the sections of `tables` start, in blocks. The materials come first, and end at `objects_base`.
     objects_base: u32,
+    // One more than the highest number of an object. Placements from there on are the islands of split grids.
+    object_count: u32,
     tree_root: u32,
     tree_anchor: vec3i,
     emitter_count: u32,
@@ -108,6 +111,8 @@ struct Frame {
     fog_color: vec4f,
     fog_density: f32,
     fog_end: f32,
+    haze: f32,
+    haze_height: f32,
     ground_cell: i32,
     ground_offset: f32,
     background_color: vec3f,
@@ -116,6 +121,7 @@ struct Frame {
     tone_maps: u32,
     sun_casts_shadows: u32,
     @align(16) atlas: AtlasLayout,
+    @align(16) main_levels: array<Level, MAX_LEVELS>,
     @align(16) disturbances: array<Disturbance, MAX_DISTURBANCES>,
     @align(16) lights: array<Light, MAX_LIGHTS>,
 }

@@ -16,6 +16,7 @@ override CASTERS_ONLY = false;
 override DRIVER_LIMITS_LOOPS = false;
 // A scene pays only for what it holds.
 override HAS_WINDOW = false;
+override HAS_LEVELS = false;
 override HAS_OBJECTS = false;
 override HAS_BLOCKS = false;
 override HAS_TEXTURES = false;

@@ -74,7 +74,7 @@ fn follow_sight(pixel: vec2u) -> LiveShading {
         }
         throughput *= transmittance_to(hit);
         if is_hit(hit) && has_fog() && !is_in_mirror {
-            let clear = fog_transmittance_along(sight.travelled, hit.t);
+            let clear = fog_transmittance_along(sight.ray, sight.travelled, hit.t);
             light += throughput * fog_color(sight.ray.direction) * (1.0 - clear);
             throughput *= clear;
         }

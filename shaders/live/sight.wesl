@@ -12,9 +12,9 @@ import package::switches::{HAS_GLASS, HAS_GROUND, HAS_OBJECTS};
 import package::trace::atlas::face_index;
 import package::trace::grid::EMPTY;
 import package::trace::material::is_translucent;
-import package::trace::objects::{cells_per_unit, grid_of, object_number, own_cell};
+import package::trace::objects::{cells_per_unit, object_number, own_cell};
 import package::trace::ray::{MAIN_OBJECT, Ray};
-import package::trace::scene::{Hit, is_hit, ray_from};
+import package::trace::scene::{Hit, is_hit, ray_from, site_of};
 
 // Metal this smooth shows what it mirrors at the picture's full resolution.
 const MIRROR_ALPHA = 0.005;
@@ -127,5 +127,6 @@ fn corner_shade(sight: Sight, hit: Hit, surface: Surface) -> f32 {
     if !is_hit(hit) || strength <= 0.0 || is_low_quality() {
         return 1.0;
     }
-    return 1.0 - strength * contact_occlusion(grid_of(hit.object), hit.cell, hit.point);
+    let site = site_of(hit);
+    return 1.0 - strength * contact_occlusion(site.grid, site.cell, site.point);
 }

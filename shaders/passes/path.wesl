@@ -14,7 +14,7 @@ import package::switches::HAS_GROUND;
 import package::trace::scene::{is_hit, normal_of, trace};
 
 fn add_fog(path: ptr<function, Path>, travelled: f32, length: f32) {
-    let clear = fog_transmittance_along(travelled, length);
+    let clear = fog_transmittance_along((*path).ray, travelled, length);
     (*path).light += (*path).throughput * fog_color((*path).ray.direction) * (1.0 - clear);
     (*path).throughput *= clear;
 }

@@ -13,9 +13,9 @@ import package::switches::{HAS_GLASS, HAS_GROUND};
 import package::trace::atlas::FacePoint;
 import package::trace::grid::EMPTY;
 import package::trace::material::is_translucent;
-import package::trace::objects::{grid_of, has_main_grid, ray_in_object};
+import package::trace::objects::{has_main_grid, ray_in_object};
 import package::trace::ray::{MAIN_OBJECT, Ray};
-import package::trace::scene::{is_hit, ray_from, trace, transmittance_to};
+import package::trace::scene::{is_hit, ray_from, site_of, trace, transmittance_to};
 
 struct DirectLight {
     sun: vec3f,
@@ -70,7 +70,7 @@ fn shade(camera: Ray) -> Shading {
         }
         shading.transmittance *= transmittance_to(hit);
         if !on_ground && has_fog() {
-            let clear = fog_transmittance_along(travelled, hit.t);
+            let clear = fog_transmittance_along(ray, travelled, hit.t);
             shading.in_scattered += shading.transmittance * fog_color(ray.direction) * (1.0 - clear);
             shading.transmittance *= clear;
         }
@@ -90,7 +90,8 @@ fn shade(camera: Ray) -> Shading {
                 surface.diffuse *= surface.cover;
                 start = ray_from(hit, ray, false);
                 if !is_translucent(hit.voxel) {
-                    open = sky_visibility(grid_of(hit.object), hit.cell, hit.point);
+                    let site = site_of(hit);
+                    open = sky_visibility(site.grid, site.cell, site.point);
                 }
             }
             let ambient = ambient_light(surface) * open + surface.emission;

@@ -2,6 +2,10 @@
 
 import package::frame::frame;
 import package::math::{FAR, mean};
+import package::trace::ray::Ray;
+
+// How much of each colour haze scatters. Dust evens out what air alone would do.
+const HAZE_SPECTRUM = vec3(0.65, 1.0, 1.6);
 
 // `Sky::color_at` in `src/render/lighting.rs` is its twin.
 fn sky_color(direction: vec3f) -> vec3f {
@@ -27,7 +31,7 @@ fn mirrored_sky(direction: vec3f) -> vec3f {
 }
 
 fn has_fog() -> bool {
-    return frame.fog_density > 0.0 || frame.fog_end < FAR;
+    return frame.fog_density > 0.0 || frame.haze > 0.0 || frame.fog_end < FAR;
 }
 
 // The sky as the camera sees it, with a glow round the sun. In fog the horizon reaches all the way down.
@@ -50,7 +54,19 @@ fn fog_transmittance(distance: f32) -> f32 {
     return exp(-frame.fog_density * distance) * (1.0 - smoothstep(0.6, 1.0, distance / frame.fog_end));
 }
 
-// The same for one stretch of a ray, which begins after it has `travelled` so far.
-fn fog_transmittance_along(travelled: f32, length: f32) -> f32 {
-    return fog_transmittance(travelled + length) / max(fog_transmittance(travelled), 1e-6);
+// The mean density of haze on a straight way between two heights.
+fn mean_haze(first: f32, last: f32) -> f32 {
+    let heights = max(vec2(first, last), vec2(0.0)) / frame.haze_height;
+    let rise = max(abs(heights.y - heights.x), 1e-3);
+    return frame.haze * exp(-min(heights.x, heights.y)) * (1.0 - exp(-rise)) / rise;
+}
+
+// The share of light that crosses fog and haze on one stretch of a ray, which begins after it has `travelled` so far.
+fn fog_transmittance_along(ray: Ray, travelled: f32, length: f32) -> vec3f {
+    var clear = vec3(fog_transmittance(travelled + length) / max(fog_transmittance(travelled), 1e-6));
+    if frame.haze > 0.0 {
+        let height = f32(ray.cell.y) + ray.offset.y;
+        clear *= exp(HAZE_SPECTRUM * (-length * mean_haze(height, height + length * ray.direction.y)));
+    }
+    return clear;
 }

@@ -2,10 +2,13 @@
 
 import package::color::to_linear;
 import package::frame::frame;
+import package::math::greatest;
 import package::switches::{HAS_BLOCKS, HAS_GLASS};
 import package::trace::tables::tables;
 
 const BLOCK_TAG = 0x80000000u;
+// A true colour.
+const BLACK = 0x01000000u;
 // Traits, in the top byte of a material's colour.
 const TEXTURED = 0x02000000u;
 const CUTOUT = 0x04000000u;
@@ -63,4 +66,10 @@ fn plain_srgb(voxel: u32) -> vec3f {
 fn transmittance_of(medium: u32, cells: f32) -> vec3f {
     let color = max(to_linear(plain_srgb(medium)), vec3(1e-4));
     return exp2(log2(color) * (material_of(medium).absorption * cells));
+}
+
+// How much of a translucent body leaves 0.2% of any colour.
+fn cells_to_darkness(medium: u32) -> f32 {
+    let clearest = max(greatest(to_linear(plain_srgb(medium))), 1e-4);
+    return 9.0 / max(-log2(clearest) * material_of(medium).absorption, 1e-20);
 }

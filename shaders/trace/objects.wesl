@@ -2,8 +2,9 @@
 
 import package::frame::frame;
 import package::math::BELOW_ONE;
-import package::switches::HAS_OBJECTS;
+import package::switches::{HAS_LEVELS, HAS_OBJECTS};
 import package::trace::grid::Grid;
+import package::trace::level::Level;
 import package::trace::ray::{MAIN_OBJECT, NO_OBJECT, Ray};
 import package::trace::tables::{Block, tables};
 import package::trace::walk::GridRay;
@@ -70,6 +71,9 @@ fn is_placed(object: u32) -> bool {
 
 // The number that hosts know an object by.
 fn object_number(object: u32) -> u32 {
+    if HAS_OBJECTS && object >= frame.object_count && object != NO_OBJECT {
+        return tables[frame.objects_base + object + 1u][0].x;
+    }
     return select(object, frame.main_number, object == MAIN_OBJECT);
 }
 
@@ -86,6 +90,21 @@ fn grid_of(object: u32) -> Grid {
         return frame.main_grid;
     }
     return grid_in(tables[frame.objects_base + grid_block(placement_of(object))]);
+}
+
+// In a scene with levels, two blocks for each follow a grid's own.
+fn level_of(object: u32, index: u32) -> Level {
+    if !HAS_LEVELS {
+        return Level(grid_of(object), vec3(0), 0u, vec3(0), 1u, vec3(0), 0u);
+    }
+    if !is_placed(object) {
+        return frame.main_levels[index];
+    }
+    let first = frame.objects_base + grid_block(placement_of(object)) + 1u + 2u * index;
+    let words = tables[first + 1u];
+    let low = bitcast<vec3i>(words[0].xyz);
+    let high = bitcast<vec3i>(words[1].xyz);
+    return Level(grid_in(tables[first]), low, words[0].w, high, words[1].w, bitcast<vec3i>(words[2].xyz), 0u);
 }
 
 // The number of the object's cells in one unit of the scene.

@@ -2,22 +2,27 @@
 
 import package::frame::frame;
 import package::math::{BELOW_ONE, greatest};
-import package::switches::{CASTERS_ONLY, HAS_GLASS, HAS_OBJECTS};
+import package::switches::{CASTERS_ONLY, HAS_GLASS, HAS_LEVELS, HAS_OBJECTS};
 import package::trace::atlas::FacePoint;
-import package::trace::grid::{EMPTY, Grid};
+import package::trace::grid::{EMPTY, Grid, grid_contains, is_solid, locate, voxel_at};
+import package::trace::legs::{Leg, exact_point, first_leg, leg_length, next_leg, ray_in_level};
+import package::trace::level::{Level, cell_size, point_in_level};
 import package::trace::material::transmittance_of;
 import package::trace::object_tree::{begin_search, next_object};
 import package::trace::objects::{
-    CASTS_NO_SHADOWS, cells_per_unit, direction_to_scene, grid_of, has_flag, has_main_grid, is_placed, ray_in_object,
+    CASTS_NO_SHADOWS, cells_per_unit, direction_to_scene, grid_of, has_flag, has_main_grid, is_placed, level_of,
+    ray_in_object,
 };
 import package::trace::ray::{MAIN_OBJECT, NO_OBJECT, Ray, moved_to};
-import package::trace::surfaces::{Segment, face_point, transmittance_in_grid, walk_to_surface};
-import package::trace::walk::{Walk, begin_walk, walk_cell};
+import package::trace::surfaces::{Segment, blocker_t, face_point, is_coarse, transmittance_in_grid, walk_to_surface};
+import package::trace::walk::{Walk, begin_walk, stand_at_start, walk_cell};
 
 struct Hit {
     // `NO_OBJECT` for a miss.
     object: u32,
     t: f32,
+    // Among the object's levels. The cell and the point are exact ones at any level.
+    level: u32,
     cell: vec3i,
     point: FacePoint,
     // What lies beyond the surface: empty where a translucent body ends in air.
@@ -35,26 +40,95 @@ fn normal_of(hit: Hit) -> vec3f {
     return direction_to_scene(hit.object, vec3f(hit.point.normal));
 }
 
-fn segment_in(object: u32, grid: Grid, ray: Ray, t_max: f32) -> Segment {
-    return Segment(ray_in_object(ray, object, grid), ray.footprint * cells_per_unit(object), t_max, EMPTY, EMPTY);
+// A hit in the cells of the level that it is on.
+struct Site {
+    grid: Grid,
+    cell: vec3i,
+    point: FacePoint,
+}
+
+fn site_of(hit: Hit) -> Site {
+    let level = level_of(hit.object, hit.level);
+    var site = Site(level.grid, hit.cell, hit.point);
+    if HAS_LEVELS {
+        let in_level = point_in_level(level, hit.cell, hit.point.offset);
+        site.cell = in_level.cell;
+        site.point.offset = in_level.offset;
+    }
+    return site;
+}
+
+fn segment_in(object: u32, level: Level, leg: Leg, ray: Ray, t_max: f32) -> Segment {
+    let footprint = vec2(ray.footprint.x + leg.t * ray.footprint.y, ray.footprint.y) * cells_per_unit(object);
+    return Segment(ray_in_level(leg, level), footprint, leg_length(object, leg, t_max), cell_size(level), EMPTY, EMPTY);
+}
+
+// Walks a leg to its first surface. `medium` is the translucent voxel that the leg before ended in, or empty.
+fn walk_leg(walk: ptr<function, Walk>, grid: Grid, segment: ptr<function, Segment>, leg: Leg, medium: u32) -> bool {
+    let meets_grid = begin_walk(walk, grid, (*segment).ray, (*segment).t_max);
+    if HAS_LEVELS && HAS_GLASS && medium != EMPTY {
+        let place = locate(grid, (*segment).ray.cell);
+        (*segment).voxel = EMPTY;
+        if is_solid(place) {
+            (*segment).voxel = voxel_at(place);
+        }
+        if (*segment).voxel != medium {
+            stand_at_start(walk, leg.entry_axis);
+            return true;
+        }
+    } else if HAS_LEVELS && grid_contains(grid, (*segment).ray.cell) {
+        stand_at_start(walk, leg.entry_axis);
+    }
+    return meets_grid && walk_to_surface(walk, grid, segment, true);
 }
 
 // Replaces `hit` if the object has a nearer surface.
 fn trace_object(object: u32, ray: Ray, hit: ptr<function, Hit>) {
-    let grid = grid_of(object);
-    var segment = segment_in(object, grid, ray, (*hit).t);
-    var walk: Walk;
-    if begin_walk(&walk, grid, segment.ray, segment.t_max) && walk_to_surface(&walk, grid, &segment, true) {
-        (*hit).object = object;
-        (*hit).t = walk.t;
-        (*hit).cell = walk_cell(&walk);
-        (*hit).point = face_point(&walk, segment);
-        (*hit).voxel = segment.voxel;
+    var leg = first_leg(object, ray_in_object(ray, object, grid_of(object)));
+    var medium = EMPTY;
+    var goes_on = !HAS_LEVELS || leg.t < (*hit).t;
+    while goes_on {
+        let level = level_of(object, leg.level);
+        var segment = segment_in(object, level, leg, ray, (*hit).t);
+        var walk = Walk();
+        let is_found = walk_leg(&walk, level.grid, &segment, leg, medium);
+        medium = select(segment.medium, medium, medium != EMPTY);
+        if is_found {
+            (*hit).object = object;
+            (*hit).t = leg.t + walk.t;
+            (*hit).level = leg.level;
+            (*hit).cell = walk_cell(&walk);
+            (*hit).point = face_point(&walk, segment);
+            (*hit).voxel = segment.voxel;
+            if is_coarse(segment) {
+                let exact = exact_point(leg, level, (*hit).cell, (*hit).point.normal, walk.t);
+                (*hit).cell = exact.cell;
+                (*hit).point.offset = exact.offset;
+            }
+            break;
+        }
+        goes_on = HAS_LEVELS && next_leg(object, &leg, (*hit).t);
     }
-    if HAS_GLASS && segment.medium != EMPTY {
-        (*hit).medium = segment.medium;
+    if HAS_GLASS && medium != EMPTY {
+        (*hit).medium = medium;
         (*hit).medium_scale = cells_per_unit(object);
     }
+}
+
+fn transmittance_in_object(object: u32, ray: Ray, t_max: f32) -> vec3f {
+    var leg = first_leg(object, ray_in_object(ray, object, grid_of(object)));
+    var light = vec3(1.0);
+    var goes_on = !HAS_LEVELS || leg.t < t_max;
+    while goes_on {
+        let level = level_of(object, leg.level);
+        light *= transmittance_in_grid(level.grid, segment_in(object, level, leg, ray, t_max));
+        if HAS_LEVELS && greatest(light) == 0.0 {
+            blocker_t += leg.t;
+            break;
+        }
+        goes_on = HAS_LEVELS && next_leg(object, &leg, t_max);
+    }
+    return light;
 }
 
 // The nearest surface before `t_max`.
@@ -81,7 +155,7 @@ fn trace(ray: Ray, t_max: f32) -> Hit {
 fn transmittance_along(ray: Ray, t_max: f32) -> vec3f {
     var light = vec3(1.0);
     if has_main_grid() {
-        light = transmittance_in_grid(frame.main_grid, segment_in(MAIN_OBJECT, frame.main_grid, ray, t_max));
+        light = transmittance_in_object(MAIN_OBJECT, ray, t_max);
     }
     if HAS_OBJECTS {
         var search = begin_search(ray);
@@ -91,8 +165,7 @@ fn transmittance_along(ray: Ray, t_max: f32) -> vec3f {
                 break;
             }
             if !has_flag(object, CASTS_NO_SHADOWS) {
-                let grid = grid_of(object);
-                light *= transmittance_in_grid(grid, segment_in(object, grid, ray, t_max));
+                light *= transmittance_in_object(object, ray, t_max);
             }
         }
     }

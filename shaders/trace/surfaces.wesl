@@ -1,12 +1,14 @@
 // Walks on past what does not stop a ray: the holes of cut-outs, and the inside of glass and water.
 
-import package::math::BELOW_ONE;
-import package::switches::{HAS_CUTOUTS, HAS_GLASS};
+import package::math::{BELOW_ONE, FAR};
+import package::switches::{HAS_CUTOUTS, HAS_GLASS, HAS_LEVELS};
 import package::trace::atlas::{FacePoint, face_color, is_hole};
 import package::trace::grid::{
     ALL_OPAQUE, EMPTY, Grid, UNIFORM, brick_mask_at, chunk_format, is_solid, locate, occupancy, voxel_at,
 };
-import package::trace::material::{CUTOUT, has_trait, is_translucent, material_of, transmittance_of};
+import package::trace::material::{
+    BLACK, CUTOUT, cells_to_darkness, has_trait, is_translucent, material_of, transmittance_of,
+};
 import package::trace::walk::{
     GridRay, Walk, begin_walk, least_axis, leave_cube, walk_cell, walk_is_over, walk_normal, walk_to_solid,
 };
@@ -17,9 +19,11 @@ var<private> blocker_t = 0.0;
 // A walk, with what it takes to tell a surface from a solid cell.
 struct Segment {
     ray: GridRay,
-    // The pixel's width in cells at the ray's origin, and what it gains for each unit of `t`.
+    // The pixel's width in exact cells at the ray's origin, and what it gains for each unit of `t`.
     footprint: vec2f,
     t_max: f32,
+    // How many exact cells wide the grid's are. Those of a coarse level are plain cubes, with no holes.
+    cell_size: f32,
     // The translucent voxel that the ray is inside, or empty.
     medium: u32,
     // What lies beyond the surface that was found last. It is empty where a body ends in air.
@@ -45,8 +49,13 @@ fn starts_here(walk: ptr<function, Walk>) -> bool {
     return all((*walk).cell >= (*walk).walls);
 }
 
+fn is_coarse(segment: Segment) -> bool {
+    return HAS_LEVELS && segment.cell_size > 1.0;
+}
+
 fn passes_cutout(walk: ptr<function, Walk>, segment: Segment, voxel: u32) -> bool {
-    return HAS_CUTOUTS && has_trait(voxel, CUTOUT) && (starts_here(walk) || is_hole(voxel, face_point(walk, segment)));
+    return HAS_CUTOUTS && !is_coarse(segment) && has_trait(voxel, CUTOUT)
+        && (starts_here(walk) || is_hole(voxel, face_point(walk, segment)));
 }
 
 // Walks through a translucent body to the first cell that holds something else, and returns that.
@@ -91,8 +100,16 @@ fn walk_to_surface(walk: ptr<function, Walk>, grid: Grid, segment: ptr<function,
         }
         (*segment).medium = (*segment).voxel;
     }
-    let beyond = cross_body(walk, grid, (*segment).medium, (*segment).t_max);
+    // A ray that skims a far sea would take hundreds of steps to a bed that cannot be seen.
+    var t_dark = FAR;
+    if is_coarse(*segment) {
+        t_dark = (*walk).t + cells_to_darkness((*segment).medium) / ((*segment).cell_size * length((*segment).ray.direction));
+    }
+    let beyond = cross_body(walk, grid, (*segment).medium, min((*segment).t_max, t_dark));
     (*segment).voxel = select(beyond, EMPTY, passes_cutout(walk, *segment, beyond));
+    if is_coarse(*segment) && (*walk).t >= t_dark {
+        (*segment).voxel = BLACK;
+    }
     return (*walk).t < (*segment).t_max;
 }
 
@@ -106,7 +123,7 @@ fn transmittance_in_grid(grid: Grid, start: Segment) -> vec3f {
         let t_before = walk.t;
         goes_on = walk_to_surface(&walk, grid, &segment, false);
         if HAS_GLASS && segment.medium != EMPTY {
-            let cells = (min(walk.t, segment.t_max) - t_before) * length(segment.ray.direction);
+            let cells = (min(walk.t, segment.t_max) - t_before) * length(segment.ray.direction) * segment.cell_size;
             light *= transmittance_of(segment.medium, cells);
         }
         if !goes_on {

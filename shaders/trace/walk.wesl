@@ -99,6 +99,13 @@ fn begin_walk(walk: ptr<function, Walk>, grid: Grid, ray: GridRay, t_max: f32) -
     return (*walk).t < (*walk).t_end;
 }
 
+// Puts a walk in the cell where its ray starts, as if it had just come in on an axis. With no axis it has not.
+fn stand_at_start(walk: ptr<function, Walk>, entry_axis: vec3f) {
+    (*walk).t = 0.0;
+    (*walk).cell = (*walk).origin;
+    (*walk).walls = (*walk).origin + entry_axis;
+}
+
 // Moves to the first cell outside the box whose low corner is `walls`.
 fn leave_box(walk: ptr<function, Walk>, walls: vec3f) {
     let times = times_to(walk, walls);

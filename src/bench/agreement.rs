@@ -29,10 +29,16 @@ pub fn mismatch_fraction(
 ) -> Result<f64, RenderError> {
     let hits = headless.hits(frame, size)?;
     let (cpu, rays, pixels) = (CpuRenderer::new(scene), frame.camera.rays(size), sample_pixels(size, samples));
+    // The coarse parts of a scene with a focus exist only on the device.
+    let exact_distance = headless.resident().exact_distance().map_or(f64::INFINITY, f64::from);
+    let is_beyond = |distance: Option<f64>| distance.is_none_or(|distance| distance > exact_distance);
     let differs = |pixel: &&UVec2| match (
         hits[pixel.y as usize * size.x as usize + pixel.x as usize],
         cpu.hit(&rays, pixel.as_dvec2() + 0.5, frame.layers),
     ) {
+        (found, truth) if is_beyond(found.map(|it| it.distance.into())) && is_beyond(truth.map(|it| it.distance)) => {
+            false
+        }
         (Some(found), Some(truth)) => !agrees(&found, &truth),
         (found, truth) => found.is_some() != truth.is_some(),
     };

@@ -13,6 +13,8 @@ use crate::stream::Streamer;
 
 /// Keeps the chunks round a viewer loaded in the model of this entity's [`VoxelObject`].
 ///
+/// A [horizon](crate::stream::Settings::horizon) in the streamer's settings draws coarser voxels beyond them.
+///
 /// Give it a model of its own, which starts empty. Edit that as any other: edits outlast eviction.
 #[derive(Component, Debug)]
 pub struct VoxelStream {
@@ -58,6 +60,7 @@ pub(super) fn follow_viewers(
     mut streams: Query<(&mut VoxelStream, &VoxelObject, &GlobalTransform)>,
     viewers: Query<&GlobalTransform>,
     mut models: ResMut<Assets<VoxelModel>>,
+    mut palette: ResMut<VoxelPalette>,
     device: Option<Res<RenderDevice>>,
 ) {
     let limits = device.map(|device| device.limits());
@@ -68,6 +71,11 @@ pub(super) fn follow_viewers(
         }
         if let Some(limits) = &limits {
             stream.driver.fit_device(limits);
+        }
+        let revision = palette.revision();
+        stream.follow_palette(palette.bypass_change_detection());
+        if palette.revision() != revision {
+            palette.set_changed();
         }
         if let (Ok(viewer), Some(model)) = (viewers.get(stream.viewer), models.get_mut_untracked(object.id())) {
             stream.update(model, placement(transform).to_grid(viewer.translation().as_dvec3()));

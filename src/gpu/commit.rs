@@ -3,23 +3,46 @@
 use super::SceneRef;
 use super::ball::Ball;
 use super::leaps::Obstacles;
+use super::levels::ResidentRegions;
 use super::materials::BlockTraits;
 use super::packed_grid::PackedGrid;
 use super::packed_scene::PackedScene;
+use super::pieces::{PieceId, Pieces};
 use super::plan::{ChunkChange, GridPlan, Plan};
+use super::prepacked::Prepacked;
 use super::writes::Writes;
-use crate::world::{Grid, GridId};
+use crate::world::Grid;
 
 impl PackedScene {
     /// Returns the writes that bring the pools up to date.
     pub fn commit(&mut self, scene: SceneRef, plan: Plan) -> Writes {
+        let islands = std::mem::take(&mut self.islands);
+        let writes = self.commit_pieces(Pieces { scene, islands: &islands }, plan);
+        self.islands = islands;
+        let with_levels = scene.grids().filter_map(|(id, grid)| Some((id, grid.levels.as_ref()?)));
+        self.regions = with_levels.map(|(id, levels)| (id, ResidentRegions::new(id, levels, self))).collect();
+        self.offer_prepacking(scene);
+        writes
+    }
+
+    /// Lets the workers of streamed grids pack their chunks.
+    fn offer_prepacking(&mut self, scene: SceneRef) {
+        let streamed: Vec<_> = scene.grids().filter(|(_, grid)| grid.window().is_some()).collect();
+        self.prepacked.take_if(|_| streamed.is_empty());
+        for (_, grid) in streamed {
+            let prepacked = self.prepacked.get_or_insert_with(|| Prepacked::new(self.materials.clone()));
+            grid.prepacker.set(Some(prepacked.prepacker()));
+        }
+    }
+
+    fn commit_pieces(&mut self, pieces: Pieces, plan: Plan) -> Writes {
         let mut writes = Writes::default();
         let reshapes = plan.grids.iter().any(|GridPlan { id, shape, .. }| self.grids[id].shape() != *shape);
         let edited = plan.changes_picture();
         // Every release comes before any insert, so that no word is written twice.
         plan.grids.iter().for_each(|grid| self.release(grid));
         for GridPlan { id, chunks, .. } in plan.grids {
-            let Some(grid) = scene.grid(id) else {
+            let Some(grid) = pieces.get(id) else {
                 self.grids.remove(&id);
                 continue;
             };
@@ -45,12 +68,14 @@ impl PackedScene {
     }
 
     /// Stores the chunks, and returns the positions that were empty before.
-    fn insert(&mut self, id: GridId, grid: &Grid, chunks: Vec<ChunkChange>, writes: &mut Writes) -> Obstacles {
+    fn insert(&mut self, id: PieceId, grid: &Grid, chunks: Vec<ChunkChange>, writes: &mut Writes) -> Obstacles {
         let (packed, mut filled) = (self.grids.entry(id).or_default(), Obstacles::default());
         for (position, chunk) in chunks {
             let traits = chunk.as_ref().map(|chunk| chunk.traits).unwrap_or_default();
             self.traits |= traits;
-            packed.set_glowing(position, grid.chunk(position).filter(|_| traits.contains(BlockTraits::EMISSIVE)));
+            // Rays aim only at exact voxels.
+            let glows = traits.contains(BlockTraits::EMISSIVE) && !id.is_coarse();
+            packed.set_glowing(position, glows.then(|| grid.chunk(position)).flatten());
             if let Some(ball) = &mut packed.ball
                 && let Some(chunk) = grid.chunk(position)
             {

@@ -18,7 +18,7 @@ const EDIT_REACH: f64 = 160.0;
 /// How far any other object does, in its own widths.
 const OBJECT_REACH: f64 = 3.0;
 /// Near an edit, light is the mean of this many frames. Fewer would be noisier, and most edits change little.
-const EDIT_FRAMES: u32 = 4;
+pub(crate) const EDIT_FRAMES: u32 = 4;
 /// The same near a lamp that has changed, or near an object that has moved and must leave no trail.
 const SUDDEN_FRAMES: u32 = 2;
 /// Changed chunks that share an aligned box of this side count as one edit.
@@ -76,10 +76,10 @@ pub(super) struct EditLog {
 impl EditLog {
     /// Call it before the plan is carried out.
     pub fn note(&mut self, plan: &Plan, packed: &PackedScene) {
-        for grid in &plan.grids {
+        for grid in plan.grids.iter().filter(|grid| !grid.id.is_coarse()) {
             let (mut clusters, glowing) = (FxHashMap::<IVec3, Edit>::default(), &packed.grids[&grid.id].glowing);
             for (position, chunk) in &grid.chunks {
-                let here = Edit { grid: grid.id, positions: CellBox::at(*position), glows: false };
+                let here = Edit { grid: grid.id.grid, positions: CellBox::at(*position), glows: false };
                 let edit = clusters.entry(position.div_euclid(IVec3::splat(CLUSTER))).or_insert(here);
                 edit.positions = edit.positions.union(here.positions);
                 edit.glows |= chunk.as_ref().is_some_and(|chunk| chunk.traits.contains(BlockTraits::EMISSIVE));

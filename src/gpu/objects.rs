@@ -2,16 +2,19 @@
 
 use bytemuck::{Pod, Zeroable};
 use encase::ShaderType;
-use glam::{DAffine3, DMat3, DQuat, DVec3, IVec3, Mat3, UVec3, Vec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3, IVec3, Mat3, Vec3};
+use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 
-use super::ball::Ball;
 use super::bvh::{Bounded, TreeBuilder};
+use super::drawn_grids::{DrawnGrids, DrawnPiece};
+use super::grid_header::GridHeader;
+use super::levels::LevelRow;
 use super::object_numbers::ObjectNumbers;
-use super::packed_grid::PackedGrid;
 use super::packed_scene::PackedScene;
+use super::pieces::PieceId;
 use super::tables::Block;
-use crate::world::{CellBox, Chunk, GridId, Object, Scene, Transform};
+use crate::world::{CellBox, GridId, Object, Scene, Transform};
 
 /// Splits a position into a cell and an offset in `0..1`, which keeps it as exact far from the origin as near it.
 pub(crate) fn split_position(position: DVec3) -> (IVec3, Vec3) {
@@ -19,47 +22,6 @@ pub(crate) fn split_position(position: DVec3) -> (IVec3, Vec3) {
     let truncated = position.as_ivec3();
     let cell = truncated.saturating_sub(IVec3::from(position.cmplt(truncated.as_dvec3())));
     (cell, (position - cell.as_dvec3()).as_vec3().min(Vec3::splat(1.0f32.next_down())))
-}
-
-/// `Grid` in `shaders/trace/grid.wesl`. Shaders count cells from the table's corner.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, ShaderType)]
-#[repr(C)]
-pub(crate) struct GridHeader {
-    /// The table's corner among the grid's own cells.
-    pub origin: IVec3,
-    table_base: u32,
-    low: IVec3,
-    row_stride: u32,
-    high: IVec3,
-    slice_stride: u32,
-    wrap_mask: UVec3,
-    chunk_occupancy_shift: u32,
-}
-
-impl GridHeader {
-    fn new(grid: &PackedGrid) -> Option<Self> {
-        let (table, bounds) = (grid.table.as_ref()?, grid.visible_bounds()?);
-        let (origin, dims) = (table.shape().origin_chunk() * Chunk::SIDE, table.shape().positions.size());
-        Some(Self {
-            origin,
-            table_base: table.words_start(),
-            low: bounds.min() - origin,
-            row_stride: dims.x,
-            high: bounds.max() - origin,
-            slice_stride: dims.x * dims.y,
-            wrap_mask: if table.shape().wraps { dims - 1 } else { UVec3::splat((1 << 18) - 1) },
-            chunk_occupancy_shift: table.bits_start().wrapping_sub(table.words_start() / 32),
-        })
-    }
-
-    fn cells(&self) -> CellBox {
-        CellBox::new(self.origin + self.low, self.origin + self.high)
-    }
-
-    /// Objects are placed by their middle, which halves the distances that `f32` has to span.
-    fn pivot(&self) -> IVec3 {
-        self.origin + ((self.low + self.high) >> 1)
-    }
 }
 
 /// `Placement` in `shaders/trace/objects.wesl`, which explains the fields.
@@ -121,23 +83,12 @@ pub(crate) struct MainObject {
     pub number: u32,
 }
 
-/// A grid that has something to draw.
-#[derive(Clone, Copy)]
-struct GridEntry {
-    header: GridHeader,
-    ball: Option<Ball>,
-    /// Its block, if an object shows it.
-    block: Option<u32>,
-    is_in_tree: bool,
-    glows: bool,
-}
-
 /// An object whose grid has glowing voxels.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct GlowingObject {
     /// As rays know it, which is zero for the main object.
     pub number: u32,
-    pub grid: GridId,
+    pub piece: PieceId,
     pub transform: Transform,
 }
 
@@ -145,12 +96,17 @@ pub(super) struct GlowingObject {
 #[derive(Default)]
 pub(super) struct ObjectTable {
     blocks: Vec<Block>,
-    grids: SecondaryMap<GridId, GridEntry>,
+    grids: DrawnGrids,
+    /// The blocks of the grids that objects show, and of their further islands.
+    grid_blocks: SecondaryMap<GridId, u32>,
+    island_blocks: FxHashMap<PieceId, u32>,
     tree: TreeBuilder,
     pub numbers: ObjectNumbers,
     pub glowing: Vec<GlowingObject>,
     pub main: Option<MainObject>,
     main_grid: Option<GridId>,
+    /// Whether any of the main grid is in the tree too.
+    shares_main_grid: bool,
     /// The block of the tree's root.
     pub root: u32,
     /// The tree's boxes count from this cell.
@@ -164,29 +120,24 @@ impl ObjectTable {
         (size_of::<Block>() * (1 + self.numbers.highest().max(objects) + objects + scene.grids().len())) as u64
     }
 
-    fn entries(packed: &PackedScene) -> impl Iterator<Item = (GridId, GridEntry)> {
-        packed.grids.iter().filter_map(|(&id, grid)| {
-            Some((
-                id,
-                GridEntry {
-                    header: GridHeader::new(grid)?,
-                    ball: grid.ball,
-                    block: None,
-                    is_in_tree: false,
-                    glows: !grid.glowing.is_empty(),
-                },
-            ))
-        })
+    /// The most that the islands of split grids add to that.
+    pub fn most_island_bytes(scene: &Scene, packed: &PackedScene) -> u64 {
+        let objects = scene.objects().take_while(|_| !packed.islands.is_empty());
+        let islands = objects.filter_map(|(_, object)| packed.islands.get(&object.grid));
+        islands.map(|islands| (4 * size_of::<Block>() * islands.grids.len()) as u64).sum()
     }
 
     /// Lays everything out afresh. Moving objects call for that every frame, so the buffers are kept.
     pub fn rebuild(&mut self, scene: &Scene, packed: &PackedScene) {
-        self.grids = Self::entries(packed).collect();
+        self.grids = DrawnGrids::new(packed);
+        self.grid_blocks.clear();
+        self.island_blocks.clear();
+        self.shares_main_grid = false;
         let mut numbers = std::mem::take(&mut self.numbers);
         numbers.follow(scene);
         let main = (scene.objects().filter(|(_, object)| can_be_main(object)))
-            .filter_map(|(id, object)| Some((numbers.number(id)?, object, *self.grids.get(object.grid)?)))
-            .max_by_key(|(.., grid)| grid.header.cells().volume());
+            .filter_map(|(id, object)| Some((numbers.number(id)?, object, self.grids.first.get(object.grid)?)))
+            .max_by_key(|(.., grid)| grid.cells.volume());
         self.main_grid = main.map(|(_, object, _)| object.grid);
         self.main = main.map(|(number, object, grid)| MainObject {
             grid: grid.header,
@@ -203,26 +154,53 @@ impl ObjectTable {
         for (id, number, generation) in numbers.iter().filter(|&(id, ..)| scene[id].is_shown()) {
             self.place(number, generation, &scene[id]);
         }
+        self.glowing.sort_by_key(|object| object.number);
         self.numbers = numbers;
         self.root = self.blocks.len() as u32;
         self.blocks.resize(self.blocks.len() + self.tree.node_count(), Block::default());
         self.tree.build(bytemuck::cast_slice_mut(&mut self.blocks[self.root as usize..]));
     }
 
-    /// Writes an object's block and adds it to the tree, unless it has nothing to draw within reach of a camera.
+    /// Writes the blocks of an object and of its further islands.
     fn place(&mut self, number: u32, generation: u8, object: &Object) {
-        let (Some(grid), transform) = (self.grids.get_mut(object.grid), object.transform) else { return };
+        let Some(&piece) = self.grids.first.get(object.grid) else { return };
+        let flags = Placement::flags(object, generation);
+        let grid_block = self.grid_blocks.get(object.grid).copied().unwrap_or_else(|| self.add_grid_block(&piece));
+        self.grid_blocks.insert(object.grid, grid_block);
+        self.place_piece(number, grid_block | flags, object, &piece);
+
+        for island in self.grids.further_islands.get(&object.grid).cloned().unwrap_or_default() {
+            let grid_block =
+                self.island_blocks.get(&island.id).copied().unwrap_or_else(|| self.add_grid_block(&island));
+            self.island_blocks.insert(island.id, grid_block);
+            // The block after an island's placement has the number of its object.
+            self.blocks.extend([Block::default(), [number; 16]]);
+            self.place_piece(self.blocks.len() as u32 - 2, grid_block | flags, object, &island);
+        }
+    }
+
+    /// In a scene with levels, those of each grid follow its block.
+    fn add_grid_block(&mut self, piece: &DrawnPiece) -> u32 {
+        let block = self.blocks.len() as u32;
+        self.blocks.push(bytemuck::cast(piece.header));
+        if self.has_levels() {
+            let only = [LevelRow::only(piece.header)];
+            let rows = self.grids.levels.get(&piece.id.grid).map_or(&only[..], Vec::as_slice);
+            self.blocks.extend(rows.iter().flat_map(|row| row.blocks()));
+        }
+        block
+    }
+
+    /// Writes a placement and adds it to the tree, unless it has nothing to draw within reach of a camera.
+    fn place_piece(&mut self, number: u32, grid_and_flags: u32, object: &Object, grid: &DrawnPiece) {
+        let transform = object.transform;
         let is_main = self.main.is_some_and(|main| main.number == number);
-        let (pivot, (low, high)) = (grid.header.pivot().as_dvec3(), grid.header.cells().span());
+        let (pivot, (low, high)) = (grid.header.pivot().as_dvec3(), grid.cells.span());
         let position = transform.to_scene(pivot);
-        if !is_main && !position.abs().cmplt(DVec3::splat(i32::MAX.into())).all() {
+        if !is_main && !position.abs().cmple(DVec3::splat(-f64::from(i32::MIN))).all() {
             return;
         }
         let (pivot_cell, offset) = split_position(position);
-        let grid_block = *grid.block.get_or_insert_with(|| {
-            self.blocks.push(bytemuck::cast(grid.header));
-            self.blocks.len() as u32 - 1
-        });
         let rotation = DMat3::from_quat(transform.rotation);
         let axes = (rotation * transform.scale.recip()).as_mat3();
         self.blocks[number as usize] = bytemuck::cast(Placement {
@@ -233,17 +211,17 @@ impl ObjectTable {
             z_axis: axes.z_axis,
             pivot_offset_z: offset.z,
             pivot_cell,
-            grid_and_flags: grid_block | Placement::flags(object, generation),
+            grid_and_flags,
         });
         if grid.glows {
             let number = if is_main { 0 } else { number };
-            self.glowing.push(GlowingObject { number, grid: object.grid, transform });
+            self.glowing.push(GlowingObject { number, piece: grid.id, transform });
         }
         if is_main {
             return;
         }
 
-        grid.is_in_tree = true;
+        self.shares_main_grid |= self.main_grid == Some(object.grid);
         if self.tree.objects.is_empty() {
             self.anchor = pivot_cell;
         }
@@ -263,20 +241,26 @@ impl ObjectTable {
         !self.tree.objects.is_empty()
     }
 
-    /// Follows an edit that changed no more than the main grid's bounds. Returns false if it takes a rebuild.
+    pub fn has_levels(&self) -> bool {
+        !self.grids.levels.is_empty()
+    }
+
+    /// None if the main grid has no coarse levels.
+    pub fn main_levels(&self) -> &[LevelRow] {
+        self.main_grid.and_then(|grid| self.grids.levels.get(&grid)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Follows a change to no more than the main grid's bounds and levels. Returns false if it takes a rebuild.
     pub fn follow(&mut self, packed: &PackedScene) -> bool {
-        let mut count = 0;
-        for (id, now) in Self::entries(packed) {
-            count += 1;
-            let Some(known) = self.grids.get_mut(id).filter(|known| known.glows == now.glows) else { return false };
-            if (known.header, known.ball) != (now.header, now.ball) {
-                let is_alone = self.main_grid == Some(id) && !known.is_in_tree;
-                let Some(main) = self.main.as_mut().filter(|_| is_alone) else { return false };
-                main.grid = now.header;
-                *known = GridEntry { block: known.block, ..now };
-            }
+        let (now, alone) = (DrawnGrids::new(packed), self.main_grid.filter(|_| !self.shares_main_grid));
+        if !self.grids.is_like(&now, alone) {
+            return false;
         }
-        count == self.grids.len()
+        if let Some((main, grid)) = self.main.as_mut().zip(alone) {
+            main.grid = now.first[grid].header;
+        }
+        self.grids = now;
+        true
     }
 
     /// The blocks, from which [`Drawn::of`] reads the objects.
@@ -286,7 +270,7 @@ impl ObjectTable {
 
     /// The block of a grid that some object shows.
     pub fn block_of(&self, grid: GridId) -> Option<u32> {
-        self.grids.get(grid)?.block
+        self.grid_blocks.get(grid).copied()
     }
 
     pub fn bytes(&self) -> &[u8] {

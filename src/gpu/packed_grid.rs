@@ -17,10 +17,10 @@ use crate::stamp::Stamp;
 use crate::world::{CellBox, Changes, Chunk, Grid, Revision};
 
 /// The most cells on one axis of a resident grid. The shader counts cells in the mantissa of an `f32`.
-const MAX_EXTENT: u32 = 1 << 20;
+pub(super) const MAX_EXTENT: u32 = 1 << 20;
 
 /// A new table has this many spare chunks on every side, so that building on a surface does not outgrow it.
-const MARGIN: u32 = 2;
+pub(super) const MARGIN: u32 = 2;
 
 /// How large a table may be.
 #[derive(Clone, Copy)]
@@ -75,6 +75,11 @@ impl PackedGrid {
 
     pub fn record(&self, position: IVec3) -> Option<u32> {
         self.table.as_ref().filter(|table| table.shape().positions.contains(position))?.record(position)
+    }
+
+    /// Whether the grid has not changed since the last [`catch_up`](Self::catch_up).
+    pub fn has_seen(&self, grid: &Grid) -> bool {
+        self.seen == Some(grid.revision()) && self.window.is_some() == grid.window().is_some()
     }
 
     /// Queues the chunks that have changed. Nothing that is drawn changes here.

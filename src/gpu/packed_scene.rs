@@ -6,16 +6,25 @@
 use rustc_hash::FxHashMap;
 
 use super::allocator::Allocator;
+use super::islands::Islands;
+use super::levels::ResidentRegions;
 use super::materials::{BlockTraits, Materials};
 use super::packed_grid::PackedGrid;
+use super::pieces::PieceId;
+use super::prepacked::Prepacked;
 use super::record_store::RecordStore;
 use super::writes::PerPool;
 use crate::world::GridId;
 
 /// The CPU's account of what the pools hold.
-#[derive(Clone)]
 pub(super) struct PackedScene {
-    pub grids: FxHashMap<GridId, PackedGrid>,
+    pub grids: FxHashMap<PieceId, PackedGrid>,
+    /// Of the grids that are split.
+    pub islands: FxHashMap<GridId, Islands>,
+    /// Of the grids that have coarse levels.
+    pub regions: FxHashMap<GridId, ResidentRegions>,
+    /// Set while a grid is streamed. It packs under `materials`.
+    pub prepacked: Option<Prepacked>,
     pub materials: Materials,
     /// Of every voxel that has been packed.
     pub traits: BlockTraits,
@@ -26,8 +35,8 @@ pub(super) struct PackedScene {
 
 impl PackedScene {
     pub fn new(materials: Materials) -> Self {
-        let (grids, traits, tables, store) = Default::default();
-        Self { grids, materials, traits, tables, store }
+        let (grids, islands, regions, traits, tables, store) = Default::default();
+        Self { grids, islands, regions, prepacked: None, materials, traits, tables, store }
     }
 
     fn per_pool(&self, measure: fn(&Allocator) -> u32) -> PerPool<u64> {

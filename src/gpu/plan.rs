@@ -2,13 +2,16 @@
 
 use glam::IVec3;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chunk_table::TableShape;
+use super::islands::Islands;
 use super::leaps::Obstacles;
 use super::materials::{BlockTraits, Materials};
 use super::packed_grid::TableLimits;
 use super::packed_scene::PackedScene;
+use super::pieces::{PieceId, Pieces};
+use super::prepacked::Prepacked;
 use super::record::PackedChunk;
 use super::record_store::RecordStore;
 use super::writes::{PerPool, Pool, Writes};
@@ -25,7 +28,7 @@ const TRICKLE_CHUNKS: usize = 8192;
 pub(super) type ChunkChange = (IVec3, Option<PackedChunk>);
 
 pub(super) struct GridPlan {
-    pub id: GridId,
+    pub id: PieceId,
     /// A grid that is gone or empty has none.
     pub shape: Option<TableShape>,
     /// The front of the grid's queue.
@@ -57,17 +60,41 @@ impl PackedScene {
         budget: Option<u64>,
         limits: TableLimits,
     ) -> Result<Plan, UploadError> {
+        self.prepacked.iter_mut().for_each(Prepacked::collect);
+        let islands = self.follow_islands(scene);
+        let plan = self.plan_pieces(Pieces { scene, islands: &islands }, new_materials, budget, limits);
+        self.islands = islands;
+        plan
+    }
+
+    fn follow_islands(&mut self, scene: SceneRef) -> FxHashMap<GridId, Islands> {
+        let mut before = std::mem::take(&mut self.islands);
+        let follow = |(id, grid)| match before.remove(&id) {
+            Some(islands) => Some((id, islands.follow(grid)?)),
+            None if self.grids.get(&PieceId::whole(id)).is_some_and(|packed| packed.has_seen(grid)) => None,
+            None => Some((id, Islands::of(grid)?)),
+        };
+        scene.grids().filter_map(follow).collect()
+    }
+
+    fn plan_pieces(
+        &mut self,
+        pieces: Pieces,
+        new_materials: Option<&Materials>,
+        budget: Option<u64>,
+        limits: TableLimits,
+    ) -> Result<Plan, UploadError> {
         let mut plan = Plan {
             most_words: self.pool_words(),
             is_capped: budget.is_some(),
             spare_bytes: budget.unwrap_or(u64::MAX),
             ..Plan::default()
         };
-        for (&id, _) in self.grids.iter().filter(|(id, _)| scene.grid(**id).is_none()) {
+        for (&id, _) in self.grids.iter().filter(|(id, _)| pieces.get(**id).is_none()) {
             plan.grids.push(GridPlan { id, shape: None, chunks: Vec::new() });
         }
         let mut changed = Vec::new();
-        for (id, grid) in scene.grids() {
+        for (id, grid) in pieces.iter() {
             let packed = self.grids.entry(id).or_default();
             packed.catch_up(grid);
             let shape = packed.wanted_shape(grid, limits)?;
@@ -78,13 +105,20 @@ impl PackedScene {
         // Short queues go first, so that a small edit does not wait behind a stream.
         changed.sort_by_key(|&(pending, ..)| pending);
         for (_, id, grid, shape) in changed {
-            self.plan_grid(&mut plan, id, grid, shape, new_materials.unwrap_or(&self.materials));
+            self.plan_grid(&mut plan, id, grid, shape, new_materials);
         }
         plan.live_words = plan.most_words.iter().sum::<u64>().saturating_sub(self.words_unused_after(&plan));
         Ok(plan)
     }
 
-    fn plan_grid(&self, plan: &mut Plan, id: GridId, grid: &Grid, shape: Option<TableShape>, materials: &Materials) {
+    fn plan_grid(
+        &self,
+        plan: &mut Plan,
+        id: PieceId,
+        grid: &Grid,
+        shape: Option<TableShape>,
+        new_materials: Option<&Materials>,
+    ) {
         let packed = &self.grids[&id];
         let new_table = shape.filter(|&shape| packed.needs_new_table(shape));
         if let Some(bit_words) = new_table.map(TableShape::bit_words) {
@@ -93,9 +127,13 @@ impl PackedScene {
             *table_words = 32 * bit_words + if self.grids.len() == 1 { 0 } else { *table_words };
             plan.most_words[Pool::Occupancy as usize] += bit_words;
         }
+        let pack_chunk = |chunk| match (new_materials, &self.prepacked) {
+            (None, Some(prepacked)) => prepacked.pack(chunk),
+            _ => PackedChunk::new(chunk, new_materials.unwrap_or(&self.materials)),
+        };
         let pack = |position: IVec3| {
             let chunk = grid.chunk(position).filter(|_| shape.is_some_and(|shape| shape.positions.contains(position)));
-            (position, chunk.and_then(|chunk| PackedChunk::new(chunk, materials)))
+            (position, chunk.and_then(pack_chunk))
         };
         let pays_for_leaps = plan.is_capped && new_table.is_none();
         // A stream's workers keep the other cores busy, and waiting for one of them would stall the frame.

@@ -8,19 +8,23 @@ use wgpu::{Buffer, CommandEncoder, Device, Queue};
 use super::atlas_texture::AtlasTexture;
 use super::disturbances::{Disturbance, EditLog, SceneWatch};
 use super::emitters::{Emitters, GlowingChunk};
+use super::focus::{Coarsening, Focus, StandIns};
+use super::levels::LevelRow;
 use super::materials::{BlockTraits, Materials};
 use super::objects::{GlowingObject, MainObject, ObjectTable};
 use super::packed_grid::TableLimits;
 use super::packed_scene::PackedScene;
+use super::pieces::{PieceId, Pieces};
 use super::plan::Plan;
 use super::pools::{self, Pools};
+use super::prepacked::Prepacked;
 use super::tables::Tables;
 use super::upload::{MAX_BUFFER_BYTES, check_pools};
 use super::writes::PerPool;
 use super::{GridUpload, SceneRef, UploadError};
 use crate::blocks::{Atlas, Palette, PaletteRevision};
 use crate::stamp::Stamp;
-use crate::world::{ChunkWindow, GridId, ObjectId, Revision, Scene};
+use crate::world::{ChunkWindow, ObjectId, Revision, Scene};
 
 /// Pools this small are not worth compacting.
 const SMALL_POOL_WORDS: u64 = 16 << 10;
@@ -42,7 +46,7 @@ pub struct UploadStats {
 }
 
 /// What decides whether a scene fits, for recognising one that has already been refused.
-type SceneState = (PaletteRevision, usize, Vec<(GridId, Revision, Option<ChunkWindow>)>);
+type SceneState = (PaletteRevision, usize, Vec<(PieceId, Revision, Option<ChunkWindow>)>);
 
 /// A scene's buffers on the device. Call [`update`](Self::update) once a frame, before rendering.
 pub struct GpuGridResident {
@@ -67,6 +71,9 @@ pub struct GpuGridResident {
     /// Changes whenever the picture may.
     stamp: Stamp,
     refused: Option<(SceneState, UploadError)>,
+    focus: Option<Focus>,
+    /// Set once the scene is drawn coarser away from the focus.
+    stand_ins: Option<StandIns>,
 }
 
 /// What the renderer binds and specialises on.
@@ -75,12 +82,14 @@ pub(crate) struct SceneBindings<'a> {
     pub tables: &'a Tables,
     pub atlas: &'a AtlasTexture,
     pub main: Option<MainObject>,
+    pub main_levels: &'a [LevelRow],
     /// The root block and the anchor cell of the tree of objects, if there is one.
     pub tree: Option<(u32, IVec3)>,
     /// One more than the highest number of an object.
     pub object_count: u32,
     pub traits: BlockTraits,
     pub has_window: bool,
+    pub has_levels: bool,
     pub stamp: Stamp,
 }
 
@@ -107,6 +116,8 @@ impl GpuGridResident {
             identity: Stamp::default(),
             stamp: Stamp::default(),
             refused: None,
+            focus: None,
+            stand_ins: None,
         }
     }
 
@@ -116,6 +127,23 @@ impl GpuGridResident {
     /// so is packing the scene afresh, which a change to a block's visibility or a nearly full device calls for.
     pub fn set_upload_budget(&mut self, bytes: Option<u64>) {
         self.budget = bytes;
+    }
+
+    /// With a focus, a scene that the device cannot hold is not refused, but drawn coarser away from there.
+    ///
+    /// Set it before each update, as the camera moves. The scene itself is not changed.
+    pub fn set_focus(&mut self, focus: Option<Focus>) {
+        self.focus = focus;
+    }
+
+    /// How the scene was made to fit the device at the last update, if it had to be.
+    pub fn coarsening(&self) -> Option<Coarsening> {
+        self.stand_ins.as_ref()?.coarsening()
+    }
+
+    /// How far round the focus the scene is exact, if not all of it is.
+    pub(crate) fn exact_distance(&self) -> Option<u32> {
+        self.stand_ins.as_ref().map(|stand_ins| stand_ins.view_distance)
     }
 
     /// Records the writes that bring the device up to date with `scene`. The encoder must then be submitted.
@@ -133,6 +161,29 @@ impl GpuGridResident {
 
     /// Like [`update`](Self::update), for a scene whose parts are borrowed from several owners.
     pub(crate) fn update_from(
+        &mut self,
+        queue: &Queue,
+        encoder: &mut CommandEncoder,
+        scene: SceneRef,
+    ) -> Result<UploadStats, UploadError> {
+        let Some(focus) = self.focus.filter(|_| scene.grids().all(|(_, grid)| grid.window().is_none())) else {
+            self.stand_ins = None;
+            return self.update_exactly(queue, encoder, scene);
+        };
+        let mut stand_ins = match self.stand_ins.take() {
+            Some(stand_ins) => stand_ins,
+            None if focus.has_limits() => StandIns::new(self.allowed, None),
+            None => match self.update_exactly(queue, encoder, scene) {
+                Err(refusal @ UploadError::TooLarge { .. }) => StandIns::new(self.allowed, Some(refusal)),
+                result => return result,
+            },
+        };
+        let result = stand_ins.upload(scene, focus, |scene| self.update_exactly(queue, encoder, scene));
+        self.stand_ins = Some(stand_ins);
+        result
+    }
+
+    fn update_exactly(
         &mut self,
         queue: &Queue,
         encoder: &mut CommandEncoder,
@@ -160,7 +211,15 @@ impl GpuGridResident {
         upload: GridUpload,
     ) -> Result<UploadStats, UploadError> {
         self.refused = None;
-        self.try_update(queue, encoder, scene.into(), Some(upload))
+        let stand_ins = self.stand_ins.take();
+        let result = match self.try_update(queue, encoder, scene.into(), Some(upload)) {
+            Err(refusal @ UploadError::TooLarge { .. }) if self.focus.is_some() => {
+                self.stand_ins = Some(StandIns::new(self.allowed, Some(refusal)));
+                self.update(queue, encoder, scene)
+            }
+            result => result,
+        };
+        result.inspect_err(|_| self.stand_ins = stand_ins)
     }
 
     fn try_update(
@@ -174,7 +233,8 @@ impl GpuGridResident {
             (self.palette != Some(scene.palette.revision()) || upload.is_some()).then(|| Materials::new(scene.palette));
         let materials_bytes = new_materials.as_ref().unwrap_or(&self.packed.materials).bytes().len() as u64;
         UploadError::check("materials", materials_bytes, self.allowed)?;
-        UploadError::check("objects", materials_bytes + self.objects.most_bytes(scene.layout), self.allowed)?;
+        let objects_bytes = materials_bytes + self.objects.most_bytes(scene.layout);
+        UploadError::check("objects", objects_bytes, self.allowed)?;
 
         let change = match upload {
             Some(upload) if new_materials.as_ref().is_some_and(|new| upload.packed.holds_under(new)) => {
@@ -183,6 +243,12 @@ impl GpuGridResident {
             Some(_) => Change::Replace(Box::new(GridUpload::within(scene, self.allowed)?)),
             None => self.plan_change(scene, new_materials.as_ref())?,
         };
+        let packed = if let Change::Replace(upload) = &change { &upload.packed } else { &self.packed };
+        UploadError::check(
+            "objects",
+            objects_bytes + ObjectTable::most_island_bytes(scene.layout, packed),
+            self.allowed,
+        )?;
         let (traits, capacities) = match &change {
             Change::Replace(upload) => {
                 check_pools(upload.packed.pool_words(), self.allowed)?;
@@ -213,7 +279,10 @@ impl GpuGridResident {
                 self.edits.note(&plan, &self.packed);
                 stats.chunks = plan.chunk_count;
                 changed |= plan.changes_picture();
-                self.packed.commit(scene, plan)
+                let regions = self.packed.regions.clone();
+                let writes = self.packed.commit(scene, plan);
+                changed |= self.packed.regions != regions;
+                writes
             }
         };
         stats.voxel_bytes = writes.bytes();
@@ -291,7 +360,7 @@ impl GpuGridResident {
 
     /// Drops the emitters if a glowing chunk or object has changed. Other edits leave them as they are.
     fn follow_glowing(&mut self) {
-        let state = |&object: &GlowingObject| (object, self.packed.grids[&object.grid].glowing_stamp);
+        let state = |&object: &GlowingObject| (object, self.packed.grids[&object.piece].glowing_stamp);
         if !self.objects.glowing.iter().map(state).eq(self.glowing.iter().copied()) {
             self.glowing = self.objects.glowing.iter().map(state).collect();
             self.emitters = OnceLock::new();
@@ -306,6 +375,7 @@ impl GpuGridResident {
                 let grids = self.packed.grids.values_mut();
                 grids.flat_map(|grid| grid.glowing.values_mut()).for_each(GlowingChunk::forget_bricks);
             }
+            self.packed.prepacked = self.packed.prepacked.as_ref().map(|_| Prepacked::new(materials.clone()));
             self.packed.materials = materials;
             self.palette = Some(palette.revision());
         }
@@ -358,9 +428,11 @@ impl GpuGridResident {
             object_count: self.objects.numbers.highest() as u32 + 1,
             atlas: &self.atlas,
             main: self.objects.main,
+            main_levels: self.objects.main_levels(),
             tree: self.objects.has_tree().then_some((self.objects.root, self.objects.anchor)),
             traits: self.packed.traits,
             has_window: self.packed.has_window(),
+            has_levels: self.objects.has_levels(),
             stamp: self.stamp,
         }
     }
@@ -383,9 +455,10 @@ enum Change {
 }
 
 fn state_of(scene: SceneRef) -> SceneState {
+    let pieces = Pieces { scene, islands: &Default::default() };
     (
         scene.palette.revision(),
         scene.layout.objects().len(),
-        scene.grids().map(|(id, grid)| (id, grid.revision(), grid.window())).collect(),
+        pieces.iter().map(|(id, grid)| (id, grid.revision(), grid.window())).collect(),
     )
 }

@@ -5,7 +5,7 @@ use super::emitters::{self, Emitter, GlowingBrick};
 use super::materials::{BlockTraits, Material};
 use super::objects::Placement;
 use super::writes::Pool;
-use super::{AtlasLayout, GridHeader, record};
+use super::{AtlasLayout, GridHeader, LevelRow, MAX_LEVELS, record};
 use crate::blocks::BlockId;
 use crate::shaders::inspect::{LINKED, assert_constant, assert_layout, struct_named};
 use crate::world::Voxel;
@@ -14,6 +14,8 @@ use crate::world::Voxel;
 fn layouts_match_the_shaders() {
     assert_layout("AtlasLayout", &AtlasLayout::default());
     assert_layout("Grid", &GridHeader::default());
+    assert_layout("Level", &LevelRow::default());
+    assert_eq!(size_of::<LevelRow>(), struct_named("Level").2 as usize);
     assert_layout("Material", &Material::default());
     assert_layout("Placement", &Placement::default());
     assert_layout("Child", &Child::default());
@@ -42,6 +44,7 @@ fn constants_match_the_shaders() {
     assert_constant("RECEIVES_NO_SHADOWS", Placement::RECEIVES_NO_SHADOWS);
     assert_constant("GENERATION", Placement::GENERATION);
     assert_constant("NO_PARENT", emitters::NO_PARENT);
+    assert_constant("MAX_LEVELS", MAX_LEVELS as u32);
     assert_constant("LEAF", bvh::LEAF);
     assert_constant("MAX_TREE_DEPTH", bvh::MAX_DEPTH);
 }

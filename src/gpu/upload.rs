@@ -69,6 +69,7 @@ fn planned_bytes(scene: SceneRef, packed: &PackedScene, plan: &Plan) -> u64 {
     4 * pools::first_capacities(plan.most_words).iter().sum::<u64>()
         + packed.materials.bytes().len() as u64
         + ObjectTable::default().most_bytes(scene.layout)
+        + ObjectTable::most_island_bytes(scene.layout, packed)
         + atlas.map_or(0, |atlas| AtlasLayout::new(atlas).bytes(atlas))
 }
 

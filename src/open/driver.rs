@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use crate::stream::Streamer;
+use crate::stream::{Status, Streamer};
 
 /// A [`Streamer`] that is kept within what a device can hold: where the view does not fit, it shrinks and says so.
 ///
@@ -34,9 +34,10 @@ impl Driver {
         if self.0.is_evicting() {
             return true;
         }
-        let before = self.0.status().view_distance;
+        let reach = |status: Status| (status.view_distance, status.horizon);
+        let before = reach(self.0.status());
         self.0.shrink();
-        self.0.status().view_distance < before
+        reach(self.0.status()) != before
     }
 
     /// What has been shortened or hidden since the last call, with the numbers.

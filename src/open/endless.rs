@@ -27,13 +27,17 @@ impl Endless {
     /// Does a frame's share of the work, for a camera at `eye`. It waits for no worker.
     pub fn update(&mut self, scene: &mut Scene, eye: DVec3) -> Status {
         let eye_in_grid = placement(scene, self.grid).to_grid(eye);
+        self.driver.follow_palette(scene.palette_mut());
         self.driver.update(&mut scene[self.grid], eye_in_grid)
     }
 
     /// Loads the whole view before it returns.
     pub fn load(&mut self, scene: &mut Scene, eye: DVec3) -> Status {
         let eye_in_grid = placement(scene, self.grid).to_grid(eye);
-        self.driver.load(&mut scene[self.grid], eye_in_grid)
+        self.driver.load_by(|streamer| {
+            streamer.follow_palette(scene.palette_mut());
+            streamer.load_some(&mut scene[self.grid], eye_in_grid)
+        })
     }
 
     /// Loads as much of the view as the device can hold, and uploads the scene.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::{Background, Frame, Mode, Picture, PixelRays, RenderError};
 use crate::blocks::{Atlas, Face, Visibility};
 use crate::color::{linear_to_rgb, rgb_to_linear};
-use crate::world::{Ray, Scene, SceneHit};
+use crate::world::{GridHit, Object, ObjectId, Ray, Scene, SceneHit};
 
 const BAND_HEIGHT: u32 = 32;
 
@@ -16,6 +16,8 @@ const BAND_HEIGHT: u32 = 32;
 pub struct CpuRenderer<'a> {
     scene: &'a Scene,
     atlas: Option<Atlas>,
+    /// The objects whose grids have coarse levels.
+    with_levels: Vec<ObjectId>,
 }
 
 /// A pixel's width at a ray's origin, and what it gains for each unit of distance.
@@ -24,7 +26,8 @@ type Footprint = DVec2;
 impl<'a> CpuRenderer<'a> {
     /// A renderer for one scene.
     pub fn new(scene: &'a Scene) -> Self {
-        Self { scene, atlas: scene.palette().atlas().map(|atlas| atlas.decoded()) }
+        let with_levels = scene.shown_objects().filter(|(.., grid)| grid.levels.is_some()).map(|(id, ..)| id).collect();
+        Self { scene, atlas: scene.palette().atlas().map(|atlas| atlas.decoded()), with_levels }
     }
 
     /// What the ray through a position in pixels finds. It passes the holes of cut-outs, and stops at glass.
@@ -33,14 +36,26 @@ impl<'a> CpuRenderer<'a> {
     }
 
     fn cast(&self, ray: Ray, footprint: Footprint, layers: u32) -> Option<SceneHit> {
-        self.scene.cast_ray_where(ray, |hit| {
+        let exact = self.scene.cast_ray_where(ray, |hit| {
             let is_cutout = hit
                 .voxel
                 .material(self.scene.palette())
                 .is_some_and(|material| material.visibility == Visibility::Cutout);
             let is_hole = || self.texel(hit, ray, footprint).is_some_and(|texel| texel[3] < 128 || hit.distance == 0.0);
-            self.scene[hit.object].layers & layers != 0 && !(is_cutout && is_hole())
-        })
+            let object = &self.scene[hit.object];
+            object.layers & layers != 0 && self.scene[object.grid].draws_exactly(hit.cell) && !(is_cutout && is_hole())
+        });
+        let coarse = self.with_levels.iter().filter(|&&id| self.scene[id].layers & layers != 0);
+        let coarse = coarse.filter_map(|&id| self.cast_at_coarse_levels(id, ray));
+        exact.into_iter().chain(coarse).min_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+
+    fn cast_at_coarse_levels(&self, object: ObjectId, ray: Ray) -> Option<SceneHit> {
+        let Object { grid, transform, .. } = self.scene[object];
+        let in_grid = Ray::new(transform.to_grid(ray.origin), transform.rotation.conjugate() * ray.direction);
+        let GridHit { cell, face, distance, voxel, .. } = self.scene[grid].cast_ray_at_coarse_levels(in_grid)?;
+        let normal = transform.rotation * face.normal().as_dvec3();
+        Some(SceneHit { object, cell, face, normal, distance: distance * transform.scale, voxel })
     }
 
     fn texel(&self, hit: &SceneHit, ray: Ray, footprint: Footprint) -> Option<[u8; 4]> {

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::{Frame, Light, Lighting, Mode};
-use crate::gpu::{Disturbance, GpuGridResident, SceneWatch};
+use crate::gpu::{Disturbance, EDIT_FRAMES, GpuGridResident, SceneWatch};
 
 /// `MAX_DISTURBANCES` in `shaders/frame.wesl`. Of more than this, those nearest the eye count.
 pub(super) const MAX_DISTURBANCES: usize = 16;
@@ -85,7 +85,8 @@ impl History {
     fn note(&mut self, changes: Vec<Disturbance>, eye: DVec3) {
         // Of changes that are equally near, the newest come first and are kept. A creeping sun comes last.
         self.disturbances.splice(..0, changes.into_iter().map(|change| (change, self.clock)));
-        self.disturbances.sort_by_cached_key(|(change, _)| ((change.remoteness(eye) * 2.0) as u32, change.frames > 4));
+        self.disturbances
+            .sort_by_cached_key(|(change, _)| ((change.remoteness(eye) * 2.0) as u32, change.frames > EDIT_FRAMES));
         self.disturbances.truncate(MAX_DISTURBANCES);
     }
 }

@@ -77,12 +77,14 @@ impl Lighting {
         let amounts = [
             ("the sky's intensity", sky.intensity),
             ("the fog's density", fog.density),
+            ("the haze's density", fog.haze),
             ("ambient occlusion", self.ambient_occlusion),
         ];
         for (what, amount) in amounts.into_iter().chain(lights.iter().map(|light| ("a light's radius", light.radius))) {
             RenderError::unless(amount.is_finite() && amount >= 0.0, what, amount, "finite and not negative")?;
         }
         RenderError::unless(fog.end > 0.0, "the fog's end", fog.end, "above 0")?;
+        RenderError::unless(fog.haze_height > 0.0, "the haze's height", fog.haze_height, "above 0")?;
         let ground = self.ground.unwrap_or_default();
         RenderError::unless(ground.is_finite(), "the ground's height", ground, "finite")
     }
@@ -244,7 +246,7 @@ impl Light {
     }
 }
 
-/// Haze that thickens with distance. It hides the sky below the horizon, and no other background.
+/// Fog and haze, which thicken with distance. They hide the sky below the horizon, and no other background.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fog {
@@ -254,10 +256,21 @@ pub struct Fog {
     pub end: f32,
     /// The colour that things fade into, if not that of the sky behind them.
     pub color: Option<Vec3>,
+    /// The density of air at Y = 0 and below. Unlike fog it thins with height, and turns far things blue.
+    pub haze: f32,
+    /// The height over which haze thins by a factor of e.
+    pub haze_height: f32,
+}
+
+impl Fog {
+    /// Clear air for a world that is drawn as far as `horizon`, where the land fades into the sky.
+    pub fn to_horizon(horizon: f32) -> Self {
+        Self { end: horizon, haze: 0.000_05, ..Self::default() }
+    }
 }
 
 impl Default for Fog {
     fn default() -> Self {
-        Self { density: 0.0, end: f32::INFINITY, color: None }
+        Self { density: 0.0, end: f32::INFINITY, color: None, haze: 0.0, haze_height: 3000.0 }
     }
 }

@@ -31,6 +31,7 @@ bitflags::bitflags! {
         const STEADY_PATTERN = 1 << 21;
         const WIDER = 1 << 22;
         const MUCH_WIDER = 1 << 23;
+        const HAS_LEVELS = 1 << 24;
     }
 }
 
@@ -41,6 +42,7 @@ impl Switches {
         switches.set(Self::PLAIN_TRAVERSAL, frame.traversal == Traversal::Plain);
         switches.set(Self::SHARED_ORIGIN, matches!(frame.camera.projection, Projection::Perspective { .. }));
         switches.set(Self::HAS_WINDOW, scene.has_window);
+        switches.set(Self::HAS_LEVELS, scene.has_levels);
         switches.set(Self::HAS_OBJECTS, scene.tree.is_some());
         switches.set(Self::HAS_BLOCKS, scene.traits.contains(BlockTraits::BLOCK));
         switches.set(Self::HAS_TEXTURES, scene.traits.contains(BlockTraits::TEXTURED));

@@ -9,7 +9,7 @@ use super::light_tree::Sightings;
 use super::view::Region;
 use super::{Background, Cone, Frame, Light, Lighting};
 use crate::color::rgb_to_linear;
-use crate::gpu::{AtlasLayout, Disturbance, Emitters, GridHeader, SceneBindings, split_position};
+use crate::gpu::{AtlasLayout, Disturbance, Emitters, GridHeader, LevelRow, MAX_LEVELS, SceneBindings, split_position};
 
 /// `FAR` in `shaders/math.wesl`.
 pub(super) const FAR: f32 = 1e30;
@@ -48,6 +48,7 @@ pub(super) struct FrameUniform {
     main_corner: IVec3,
     main_number: u32,
     objects_base: u32,
+    object_count: u32,
     tree_root: u32,
     tree_anchor: IVec3,
     emitter_count: u32,
@@ -84,6 +85,8 @@ pub(super) struct FrameUniform {
     fog_color: Vec4,
     fog_density: f32,
     fog_end: f32,
+    haze: f32,
+    haze_height: f32,
     ground_cell: i32,
     ground_offset: f32,
     background_color: Vec3,
@@ -93,6 +96,8 @@ pub(super) struct FrameUniform {
     sun_casts_shadows: u32,
     #[shader(align(16))]
     atlas: AtlasLayout,
+    #[shader(align(16))]
+    main_levels: [LevelRow; MAX_LEVELS],
     #[shader(align(16))]
     disturbances: [DisturbanceRow; MAX_DISTURBANCES],
     #[shader(align(16))]
@@ -158,6 +163,7 @@ impl FrameUniform {
         let Lighting { sun, sky, ambient_occlusion, ground, .. } = frame.lighting;
         let fog = if frame.mode.has_layers() { Default::default() } else { frame.lighting.fog };
         let main = scene.main.filter(|main| main.layers & frame.layers != 0);
+        let main_grid = main.map(|main| main.grid).unwrap_or_default();
         let (tree_root, tree_anchor) = scene.tree.unwrap_or_default();
         let (ground_cell, ground_offset) = split_position(DVec3::splat(ground.unwrap_or_default()));
         let (background, background_color) = match frame.background {
@@ -168,12 +174,13 @@ impl FrameUniform {
         Self {
             origin,
             direction: PixelFunction::new(rays.direction * at_sample, region.whole),
-            main_grid: main.map(|main| main.grid).unwrap_or_default(),
+            main_grid,
             eye_cell,
             layers: frame.layers,
             main_corner: main.map(|main| main.grid.origin.wrapping_add(main.translation)).unwrap_or_default(),
             main_number: main.map_or(0, |main| main.number),
             objects_base: scene.tables.objects_base(),
+            object_count: scene.object_count,
             tree_root: scene.tables.objects_base() + tree_root,
             tree_anchor,
             emitter_count: 0,
@@ -211,6 +218,8 @@ impl FrameUniform {
             fog_color: fog.color.map_or(Vec4::ZERO, |color| color.extend(1.0)),
             fog_density: fog.density,
             fog_end: fog.end.min(FAR),
+            haze: fog.haze,
+            haze_height: fog.haze_height.min(FAR),
             ground_cell: ground_cell.y,
             ground_offset: ground_offset.y,
             background_color,
@@ -219,6 +228,9 @@ impl FrameUniform {
             tone_maps: frame.tone_mapping.into(),
             sun_casts_shadows: sun.casts_shadows.into(),
             atlas: scene.atlas.layout,
+            main_levels: std::array::from_fn(|index| {
+                scene.main_levels.get(index).copied().unwrap_or(LevelRow::only(main_grid))
+            }),
             disturbances: Default::default(),
             lights: std::array::from_fn(|index| {
                 frame.lighting.lights.get(index).map_or_else(LightRow::default, |light| LightRow::new(light, eye_cell))

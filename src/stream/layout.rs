@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::{DVec3, IVec3, Vec3Swizzles, ivec3};
 
 use super::Settings;
-use crate::world::{CellBox, Chunk, ChunkWindow, Grid};
+use crate::world::{CellBox, Chunk, ChunkWindow, Grid, Lattice};
 
 /// A world of at most this many layers of chunks is loaded from floor to ceiling.
 const MAX_FLAT_LAYERS: i32 = 64;
@@ -23,6 +23,8 @@ pub(super) struct Layout {
     world: CellBox,
     /// Whether one tile spans the world's height. The view is then a disc, and otherwise a ball.
     is_flat: bool,
+    /// A view with levels is a square or a cube instead, as rays change level at the walls of a box.
+    pub is_boxy: bool,
 }
 
 /// The tiles whose middles lie within `radius` tiles of the lowest corner of tile `center`.
@@ -33,16 +35,17 @@ pub(super) struct View {
 }
 
 impl Layout {
-    pub fn new(layers: RangeInclusive<i32>) -> Self {
+    /// `layers` are those of the exact chunks.
+    pub fn new(layers: RangeInclusive<i32>, lattice: Lattice) -> Self {
         let (first, last) = Grid::CHUNK_POSITIONS.into_inner();
         let (floor, ceiling) = layers.into_inner();
-        let world = CellBox::new([first, floor.clamp(first, last), first], [last, ceiling.clamp(first, last), last]);
-        match world.size().y as i32 {
-            height @ ..=MAX_FLAT_LAYERS => {
-                Self { size: ivec3(2, height, 2), origin: IVec3::Y * world.min().y, world, is_flat: true }
-            }
-            _ => Self { size: IVec3::splat(4), origin: IVec3::ZERO, world, is_flat: false },
-        }
+        let exact = CellBox::new([first, floor.clamp(first, last), first], [last, ceiling.clamp(first, last), last]);
+        let world = lattice.cells_of(exact.chunks_to_cells()).cells_to_chunks();
+        let (size, origin, is_flat) = match world.size().y as i32 {
+            height @ ..=MAX_FLAT_LAYERS => (ivec3(2, height, 2), IVec3::Y * world.min().y, true),
+            _ => (IVec3::splat(4), IVec3::ZERO, false),
+        };
+        Self { size, origin, world, is_flat, is_boxy: false }
     }
 
     /// A tile's width in cells.
@@ -74,6 +77,30 @@ impl Layout {
         CellBox::new(first, first + self.size - 1).intersection(self.world)
     }
 
+    /// A box of chunk positions, cut where tiles meet and where the world ends.
+    pub fn cut_into_tiles(&self, positions: CellBox) -> Vec<CellBox> {
+        let tiles = self.tiles_of(positions).into_iter().flat_map(CellBox::cells);
+        tiles.filter_map(|tile| self.chunks_of(tile)?.intersection(positions)).collect()
+    }
+
+    /// The tiles that hold some chunk positions, unless those lie outside the world.
+    pub fn tiles_of(&self, positions: CellBox) -> Option<CellBox> {
+        let inside = positions.intersection(self.world)?;
+        Some(CellBox::new(self.tile_of(inside.min()), self.tile_of(inside.max())))
+    }
+
+    /// The cells of a box of tiles. Those of a flat world have no floor or ceiling.
+    pub fn cells_of(&self, tiles: CellBox) -> CellBox {
+        let cells = CellBox::new(tiles.min() * self.size, (tiles.max() + 1) * self.size - 1).chunks_to_cells();
+        if self.is_flat { CellBox::new(cells.min().with_y(i32::MIN), cells.max().with_y(i32::MAX)) } else { cells }
+    }
+
+    /// The box round the tiles in view.
+    pub fn tiles_in(&self, view: View) -> CellBox {
+        let (low, high) = (view.center - view.radius, view.center + view.radius - 1);
+        if self.is_flat { CellBox::new(low.with_y(0), high.with_y(0)) } else { CellBox::new(low, high) }
+    }
+
     /// The centre for a camera at `eye`, given the one before.
     pub fn follow(&self, center: Option<IVec3>, eye: DVec3) -> IVec3 {
         let eye = eye.clamp(IVec3::MIN.as_dvec3(), IVec3::MAX.as_dvec3()) / f64::from(self.width());
@@ -87,7 +114,8 @@ impl Layout {
     /// Four times the square of the distance, in tiles, to the middle of the tile at `offset` from the centre.
     fn distance_squared(&self, offset: IVec3) -> i64 {
         let doubled = offset.as_i64vec3() * 2 + 1;
-        if self.is_flat { doubled.with_y(0) } else { doubled }.length_squared()
+        let doubled = if self.is_flat { doubled.with_y(0) } else { doubled };
+        if self.is_boxy { doubled.abs().max_element().pow(2) + 1 } else { doubled.length_squared() }
     }
 
     /// Which ring of tiles round the centre an offset is in. A view holds the rings below its radius.
@@ -103,10 +131,8 @@ impl Layout {
     ///
     /// Each ring is in order of bearing, since the GPU repairs its leaps once for all the neighbours that arrive together.
     pub fn offsets(&self, radius: i32) -> Vec<IVec3> {
-        let (low, high) = (IVec3::splat(-radius), IVec3::splat(radius - 1));
-        let square = if self.is_flat { CellBox::new(low.with_y(0), high.with_y(0)) } else { CellBox::new(low, high) };
         let view = View { center: IVec3::ZERO, radius };
-        let mut offsets: Vec<_> = square.cells().filter(|&offset| self.sees(view, offset)).collect();
+        let mut offsets: Vec<_> = self.tiles_in(view).cells().filter(|&offset| self.sees(view, offset)).collect();
         let bearing = |offset: IVec3| ((offset.xz().as_vec2() + 0.5).to_angle() * 4096.0) as i32;
         offsets.sort_by_cached_key(|&offset| (self.ring(offset), offset.y, bearing(offset)));
         offsets

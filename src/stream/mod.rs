@@ -20,15 +20,25 @@
 //! assert_eq!(grid.get([0, 400, 0]), Voxel::color([255, 0, 0]));
 //! ```
 
+mod coarse_edits;
+mod job;
 mod layout;
+mod level;
+mod reach;
+mod reduce;
+mod reduction;
+mod region;
 mod saving;
 mod settings;
 mod source;
 mod streamer;
 mod tiles;
+mod warnings;
 mod workers;
 
+pub(crate) use reach::reach_of_level;
+pub(crate) use reduce::{Kinds, halve};
 pub use saving::{ResumeError, Resumed};
 pub use settings::{Limit, Settings, Status};
-pub use source::{ChunkSource, SavedGrid};
+pub use source::{ChunkSource, SavedGrid, SourceError};
 pub use streamer::Streamer;

@@ -73,8 +73,9 @@ impl Streamer {
     /// # Panics
     /// If `grid` is not in the scene.
     pub fn snapshot(&self, scene: &Scene, grid: GridId) -> World {
-        let mut edits: FxHashMap<_, _> = self.tiles.edits().map(|(at, chunk)| (at, Some(chunk.clone()))).collect();
-        edits.extend(self.tiles.new_edits(&scene[grid], &*self.source));
+        let mut edits: FxHashMap<_, _> = self.tiles().edits().map(|(at, chunk)| (at, Some(chunk.clone()))).collect();
+        let source = &*self.workshop.source;
+        edits.extend(self.tiles().new_edits(&scene[grid], source).into_iter().map(|edit| (edit.position, edit.chunk)));
         let edits = edits.iter().filter_map(|(position, chunk)| Some((*position, chunk.clone()?)));
         let cleared = edits.clone().filter(|(_, chunk)| chunk.is_empty()).map(|(position, _)| position).collect();
 
@@ -86,7 +87,7 @@ impl Streamer {
             saved.add_object(object);
         }
         let endless = Endless { grid: ids[grid], cleared, eye: self.eye };
-        World { scene: saved, generator: self.source.generator(), endless: Some(endless) }
+        World { scene: saved, generator: source.generator(), endless: Some(endless) }
     }
 
     /// Goes on with a saved world. The blocks of `source` must be those of the world's palette.
@@ -95,10 +96,10 @@ impl Streamer {
         let (mut scene, mut streamer) = (world.scene, Self::new(source, settings));
         streamer.eye = eye;
         for position in cleared {
-            streamer.tiles.set_edit(position, Some(Chunk::EMPTY));
+            streamer.tiles_mut().set_edit(position, Some(Chunk::EMPTY));
         }
         for (position, chunk) in std::mem::take(&mut scene[grid]).chunks() {
-            streamer.tiles.set_edit(position, Some(chunk.clone()));
+            streamer.tiles_mut().set_edit(position, Some(chunk.clone()));
         }
         Ok(Resumed { scene, grid, streamer, eye })
     }

@@ -6,6 +6,7 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
     pub(super) view_distance: u32,
+    pub(super) horizon: u32,
     pub(super) bytes_per_update: u64,
     pub(super) memory_budget: u64,
     pub(crate) device_limit: u64,
@@ -15,12 +16,15 @@ pub struct Settings {
 impl Settings {
     /// The furthest view distance, in cells.
     pub const MAX_VIEW_DISTANCE: u32 = 8192;
+    /// The furthest horizon, in cells.
+    pub const MAX_HORIZON: u32 = 262_144;
 
-    /// A view distance of 1,024 cells, 48 KiB an update, 2 GiB of memory, and all cores but one.
+    /// A view distance of 1,024 cells, no horizon, 384 KiB an update, 2 GiB of memory, and all cores but one.
     pub fn new() -> Self {
         Self {
             view_distance: 1024,
-            bytes_per_update: 48 << 10,
+            horizon: 0,
+            bytes_per_update: 384 << 10,
             memory_budget: 2 << 30,
             device_limit: u64::MAX,
             threads: std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1)),
@@ -30,6 +34,13 @@ impl Settings {
     /// The radius that is kept loaded round the camera, in cells. It is rounded up to a multiple of 32 or 64.
     pub fn view_distance(self, cells: u32) -> Self {
         Self { view_distance: cells, ..self }
+    }
+
+    /// Goes on past the view distance with coarser and coarser voxels, for this many cells from the camera.
+    ///
+    /// It does nothing unless it is further than the view distance. Only drawing sees those voxels; queries do not.
+    pub fn horizon(self, cells: u32) -> Self {
+        Self { horizon: cells, ..self }
     }
 
     /// How much one update adds to the grid, and so to the frame's upload. It adds at least a few chunks.
@@ -85,7 +96,8 @@ pub enum Limit {
     Memory,
     /// [`Settings::device_limit`], or a call of [`Streamer::shrink`](super::Streamer::shrink).
     Device,
-    /// [`Settings::MAX_VIEW_DISTANCE`], or 2,048 cells in a world more than 1,024 cells high.
+    /// [`Settings::MAX_VIEW_DISTANCE`], or 2,048 cells in a world more than 1,024 cells high, or
+    /// [`Settings::MAX_HORIZON`].
     Window,
 }
 
@@ -105,7 +117,11 @@ impl fmt::Display for Limit {
 pub struct Status {
     /// The view distance in effect, in cells.
     pub view_distance: u32,
-    /// Set if that is shorter than was asked for.
+    /// The horizon in effect, or with none the view distance.
+    pub horizon: u32,
+    /// How far round the camera the world is drawn so far. Let [fog](crate::render::Fog::end) end there.
+    pub shown_distance: u32,
+    /// Set if the view distance or the horizon is shorter than was asked for.
     pub limited_by: Option<Limit>,
     /// The share of the view that is loaded, in whole percent rounded down.
     pub percent_loaded: u8,
@@ -117,4 +133,6 @@ pub struct Status {
     pub edited_chunks: usize,
     /// Those of them that are not shown, because they lie beyond the source's [layers](super::ChunkSource::layers).
     pub hidden_chunks: usize,
+    /// The boxes of chunks in view that the source [failed](super::SourceError::Failed) to give.
+    pub failed_tiles: usize,
 }

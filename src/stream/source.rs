@@ -5,12 +5,25 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
+use crate::blocks::Palette;
 use crate::formats::vxc::{Generator, Reader};
 use crate::world::{CellBox, Chunk, Grid};
 
+/// Why a source gives no chunks.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SourceError {
+    /// They are on their way, as from a server. They are asked for again shortly, and coarser ones show until then.
+    #[error("the chunks are not there yet")]
+    NotYet,
+    /// They cannot be had. They are left out with a warning, until they are [asked for](super::Streamer::ask_again).
+    #[error("{0}")]
+    Failed(Box<dyn std::error::Error + Send + Sync>),
+}
+
 /// Makes the chunks of an endless world, on worker threads and in any order.
 ///
-/// A position must give the same chunk every time: only edited chunks are kept, and the rest are asked for again.
+/// A position must give the same chunk until the source [says otherwise](Self::take_changes): only edited chunks are kept, and the rest are asked for again.
 pub trait ChunkSource: Send + Sync + 'static {
     /// The chunk at a position.
     fn chunk(&self, position: IVec3) -> Chunk;
@@ -20,6 +33,46 @@ pub trait ChunkSource: Send + Sync + 'static {
     /// The boxes asked for are narrow and tall. Override this to share work between their chunks.
     fn chunks(&self, positions: CellBox) -> Vec<(IVec3, Chunk)> {
         positions.cells().map(|position| (position, self.chunk(position))).collect()
+    }
+
+    /// Like [`chunks`](Self::chunks), for a source that can fail or be late. A streamer asks through this alone.
+    fn try_chunks(&self, positions: CellBox) -> Result<Vec<(IVec3, Chunk)>, SourceError> {
+        Ok(self.chunks(positions))
+    }
+
+    /// Whether the source makes [coarse chunks](Self::coarse_chunks) itself.
+    ///
+    /// If not, they are reduced from the exact ones, which reads every chunk out to the horizon.
+    fn has_coarse_chunks(&self) -> bool {
+        false
+    }
+
+    /// The chunks in a box of positions of a level from one up, whose cells are two to that power wide.
+    ///
+    /// Its cell (0, 0, 0) has its lowest corner at the exact cell (0, [`sea_level`](Self::sea_level), 0).
+    fn coarse_chunks(&self, level: u32, _positions: CellBox) -> Result<Vec<(IVec3, Chunk)>, SourceError> {
+        Err(SourceError::Failed(format!("the source makes no chunks of level {level}").into()))
+    }
+
+    /// A height at which coarse cells meet on every level, so that a surface there stays put. It is rounded to the
+    /// nearest multiple of 16.
+    fn sea_level(&self) -> i32 {
+        0
+    }
+
+    /// A box of chunk positions outside which all is empty, if there is one. Reduction then skips the rest.
+    fn bounds(&self) -> Option<CellBox> {
+        None
+    }
+
+    /// Adds the blocks that the source has met to the scene's palette. It is called before each update, on that thread.
+    ///
+    /// A worker that meets a block with no id yet notes it and answers [`NotYet`](SourceError::NotYet).
+    fn add_blocks(&self, _palette: &mut Palette) {}
+
+    /// The boxes of chunk positions that have changed since the last call, and should be asked for again.
+    fn take_changes(&self) -> Vec<CellBox> {
+        Vec::new()
     }
 
     /// The floor and ceiling of the world, as chunk positions along Y. By default it has neither.
@@ -45,6 +98,34 @@ impl<S: ChunkSource + ?Sized> ChunkSource for Arc<S> {
         S::chunks(self, positions)
     }
 
+    fn try_chunks(&self, positions: CellBox) -> Result<Vec<(IVec3, Chunk)>, SourceError> {
+        S::try_chunks(self, positions)
+    }
+
+    fn has_coarse_chunks(&self) -> bool {
+        S::has_coarse_chunks(self)
+    }
+
+    fn coarse_chunks(&self, level: u32, positions: CellBox) -> Result<Vec<(IVec3, Chunk)>, SourceError> {
+        S::coarse_chunks(self, level, positions)
+    }
+
+    fn sea_level(&self) -> i32 {
+        S::sea_level(self)
+    }
+
+    fn bounds(&self) -> Option<CellBox> {
+        S::bounds(self)
+    }
+
+    fn add_blocks(&self, palette: &mut Palette) {
+        S::add_blocks(self, palette);
+    }
+
+    fn take_changes(&self) -> Vec<CellBox> {
+        S::take_changes(self)
+    }
+
     fn layers(&self) -> RangeInclusive<i32> {
         S::layers(self)
     }
@@ -56,13 +137,13 @@ impl<S: ChunkSource + ?Sized> ChunkSource for Arc<S> {
 
 /// Streams one grid of a `.vxc` file, which may be larger than memory. Its blocks are those of [`Reader::palette`].
 ///
-/// Chunks that cannot be read are logged as errors and stay empty. Edits that are saved over it resume only over the
+/// Chunks that cannot be read are left out with a warning. Edits that are saved over it resume only over the
 /// same grid.
 #[derive(Debug)]
 pub struct SavedGrid {
     reader: Reader,
     grid: usize,
-    layers: RangeInclusive<i32>,
+    bounds: CellBox,
     fingerprint: u64,
 }
 
@@ -71,8 +152,8 @@ impl SavedGrid {
 
     /// The grid with this index in the file. There is room to build for at least 64 cells above it.
     pub fn new(reader: Reader, grid: usize) -> Self {
-        let positions = CellBox::around(reader.positions(grid)).unwrap_or(CellBox::at(IVec3::ZERO));
-        Self { fingerprint: reader.fingerprint(grid), reader, grid, layers: positions.min().y..=positions.max().y + 4 }
+        let bounds = CellBox::around(reader.positions(grid)).unwrap_or(CellBox::at(IVec3::ZERO));
+        Self { fingerprint: reader.fingerprint(grid), reader, grid, bounds }
     }
 }
 
@@ -82,11 +163,19 @@ impl ChunkSource for SavedGrid {
     }
 
     fn chunks(&self, positions: CellBox) -> Vec<(IVec3, Chunk)> {
-        self.reader.chunks_in(self.grid, positions).inspect_err(|error| log::error!("{error}")).unwrap_or_default()
+        self.try_chunks(positions).inspect_err(|error| log::error!("{error}")).unwrap_or_default()
+    }
+
+    fn try_chunks(&self, positions: CellBox) -> Result<Vec<(IVec3, Chunk)>, SourceError> {
+        self.reader.chunks_in(self.grid, positions).map_err(|error| SourceError::Failed(error.into()))
+    }
+
+    fn bounds(&self) -> Option<CellBox> {
+        Some(self.bounds)
     }
 
     fn layers(&self) -> RangeInclusive<i32> {
-        self.layers.clone()
+        self.bounds.min().y..=self.bounds.max().y + 4
     }
 
     fn generator(&self) -> Option<Generator> {

@@ -4,80 +4,95 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use glam::{DVec3, IVec3};
-use rustc_hash::FxHashSet;
 
-use super::layout::{Layout, View};
+use super::job::{Made, Workshop};
+use super::layout::Layout;
+use super::level::{Level, Staleness};
+use super::reach::radii;
+use super::reduce::Kinds;
 use super::tiles::{Tile, Tiles};
+use super::warnings::Warnings;
 use super::workers::Workers;
 use super::{ChunkSource, Limit, Settings, Status};
-use crate::world::{CellBox, Chunk, Grid};
+use crate::blocks::{Palette, PaletteRevision};
+use crate::world::{CellBox, Chunk, Grid, Lattice, Levels};
 
-/// Tiles on their way at once: enough to keep the workers busy between updates, and few enough to weigh little.
-const MAX_UNDERWAY: usize = 256;
+/// How long a tile waits after "not yet" before it is asked for again.
+const RETRY_INTERVAL: Duration = Duration::from_millis(50);
+/// How long [`Streamer::load`] goes on while the source says nothing but "not yet".
+const PATIENCE: Duration = Duration::from_secs(10);
+/// To fit a limit, a view distance this short is kept and the horizon comes nearer instead.
+const SHORT_VIEW: u32 = 128;
 
 /// Loads the chunks round a camera into a grid, nearest first, and evicts those that fall behind.
 ///
 /// Whatever else changes in that grid is an edit, which outlasts eviction and is what a [`snapshot`](Self::snapshot)
 /// saves. Solid voxels written where nothing is loaded yet are laid over the source's, and show when those arrive.
 ///
+/// With a [horizon](Settings::horizon) the grid also gets coarse levels, which are drawn beyond the view distance.
+///
 /// Given another grid, it loads the view afresh into that one. A grid that another streamer has filled is emptied first.
 pub struct Streamer {
-    pub(super) source: Arc<dyn ChunkSource>,
-    pub(super) tiles: Tiles,
+    pub(super) workshop: Arc<Workshop>,
     pub(super) eye: DVec3,
     settings: Settings,
-    layout: Layout,
     workers: Workers,
+    /// From the exact one up.
+    levels: Vec<Level>,
+    /// Finished jobs that wait for an update with room for them.
+    arrived: VecDeque<Made>,
 
+    /// The view distance in tiles and the horizon in cells that are in effect. There is no horizon at zero.
     radius: i32,
+    horizon: u32,
     limited_by: Option<Limit>,
-    /// Whether the radius has shrunk since the last warning.
-    owes_warning: bool,
-    has_warned_of_hidden_edits: bool,
+    shown_distance: u32,
+    warnings: Warnings,
     /// Unset if someone else takes them.
     pub(crate) logs_warnings: bool,
-    /// What the lists below were made for.
-    view: Option<View>,
-    /// From the centre to each tile in view, nearest first. Those before `next` are loaded or underway.
-    offsets: Vec<IVec3>,
-    next: usize,
-    /// Tiles that are requested and not loaded, those that have `arrived` among them.
-    underway: FxHashSet<IVec3>,
-    arrived: VecDeque<(IVec3, Tile)>,
-    leaving: Vec<IVec3>,
-    /// Whether the last update loaded and evicted nothing, because it moved the window.
+    palette: Option<PaletteRevision>,
+    retried_at: Instant,
+    /// Whether the last update loaded and evicted nothing, because it moved a window.
     only_moved: bool,
 }
 
 impl Streamer {
     /// Starts the worker threads. They end when the streamer is dropped.
     pub fn new(source: impl ChunkSource, settings: Settings) -> Self {
-        let source: Arc<dyn ChunkSource> = Arc::new(source);
-        let layout = Layout::new(source.layers());
+        // To the nearest chunk, so that a coarse chunk covers whole exact ones.
+        let lattice = Lattice { level: 0, datum: source.sea_level().saturating_add(Chunk::SIDE / 2) & -Chunk::SIDE };
+        let exact = Level::new(lattice, Layout::new(source.layers(), lattice));
+        let workshop = Arc::new(Workshop::new(Arc::new(source)));
         let mut streamer = Self {
-            workers: Workers::start(&source, settings.threads),
-            source,
-            tiles: Tiles::new(layout),
+            workers: Workers::start(workshop.clone(), settings.threads),
+            workshop,
             eye: DVec3::ZERO,
             settings,
-            layout,
-            radius: 0,
-            limited_by: None,
-            owes_warning: false,
-            has_warned_of_hidden_edits: false,
-            logs_warnings: true,
-            view: None,
-            offsets: Vec::new(),
-            next: 0,
-            underway: FxHashSet::default(),
+            levels: vec![exact],
             arrived: VecDeque::new(),
-            leaving: Vec::new(),
+            radius: 0,
+            horizon: 0,
+            limited_by: None,
+            shown_distance: 0,
+            warnings: Warnings::default(),
+            logs_warnings: true,
+            palette: None,
+            retried_at: Instant::now(),
             only_moved: false,
         };
         streamer.set_settings(settings);
         streamer
+    }
+
+    pub(super) fn tiles(&self) -> &Tiles {
+        &self.levels[0].tiles
+    }
+
+    pub(super) fn tiles_mut(&mut self) -> &mut Tiles {
+        &mut self.levels[0].tiles
     }
 
     /// What was asked for. [`status`](Self::status) tells what is in effect.
@@ -85,17 +100,46 @@ impl Streamer {
         self.settings
     }
 
-    /// Changes the view distance or the budgets, and forgets any shrinking.
+    /// Changes the view distance, the horizon or the budgets, and forgets any shrinking.
     pub fn set_settings(&mut self, settings: Settings) {
-        let asked = settings.view_distance.div_ceil(self.layout.width()).max(1) as i32;
+        let layout = self.levels[0].layout;
+        let asked = settings.view_distance.div_ceil(layout.width()).max(1) as i32;
         self.settings = settings;
-        self.radius = asked.min(self.layout.max_radius());
-        self.limited_by = (self.radius < asked).then_some(Limit::Window);
-        self.owes_warning = self.limited_by.is_some();
-        // The table comes before any chunk, so it must leave room for them.
+        self.radius = asked.min(layout.max_radius());
+        self.horizon = settings.horizon.min(Settings::MAX_HORIZON);
+        self.limited_by = (self.radius < asked || self.horizon < settings.horizon).then_some(Limit::Window);
+        self.warnings.owes_limit = self.limited_by.is_some();
+        self.lay_levels_out();
+        // The tables come before any chunk, so they must leave room for them.
         let (budget, limit) = settings.tightest();
-        while self.radius > 1 && self.table_bytes() > budget / 2 {
+        while self.can_shrink() && self.table_bytes() > budget / 2 {
             self.shrink_for(limit);
+        }
+    }
+
+    fn view_distance(&self) -> u32 {
+        self.radius as u32 * self.levels[0].layout.width()
+    }
+
+    fn lay_levels_out(&mut self) {
+        let (source, exact) = (&self.workshop.source, self.levels[0].lattice);
+        if self.horizon <= self.view_distance() {
+            self.horizon = 0;
+        }
+        let radii = match self.horizon {
+            0 => vec![self.radius],
+            horizon => radii(self.view_distance(), horizon, source.layers(), exact.datum, source.has_coarse_chunks()),
+        };
+        for level in self.levels.drain(radii.len().min(self.levels.len())..) {
+            self.workers.cancel(level.lattice.level, |_| false);
+        }
+        let lattices = (self.levels.len()..radii.len()).map(|level| exact.at_level(level as u32));
+        self.levels.extend(lattices.map(|lattice| Level::new(lattice, Layout::new(source.layers(), lattice))));
+        for (level, radius) in self.levels.iter_mut().zip(radii) {
+            level.radius = radius;
+            if std::mem::replace(&mut level.layout.is_boxy, self.horizon > 0) != level.layout.is_boxy {
+                level.start_over();
+            }
         }
     }
 
@@ -104,20 +148,29 @@ impl Streamer {
         self.shrink_for(Limit::Device);
     }
 
+    fn can_shrink(&self) -> bool {
+        self.radius > 1 || self.horizon > 0
+    }
+
     fn shrink_for(&mut self, limit: Limit) {
-        self.owes_warning |= self.radius > 1;
-        self.radius = (self.radius * 7 / 8).max(1);
+        self.warnings.owes_limit |= self.can_shrink();
+        if self.horizon > 0 && self.view_distance() <= SHORT_VIEW {
+            self.horizon /= 4;
+        } else {
+            self.radius = (self.radius * 7 / 8).max(1);
+        }
         self.limited_by = Some(limit);
+        self.lay_levels_out();
     }
 
     /// Whether the grid holds chunks that the next updates will take out.
     pub(crate) fn is_evicting(&self) -> bool {
-        !self.leaving.is_empty() || self.view.is_some_and(|view| view.radius > self.radius)
+        self.levels.iter().any(Level::is_evicting)
     }
 
     /// The lowest and the highest Y of a cell that can be shown.
     pub fn heights(&self) -> RangeInclusive<i32> {
-        self.layout.heights()
+        self.levels[0].layout.heights()
     }
 
     /// Does a frame's share of the work, for a camera at `eye` in the grid's coordinates. It waits for no worker.
@@ -125,177 +178,249 @@ impl Streamer {
         self.step(grid, eye.into(), self.settings.bytes_per_update)
     }
 
+    /// Lets the source [add blocks](ChunkSource::add_blocks) to the scene's palette, and tells coarse levels which
+    /// blocks are water or air. Call it before each [`update`](Self::update).
+    pub fn follow_palette(&mut self, palette: &mut Palette) {
+        self.workshop.source.add_blocks(palette);
+        if self.palette.replace(palette.revision()) != self.palette {
+            self.workshop.set_kinds(Kinds::of(palette));
+            self.levels.iter_mut().for_each(Level::retry_deferred);
+        }
+    }
+
     /// Loads the whole view before it returns: for a still picture, a test, or a loading screen.
+    ///
+    /// It gives up, with a warning, once the source has said nothing but "not yet" for ten seconds.
     pub fn load(&mut self, grid: &mut Grid, eye: impl Into<DVec3>) -> Status {
         let eye = eye.into();
+        self.load_by(|streamer| streamer.load_some(grid, eye))
+    }
+
+    /// Takes in all that has arrived.
+    pub(crate) fn load_some(&mut self, grid: &mut Grid, eye: DVec3) -> Status {
+        self.step(grid, eye, u64::MAX)
+    }
+
+    /// Calls `load_some` until the view is loaded.
+    pub(crate) fn load_by(&mut self, mut load_some: impl FnMut(&mut Self) -> Status) -> Status {
+        let (mut loaded, mut grew_at) = (0, Instant::now());
         loop {
-            let status = self.step(grid, eye, u64::MAX);
+            let status = load_some(self);
+            if std::mem::replace(&mut loaded, status.bytes) != loaded || !self.levels.iter().all(Level::is_idle) {
+                grew_at = Instant::now();
+            }
+            if grew_at.elapsed() > PATIENCE && !self.levels.iter().all(Level::is_loaded) {
+                self.warnings.note_giving_up(PATIENCE, status.percent_loaded);
+                self.log_warnings();
+                return status;
+            }
             if status.is_settled {
                 return status;
             }
-            if self.underway.len() > self.arrived.len() {
-                self.workers.wait();
+            if self.arrived.is_empty() && !self.only_moved && !self.is_evicting() {
+                self.workers.help(RETRY_INTERVAL);
             }
+        }
+    }
+
+    /// Asks the source again for a box of chunk positions, at every level. What is loaded shows until they arrive.
+    ///
+    /// Chunks that have been edited keep their edits. Those that the source failed to give are tried again.
+    pub fn ask_again(&mut self, positions: CellBox) {
+        self.workshop.edits.forget_source(positions);
+        for level in &mut self.levels {
+            level.renew(positions.chunks_to_cells(), Staleness::SourceChanged);
         }
     }
 
     /// Whether a cell's chunk has arrived. Until then it reads as empty, so hold physics back.
     pub fn is_loaded(&self, cell: impl Into<IVec3>) -> bool {
-        self.tiles.holds(Chunk::position_of(cell.into()))
+        self.tiles().holds(Chunk::position_of(cell.into()))
     }
 
     /// Where streaming stood after the last update.
     pub fn status(&self) -> Status {
-        let is_current = self.view.is_some_and(|view| view.radius == self.radius);
-        let is_loaded = is_current && self.next == self.offsets.len() && self.underway.is_empty();
-        let in_view = self.tiles.loaded_count() - self.leaving.len();
+        let progress = self.levels.iter().map(Level::progress);
+        let (loaded, wanted) = progress.fold((0, 0), |sum, level| (sum.0 + level.0, sum.1 + level.1));
+        let is_loaded = self.levels.iter().all(Level::is_loaded);
+        let percent_loaded = if is_loaded { 100 } else { (100 * loaded / wanted.max(1)).min(99) as u8 };
+        // A disc fills from its middle.
+        let disc = f64::from(self.view_distance()) * (f64::from(percent_loaded.max(1)) / 100.0).sqrt();
         Status {
-            view_distance: self.radius as u32 * self.layout.width(),
+            view_distance: self.view_distance(),
+            horizon: self.horizon.max(self.view_distance()),
+            shown_distance: if self.horizon > 0 { self.shown_distance.clamp(1, self.horizon) } else { disc as u32 },
             limited_by: self.limited_by,
-            percent_loaded: if is_loaded { 100 } else { (100 * in_view / self.offsets.len().max(1)).min(99) as u8 },
-            is_settled: is_loaded && self.leaving.is_empty() && self.excess(0).is_none(),
-            bytes: self.table_bytes() + self.tiles.bytes(),
-            edited_chunks: self.tiles.edit_count(),
-            hidden_chunks: self.tiles.hidden_count(),
+            percent_loaded,
+            is_settled: self.levels.iter().all(Level::is_settled) && self.excess(0).is_none(),
+            bytes: self.bytes(),
+            edited_chunks: self.tiles().edit_count(),
+            hidden_chunks: self.tiles().hidden_count(),
+            failed_tiles: self.levels.iter().map(Level::failed_count).sum(),
         }
     }
 
-    /// What has not been said yet. A shorter view waits until it is nearly loaded, as it may shrink further until then.
+    /// What has not been said yet.
     pub(crate) fn take_warnings(&mut self) -> Vec<String> {
-        let Status { view_distance, percent_loaded, hidden_chunks, .. } = self.status();
-        let mut warnings = Vec::new();
-        if let Some(limit) =
-            self.limited_by.filter(|_| self.owes_warning && percent_loaded >= 95 && !self.is_evicting())
-        {
-            let (asked, limit) = (self.settings.view_distance, self.settings.describe(limit));
-            warnings.push(format!("the view distance is {view_distance} cells instead of {asked}, to fit {limit}"));
-            self.owes_warning = false;
+        let (status, is_evicting, heights) = (self.status(), self.is_evicting(), self.heights());
+        self.warnings.take(status, is_evicting, &self.settings, heights)
+    }
+
+    fn log_warnings(&mut self) {
+        if self.logs_warnings {
+            self.take_warnings().iter().for_each(|warning| log::warn!("{warning}"));
         }
-        if hidden_chunks > 0 && !self.has_warned_of_hidden_edits {
-            let (floor, ceiling) = self.heights().into_inner();
-            warnings.push(format!(
-                "the world's heights are {floor} to {ceiling}; the edits to {hidden_chunks} chunks beyond them are kept \
-                 and saved, but not shown"
-            ));
-            self.has_warned_of_hidden_edits = true;
-        }
-        warnings
     }
 
     fn step(&mut self, grid: &mut Grid, eye: DVec3, allowance: u64) -> Status {
         if eye.is_finite() {
             self.eye = eye;
         }
-        if self.tiles.is_other_grid(grid) {
-            self.tiles.move_to(grid);
-            self.view = None;
-            self.leaving.clear();
+        self.follow_changes(grid);
+        self.workshop.prepacker.set(grid.prepacker.get());
+        let mut moves = false;
+        for level in &mut self.levels {
+            moves |= level.follow(grid_of(grid, level), self.eye, &self.workers);
         }
-        self.tiles.absorb_edits(grid, &*self.source);
-        let view =
-            View { center: self.layout.follow(self.view.map(|view| view.center), self.eye), radius: self.radius };
-        let moves = self.view != Some(view);
-        // Moving the window is a frame's work in itself. A camera that moves it every frame still loads every other.
-        self.only_moved = moves && self.view.is_some() && !self.only_moved;
-        if moves {
-            self.aim(view);
-        }
-        grid.set_window(Some(self.layout.window(view)));
-        let mut evicted = Vec::new();
+        // Moving a window is a frame's work in itself. A camera that moves one every frame still loads every other.
+        self.only_moved = moves && !self.only_moved;
+        let mut discarded = Vec::new();
         if !self.only_moved {
             // Evicting faster than loading keeps memory flat at any speed.
-            evicted = self.evict(grid, allowance.saturating_add(allowance / 8));
-            self.admit(grid, view, allowance);
+            self.evict(grid, allowance.saturating_add(allowance / 8), &mut discarded);
+            self.admit(grid, allowance, &mut discarded);
         }
-        let requests = self.next_requests(view);
-        self.workers.request(requests, evicted);
-        self.tiles.caught_up(grid);
-
-        if self.logs_warnings {
-            self.take_warnings().iter().for_each(|warning| log::warn!("{warning}"));
-        }
+        self.request(discarded);
+        self.publish_regions(grid);
+        self.tiles_mut().caught_up(grid);
+        self.log_warnings();
         self.status()
     }
 
-    /// Only the rings as near the rim as the move is long can change, so the rest are not visited.
-    fn aim(&mut self, view: View) {
-        let layout = self.layout;
-        let old = self.view.replace(view).unwrap_or(View { radius: 0, ..view });
-        let moved = old.center.as_dvec3().distance(view.center.as_dvec3()).ceil() as i64;
-        let inside = |offsets: &[IVec3], ring: i64| offsets.partition_point(|&offset| layout.ring(offset) < ring);
-
-        let rim = &self.offsets[inside(&self.offsets, i64::from(view.radius) - moved)..];
-        self.leaving.extend(rim.iter().map(|&offset| old.center + offset).filter(|&tile| self.tiles.is_loaded(tile)));
-        self.leaving.retain(|&tile| !layout.sees(view, tile));
-
-        let missing = self.underway.iter().map(|&tile| tile - old.center).chain(self.offsets.get(self.next).copied());
-        let whole_rings = missing.map(|offset| layout.ring(offset)).fold(old.radius.into(), i64::min);
-        if view.radius > old.radius {
-            self.offsets = layout.offsets(view.radius);
+    /// Takes in what has happened to the grid and to the source since the last update.
+    fn follow_changes(&mut self, grid: &mut Grid) {
+        if self.tiles().is_other_grid(grid) {
+            self.tiles_mut().move_to(grid);
+            self.levels[0].start_over();
         }
-        self.offsets.truncate(inside(&self.offsets, view.radius.into()));
-        self.next = inside(&self.offsets, whole_rings - moved);
-        for tile in self.workers.cancel() {
-            self.underway.remove(&tile);
+        let coarse_grids = &mut grid.levels.get_or_insert_default().grids;
+        coarse_grids.resize_with(self.levels.len() - 1, Grid::new);
+        for (level, coarse) in self.levels[1..].iter_mut().zip(coarse_grids) {
+            // Nothing else writes to a coarse grid, so if it is not as it was left, it is another's.
+            if level.tiles.is_other_grid(coarse) {
+                level.tiles.move_to(coarse);
+                level.start_over();
+            }
+        }
+        self.levels[0].tiles.absorb_edits(grid, &*self.workshop.source);
+        for position in std::mem::take(&mut self.tiles_mut().touched) {
+            self.workshop.edits.set(position, self.tiles().edit(position).cloned());
+            self.levels[1..].iter_mut().for_each(|level| level.renew(CellBox::of_chunk(position), Staleness::Edited));
+        }
+        for positions in self.workshop.source.take_changes() {
+            self.ask_again(positions);
+        }
+        if self.retried_at.elapsed() >= RETRY_INTERVAL {
+            self.retried_at = Instant::now();
+            self.levels.iter_mut().for_each(Level::retry_deferred);
         }
     }
 
-    fn evict(&mut self, grid: &mut Grid, allowance: u64) -> Vec<Tile> {
-        let (mut freed, mut evicted) = (0, Vec::new());
-        while freed <= allowance
-            && let Some(key) = self.leaving.pop()
-        {
-            evicted.extend(self.tiles.evict(grid, key).inspect(|tile| freed += tile.bytes));
+    fn evict(&mut self, grid: &mut Grid, allowance: u64, evicted: &mut Vec<Tile>) {
+        let mut freed = 0;
+        for level in &mut self.levels {
+            while freed <= allowance
+                && let Some(tile) = level.evict_one(grid_of(grid, level))
+            {
+                freed += tile.bytes;
+                evicted.push(tile);
+            }
         }
-        evicted
     }
 
-    fn admit(&mut self, grid: &mut Grid, view: View, allowance: u64) {
+    fn admit(&mut self, grid: &mut Grid, allowance: u64, discarded: &mut Vec<Tile>) {
         self.workers.collect(&mut self.arrived);
-        let mut added = 0;
-        while let Some((key, tile)) = self.arrived.pop_front() {
-            if self.layout.sees(view, key) {
-                if self.excess(tile.bytes).is_some() || (added > 0 && added + tile.bytes > allowance) {
-                    self.arrived.push_front((key, tile));
+        let (mut added, mut waiting) = (0, 0);
+        while let Some(made) = self.arrived.pop_front() {
+            let Some(level) = self.levels.get(made.level as usize) else { continue };
+            if level.wants(made.key) {
+                let bytes = made.tile.as_ref().map_or(0, |tile| tile.bytes);
+                if self.excess(bytes).is_some() || (added > 0 && added + bytes > allowance) {
+                    self.arrived.push_front(made);
+                    waiting = bytes;
                     break;
                 }
-                added += tile.bytes;
-                self.tiles.load(grid, key, tile);
+                added += bytes;
+                made.failure.iter().for_each(|(cells, error)| self.warnings.note_failure(*cells, error));
             }
-            self.underway.remove(&key);
+            let level = &mut self.levels[made.level as usize];
+            discarded.extend(level.admit(grid_of(grid, level), made));
         }
-        let waiting = self.arrived.front().map_or(0, |(_, tile)| tile.bytes);
-        if let Some(limit) = self.excess(waiting).filter(|_| self.leaving.is_empty()) {
+        if let Some(limit) = self.excess(waiting).filter(|_| !self.is_evicting()) {
             self.shrink_for(limit);
         }
     }
 
-    fn next_requests(&mut self, view: View) -> Vec<(IVec3, CellBox)> {
-        let mut requests = Vec::new();
-        while self.underway.len() < MAX_UNDERWAY
-            && let Some(&offset) = self.offsets.get(self.next)
-        {
-            self.next += 1;
-            let tile = view.center + offset;
-            if !self.tiles.is_loaded(tile)
-                && let Some(positions) = self.layout.chunks_of(tile)
-                && self.underway.insert(tile)
-            {
-                requests.push((tile, positions));
-            }
+    fn request(&mut self, discarded: Vec<Tile>) {
+        let (mut jobs, coarsest) = (Vec::new(), self.levels.len() as u32 - 1);
+        let has_coarse_chunks = self.workshop.source.has_coarse_chunks();
+        for level in &mut self.levels {
+            let number = level.lattice.level;
+            level.request(&mut jobs, |ring| match has_coarse_chunks {
+                // The whole view comes first, and then all levels grow alike, so that it sharpens evenly.
+                true if number == coarsest && number > 0 => -1,
+                true => ring,
+                // A reduction reads all that it covers, so the finer levels would wait long for it.
+                false => i64::from(number) << 32 | ring,
+            });
         }
-        requests
+        self.workers.request(jobs, discarded);
+    }
+
+    /// Tells the grid where to draw each level.
+    fn publish_regions(&mut self, grid: &mut Grid) {
+        let Some(levels) = grid.levels.as_mut().filter(|_| self.levels.len() > 1) else {
+            grid.levels = None;
+            return;
+        };
+        levels.datum = self.levels[0].lattice.datum;
+        levels.grids.resize_with(self.levels.len() - 1, Grid::new);
+        levels.regions = self.levels.iter_mut().map(Level::region).collect();
+        for (level, coarse) in self.levels[1..].iter_mut().zip(&levels.grids) {
+            level.tiles.caught_up(coarse);
+        }
+        self.shown_distance = 0;
+        for (level, region) in Levels::nested(levels.regions.clone()) {
+            if self.shown_distance >= self.horizon {
+                // Rays need not visit a level that lies wholly beyond the horizon.
+                levels.regions[level as usize] = None;
+                continue;
+            }
+            let (low, high) = region.span();
+            self.shown_distance = (self.eye - low).min(high - self.eye).min_element() as u32;
+        }
     }
 
     /// The limit that `more` bytes would break. The smallest view loads whatever it costs.
     fn excess(&self, more: u64) -> Option<Limit> {
         let (budget, limit) = self.settings.tightest();
-        (self.radius > 1 && self.table_bytes() + self.tiles.bytes() + more > budget).then_some(limit)
+        (self.can_shrink() && self.bytes() + more > budget).then_some(limit)
     }
 
-    /// The GPU keeps four bytes and a bit for each position of the window.
     fn table_bytes(&self) -> u64 {
-        self.layout.window(View { center: IVec3::ZERO, radius: self.radius }).chunks().volume() * 33 / 8
+        self.levels.iter().map(Level::table_bytes).sum()
+    }
+
+    fn bytes(&self) -> u64 {
+        self.table_bytes() + self.levels.iter().map(|level| level.tiles.bytes()).sum::<u64>()
+    }
+}
+
+/// The grid that holds a level's chunks.
+fn grid_of<'a>(exact: &'a mut Grid, level: &Level) -> &'a mut Grid {
+    match level.lattice.level as usize {
+        0 => exact,
+        level => &mut exact.levels.get_or_insert_default().grids[level - 1],
     }
 }
 

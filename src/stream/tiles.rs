@@ -1,5 +1,7 @@
 //! What is loaded into the grid, and how it has been edited.
 
+use std::sync::Arc;
+
 use glam::IVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,9 +12,13 @@ use crate::world::{CellBox, Changes, Chunk, ChunkWindow, Grid, Revision};
 /// What a chunk costs beside its voxels: a slot in the grid and one in its tile.
 const SLOT_BYTES: usize = 48;
 
+pub(super) type Chunks = Arc<[(IVec3, Chunk)]>;
+
 /// A tile's chunks as the source gave them. They share their storage with the grid's until those are edited.
 pub(super) struct Tile {
-    chunks: Box<[(IVec3, Chunk)]>,
+    pub chunks: Chunks,
+    /// A coarse tile comes with the edits laid over it. These are its chunks without them.
+    pub unedited: Chunks,
     pub bytes: u64,
 }
 
@@ -20,7 +26,12 @@ impl Tile {
     pub fn new(positions: CellBox, mut chunks: Vec<(IVec3, Chunk)>) -> Self {
         chunks.retain(|(position, chunk)| positions.contains(*position) && !chunk.is_empty());
         let bytes: usize = chunks.iter().map(|(_, chunk)| SLOT_BYTES + chunk.heap_bytes()).sum();
-        Self { chunks: chunks.into(), bytes: (SLOT_BYTES + bytes) as u64 }
+        let chunks = Chunks::from(chunks);
+        Self { unedited: chunks.clone(), chunks, bytes: (SLOT_BYTES + bytes) as u64 }
+    }
+
+    pub fn edited_from(self, unedited: Self) -> Self {
+        Self { unedited: unedited.chunks, ..self }
     }
 
     fn chunk(&self, position: IVec3) -> Option<&Chunk> {
@@ -28,11 +39,21 @@ impl Tile {
     }
 }
 
+pub(super) struct NewEdit {
+    pub position: IVec3,
+    pub chunk: Option<Chunk>,
+    is_partial: bool,
+}
+
 pub(super) struct Tiles {
     layout: Layout,
     loaded: FxHashMap<IVec3, Tile>,
     /// By tile and then by position: the chunks that replace the source's, empty ones too.
     edits: FxHashMap<IVec3, FxHashMap<IVec3, Chunk>>,
+    /// Edits that hold only what was written, because the source could not give the chunk beneath at the time.
+    partial: FxHashSet<IVec3>,
+    /// The positions whose edit has changed, until the coarse levels have heard of it.
+    pub touched: Vec<IVec3>,
     edit_count: usize,
     /// The edits that lie outside the world.
     hidden_count: usize,
@@ -48,6 +69,8 @@ impl Tiles {
             layout,
             loaded: Default::default(),
             edits: Default::default(),
+            partial: Default::default(),
+            touched: Vec::new(),
             edit_count: 0,
             hidden_count: 0,
             bytes: 0,
@@ -76,6 +99,19 @@ impl Tiles {
         self.loaded.contains_key(&tile)
     }
 
+    pub fn get(&self, tile: IVec3) -> Option<&Tile> {
+        self.loaded.get(&tile)
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = IVec3> {
+        self.loaded.keys().copied()
+    }
+
+    /// The edited chunk at a position, if it is within the world.
+    pub fn edit(&self, position: IVec3) -> Option<&Chunk> {
+        self.edits.get(&self.layout.tile_of(position))?.get(&position).filter(|_| self.layout.contains(position))
+    }
+
     pub fn holds(&self, position: IVec3) -> bool {
         self.is_loaded(self.layout.tile_of(position)) && self.layout.contains(position)
     }
@@ -90,6 +126,11 @@ impl Tiles {
     }
 
     pub fn load(&mut self, grid: &mut Grid, key: IVec3, tile: Tile) {
+        for position in self.partial.extract_if(|&position| self.layout.tile_of(position) == key).collect::<Vec<_>>() {
+            let whole =
+                self.edit(position).map(|written| lay_over(written, tile.chunk(position).unwrap_or(&Chunk::EMPTY)));
+            self.set_edit(position, whole);
+        }
         for (position, chunk) in
             tile.chunks.iter().map(|(position, chunk)| (*position, chunk)).chain(self.edits_in(key))
         {
@@ -110,6 +151,7 @@ impl Tiles {
 
     /// Makes a chunk replace the source's, or with `None` lets the source's stand again.
     pub fn set_edit(&mut self, position: IVec3, chunk: Option<Chunk>) {
+        self.touched.push(position);
         let key = self.layout.tile_of(position);
         let edits = self.edits.entry(key).or_default();
         let added = isize::from(chunk.is_some()) - isize::from(edits.remove(&position).is_some());
@@ -125,8 +167,9 @@ impl Tiles {
 
     /// Records what others have done to the grid, and takes out of it what they wrote where nothing is loaded.
     pub fn absorb_edits(&mut self, grid: &mut Grid, source: &dyn ChunkSource) {
-        for (position, chunk) in self.new_edits(grid, source) {
+        for NewEdit { position, chunk, is_partial } in self.new_edits(grid, source) {
             self.set_edit(position, chunk);
+            self.partial.extend(is_partial.then_some(position));
             if !self.holds(position) {
                 grid.remove_chunk(position);
             }
@@ -156,7 +199,7 @@ impl Tiles {
     }
 
     /// What [`set_edit`](Self::set_edit) must be told to account for the grid's changes.
-    pub fn new_edits(&self, grid: &Grid, source: &dyn ChunkSource) -> Vec<(IVec3, Option<Chunk>)> {
+    pub fn new_edits(&self, grid: &Grid, source: &dyn ChunkSource) -> Vec<NewEdit> {
         if self.is_other_grid(grid) {
             return Vec::new();
         }
@@ -171,18 +214,26 @@ impl Tiles {
         let edit_at = |position: IVec3| {
             let (key, current) = (self.layout.tile_of(position), grid.chunk(position));
             if let Some(tile) = self.loaded.get(&key).filter(|_| self.layout.contains(position)) {
-                return Some((
-                    position,
-                    (current != tile.chunk(position)).then(|| current.cloned().unwrap_or_default()),
-                ));
+                let chunk = (current != tile.chunk(position)).then(|| current.cloned().unwrap_or_default());
+                return Some(NewEdit { position, chunk, is_partial: false });
             }
-            // The writer saw empty cells here, so only its solid ones mean anything.
-            let (written, earlier) = (current?, self.edits.get(&key).and_then(|edits| edits.get(&position)));
-            let from_source = || if self.layout.contains(position) { source.chunk(position) } else { Chunk::EMPTY };
-            let under = earlier.cloned().unwrap_or_else(from_source);
-            let merged = |cell| Some(written.get(cell)).filter(|voxel| !voxel.is_empty()).unwrap_or(under.get(cell));
-            Some((position, Some(Chunk::from_fn(merged))))
+            let written = current?;
+            let under = match self.edits.get(&key).and_then(|edits| edits.get(&position)) {
+                Some(earlier) => Some(earlier.clone()),
+                None if !self.layout.contains(position) => Some(Chunk::EMPTY),
+                None => source
+                    .try_chunks(CellBox::at(position))
+                    .ok()
+                    .map(|chunks| chunks.into_iter().rfind(|(at, _)| *at == position).unwrap_or_default().1),
+            };
+            let chunk = lay_over(written, under.as_ref().unwrap_or(&Chunk::EMPTY));
+            Some(NewEdit { position, chunk: Some(chunk), is_partial: under.is_none() })
         };
         positions.into_iter().filter_map(edit_at).collect()
     }
+}
+
+/// The writer saw empty cells where nothing was loaded, so only its solid ones mean anything.
+fn lay_over(written: &Chunk, under: &Chunk) -> Chunk {
+    Chunk::from_fn(|cell| Some(written.get(cell)).filter(|voxel| !voxel.is_empty()).unwrap_or(under.get(cell)))
 }

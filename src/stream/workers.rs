@@ -1,27 +1,42 @@
-//! The threads that ask the source for tiles.
+//! The threads that make tiles.
 
 use std::collections::VecDeque;
-use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
+use std::time::Duration;
 
 use glam::IVec3;
 
-use super::ChunkSource;
+use super::job::{Job, Made, Workshop};
 use super::tiles::Tile;
-use crate::world::CellBox;
 
 #[derive(Default)]
 struct Queues {
-    /// Tiles and their chunk positions, most urgent first.
-    wanted: VecDeque<(IVec3, CellBox)>,
-    made: VecDeque<(IVec3, Tile)>,
+    /// For each level, most urgent first.
+    wanted: Vec<VecDeque<Job>>,
+    made: VecDeque<Made>,
     discarded: Vec<Tile>,
     is_closed: bool,
 }
 
-#[derive(Default)]
+impl Queues {
+    fn of_level(&mut self, level: u32) -> &mut VecDeque<Job> {
+        self.wanted.resize_with(self.wanted.len().max(level as usize + 1), VecDeque::new);
+        &mut self.wanted[level as usize]
+    }
+
+    fn has_jobs(&self) -> bool {
+        self.wanted.iter().any(|jobs| !jobs.is_empty())
+    }
+
+    /// Of jobs that are equally urgent, the coarser goes first.
+    fn take_job(&mut self) -> Option<Job> {
+        self.wanted.iter_mut().rev().min_by_key(|jobs| jobs.front().map_or(i64::MAX, |job| job.urgency))?.pop_front()
+    }
+}
+
 struct Shared {
+    workshop: Arc<Workshop>,
     queues: Mutex<Queues>,
     on_wanted: Condvar,
     on_made: Condvar,
@@ -31,18 +46,32 @@ impl Shared {
     fn lock(&self) -> MutexGuard<'_, Queues> {
         self.queues.lock().unwrap_or_else(PoisonError::into_inner)
     }
+
+    fn advance(&self, mut job: Job) {
+        match job.advance(&self.workshop) {
+            Some(made) => {
+                self.lock().made.push_back(made);
+                self.on_made.notify_one();
+            }
+            None => {
+                self.lock().of_level(job.lattice.level).push_front(job);
+                self.on_wanted.notify_one();
+            }
+        }
+    }
 }
 
 /// Threads of their own, since long jobs on rayon's pool would hold up the frame's short ones.
 pub(super) struct Workers(Arc<Shared>);
 
 impl Workers {
-    pub fn start(source: &Arc<dyn ChunkSource>, count: usize) -> Self {
-        let shared = Arc::<Shared>::default();
+    pub fn start(workshop: Arc<Workshop>, count: usize) -> Self {
+        let shared =
+            Arc::new(Shared { workshop, queues: Mutex::default(), on_wanted: Condvar::new(), on_made: Condvar::new() });
         for index in 0..count {
-            let (shared, source) = (shared.clone(), source.clone());
+            let shared = shared.clone();
             let worker = thread::Builder::new().name(format!("voxcast stream {index}"));
-            if let Err(error) = worker.spawn(move || work(&shared, &*source)) {
+            if let Err(error) = worker.spawn(move || work(&shared)) {
                 assert!(index > 0, "no thread could be started for streaming: {error}");
                 break;
             }
@@ -51,31 +80,47 @@ impl Workers {
     }
 
     /// The workers also free the `discarded` tiles, as the caller would have to wait for their heaps to do it.
-    pub fn request(&self, tiles: Vec<(IVec3, CellBox)>, mut discarded: Vec<Tile>) {
-        if tiles.is_empty() && discarded.is_empty() {
+    pub fn request(&self, jobs: Vec<Job>, mut discarded: Vec<Tile>) {
+        if jobs.is_empty() && discarded.is_empty() {
             return;
         }
         let mut queues = self.0.lock();
-        queues.wanted.extend(tiles);
+        for job in jobs {
+            let queue = queues.of_level(job.lattice.level);
+            queue.insert(queue.partition_point(|other| other.urgency <= job.urgency), job);
+        }
         queues.discarded.append(&mut discarded);
         drop(queues);
         // Each worker wakes the next, which keeps those system calls off the caller's thread.
         self.0.on_wanted.notify_one();
     }
 
-    /// Takes back the requests that no worker has begun.
-    pub fn cancel(&self) -> impl Iterator<Item = IVec3> + use<> {
-        std::mem::take(&mut self.0.lock().wanted).into_iter().map(|(tile, _)| tile)
+    /// Takes back the requests of a level that no worker has begun, and those that are no longer wanted.
+    pub fn cancel(&self, level: u32, is_wanted: impl Fn(IVec3) -> bool) -> Vec<IVec3> {
+        let mut queues = self.0.lock();
+        let queue = queues.of_level(level);
+        let (kept, cancelled): (_, VecDeque<_>) =
+            queue.drain(..).partition(|job| job.has_begun() && is_wanted(job.key));
+        *queue = kept;
+        drop(queues);
+        cancelled.into_iter().map(|job| job.key).collect()
     }
 
-    /// Moves the finished tiles to the back of `into`.
-    pub fn collect(&self, into: &mut VecDeque<(IVec3, Tile)>) {
+    /// Moves the finished jobs to the back of `into`.
+    pub fn collect(&self, into: &mut VecDeque<Made>) {
         into.append(&mut self.0.lock().made);
     }
 
-    /// Blocks until there is a finished tile. One must have been requested.
-    pub fn wait(&self) {
-        drop(self.0.on_made.wait_while(self.0.lock(), |queues| queues.made.is_empty()));
+    /// Works on a job on this thread, or if none is waiting, blocks until one is finished or `patience` has passed.
+    pub fn help(&self, patience: Duration) {
+        let mut queues = self.0.lock();
+        match queues.made.is_empty().then(|| queues.take_job()).flatten() {
+            Some(job) => {
+                drop(queues);
+                self.0.advance(job);
+            }
+            None => drop(self.0.on_made.wait_timeout_while(queues, patience, |queues| queues.made.is_empty())),
+        }
     }
 }
 
@@ -87,28 +132,22 @@ impl Drop for Workers {
     }
 }
 
-fn work(shared: &Shared, source: &dyn ChunkSource) {
+fn work(shared: &Shared) {
     loop {
-        let is_idle =
-            |queues: &mut Queues| queues.wanted.is_empty() && queues.discarded.is_empty() && !queues.is_closed;
+        let is_idle = |queues: &mut Queues| !queues.has_jobs() && queues.discarded.is_empty() && !queues.is_closed;
         let mut queues = shared.on_wanted.wait_while(shared.lock(), is_idle).unwrap_or_else(PoisonError::into_inner);
         if queues.is_closed {
             return;
         }
-        let (job, discarded) = (queues.wanted.pop_front(), std::mem::take(&mut queues.discarded));
-        let more_wanted = !queues.wanted.is_empty();
+        let (job, discarded) = (queues.take_job(), std::mem::take(&mut queues.discarded));
+        let more_wanted = queues.has_jobs();
         drop(queues);
         drop(discarded);
-        let Some((tile, positions)) = job else { continue };
         if more_wanted {
             shared.on_wanted.notify_one();
         }
-        let chunks = panic::catch_unwind(AssertUnwindSafe(|| source.chunks(positions))).unwrap_or_else(|_| {
-            log::error!("the chunk source panicked on {} to {}, which stay empty", positions.min(), positions.max());
-            Vec::new()
-        });
-        let made = Tile::new(positions, chunks);
-        shared.lock().made.push_back((tile, made));
-        shared.on_made.notify_one();
+        if let Some(job) = job {
+            shared.advance(job);
+        }
     }
 }

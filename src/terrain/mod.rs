@@ -3,8 +3,10 @@
 mod biomes;
 mod blocks;
 mod builtin;
+mod coarse;
 mod column;
 mod cover;
+mod miniatures;
 mod noise;
 mod props;
 mod rock;
@@ -30,11 +32,14 @@ use self::scatter::Scatter;
 use self::survey::Survey;
 use crate::blocks::Palette;
 use crate::formats::vxc::Generator;
-use crate::stream::ChunkSource;
+use crate::stream::{ChunkSource, SourceError};
 use crate::world::{CellBox, Chunk, Grid, Voxel};
 
 /// Saves hold only their edits, so any change to what a seed gives needs a new version, with the old one kept.
 const VERSION: u32 = 1;
+
+/// The coarsest level that it makes.
+const MAX_LEVEL: u32 = 20;
 
 /// Columns of chunks along the side of the patches that share one survey.
 const PATCH: i32 = 4;
@@ -172,6 +177,27 @@ impl ChunkSource for Terrain {
 
     fn chunks(&self, positions: CellBox) -> Vec<(IVec3, Chunk)> {
         self.patches(positions).flat_map(|patch| self.patch(patch)).collect()
+    }
+
+    fn has_coarse_chunks(&self) -> bool {
+        true
+    }
+
+    fn coarse_chunks(&self, level: u32, positions: CellBox) -> Result<Vec<(IVec3, Chunk)>, SourceError> {
+        if !(1..=MAX_LEVEL).contains(&level) {
+            return Err(SourceError::Failed(format!("terrain has levels 1 to {MAX_LEVEL}, and not {level}").into()));
+        }
+        let world = CellBox::new(IVec3::MIN >> level, IVec3::MAX >> level).cells_to_chunks();
+        let Some(positions) = positions.intersection(world) else { return Ok(Vec::new()) };
+        let [first, last] = [positions.min(), positions.max()]
+            .map(|at| at.with_y(0).div_euclid(IVec3::splat(coarse::SIDE / Chunk::SIDE)));
+        let patches =
+            CellBox::new(first, last).cells().map(|at| coarse::Patch::new(self, level, at.xz() * coarse::SIDE));
+        Ok(patches.flat_map(|patch| patch.chunks(positions)).collect())
+    }
+
+    fn sea_level(&self) -> i32 {
+        Self::SEA_LEVEL
     }
 
     fn layers(&self) -> RangeInclusive<i32> {

@@ -4,6 +4,7 @@ use glam::{IVec3, Vec3, ivec3, vec3};
 use rustc_hash::FxHashMap;
 
 use super::blocks::Blocks;
+use super::miniatures::Miniatures;
 use super::noise::{Noise, Rng, wave};
 use crate::world::{CellBox, Voxel};
 
@@ -42,6 +43,7 @@ pub(super) struct Prop {
     /// Sorted by height. An empty voxel clears the ground from a room.
     pub cells: Vec<(IVec3, Voxel)>,
     pub bounds: CellBox,
+    pub miniatures: Miniatures,
 }
 
 impl Prop {
@@ -65,7 +67,7 @@ impl Prop {
         cells.retain(|(cell, _)| cell.x.abs().max(cell.z.abs()) <= REACH);
         cells.sort_unstable_by_key(|(cell, _)| (cell.y, cell.z, cell.x));
         let bounds = CellBox::around(cells.iter().map(|&(cell, _)| cell)).expect("every prop has cells");
-        Self { kind, cells, bounds }
+        Self { kind, cells, bounds, miniatures: Miniatures::default() }
     }
 }
 

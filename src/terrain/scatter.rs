@@ -23,8 +23,8 @@ const CLEARING: i32 = 14;
 /// A prop and where its foot is.
 #[derive(Clone, Copy)]
 pub(super) struct Placed<'a> {
-    prop: &'a Prop,
-    foot: IVec3,
+    pub prop: &'a Prop,
+    pub foot: IVec3,
 }
 
 impl Placed<'_> {
@@ -74,7 +74,7 @@ impl Scatter {
                 let foot = ivec3(site.x, ground.level(), site.y);
                 let in_world = foot.as_dvec3() + survey.corner().extend(0).xzy().as_dvec3();
                 let is_undermined = ground.caves() > 0.0 && terrain.rock.is_near_cave(in_world);
-                let prop = &self.props[(kind as i32 * VARIANTS + rng.below(VARIANTS)) as usize];
+                let prop = self.variant(kind, &mut rng);
                 (!is_undermined).then_some(Placed { prop, foot })
             });
             sites.collect::<Vec<_>>()
@@ -85,6 +85,16 @@ impl Scatter {
         props.retain(|plant| !buildings.iter().any(|building| is_near(plant, building)));
         props.extend(buildings);
         props
+    }
+
+    fn variant(&self, kind: Kind, rng: &mut Rng) -> &Prop {
+        &self.props[(kind as i32 * VARIANTS + rng.below(VARIANTS)) as usize]
+    }
+
+    /// What might grow on some ground. `at` picks the random numbers.
+    pub fn sample_plant(&self, ground: &Ground, at: IVec3, blocks: &Blocks) -> Option<&Prop> {
+        let mut rng = self.noise.rng(at);
+        plant_on(ground, &mut rng, blocks).map(|kind| self.variant(kind, &mut rng))
     }
 
     /// One site in each plot, if it lies within `reach` of the patch, in an order that all patches share.

@@ -45,6 +45,7 @@ pub(super) struct Survey<'a> {
     corner: IVec2,
     /// Lattice points lie `1 << shift` cells apart.
     shift: i32,
+    margin: i32,
     width: i32,
     lattice: Vec<OnceCell<Land>>,
 }
@@ -52,10 +53,15 @@ pub(super) struct Survey<'a> {
 impl<'a> Survey<'a> {
     /// `corner` is that of a chunk, so that all surveys share one lattice.
     pub fn new(terrain: &'a Terrain, corner: IVec2, size: IVec2) -> Self {
-        let shift = terrain.shortcuts.lattice_shift();
-        let points = ((size + 2 * MARGIN) >> shift) + 1;
+        Self::with_lattice(terrain, corner, size, terrain.shortcuts.lattice_shift())
+    }
+
+    /// A rougher one, for a coarse level.
+    pub fn with_lattice(terrain: &'a Terrain, corner: IVec2, size: IVec2, shift: i32) -> Self {
+        let margin = (MARGIN as u32).next_multiple_of(1 << shift) as i32;
+        let points = ((size + 2 * margin) >> shift) + 1;
         let lattice = vec![OnceCell::new(); points.element_product() as usize];
-        Self { terrain, corner, shift, width: points.x, lattice }
+        Self { terrain, corner, shift, margin, width: points.x, lattice }
     }
 
     pub fn corner(&self) -> IVec2 {
@@ -65,14 +71,14 @@ impl<'a> Survey<'a> {
     #[inline]
     fn sample(&self, point: IVec2) -> &Land {
         self.lattice[(point.y * self.width + point.x) as usize].get_or_init(|| {
-            let at = self.corner.as_dvec2() + ((point << self.shift) - MARGIN).as_dvec2();
+            let at = self.corner.as_dvec2() + ((point << self.shift) - self.margin).as_dvec2();
             Land::at(self.terrain.land, at, self.terrain.shortcuts.share_noise)
         })
     }
 
     #[inline(always)]
-    fn land(&self, place: IVec2) -> Land {
-        let point = (place + MARGIN) >> self.shift;
+    pub fn land(&self, place: IVec2) -> Land {
+        let point = (place + self.margin) >> self.shift;
         if self.shift == 0 {
             return *self.sample(point);
         }
@@ -81,7 +87,7 @@ impl<'a> Survey<'a> {
         row(0).blend(&row(1), share.y)
     }
 
-    fn height(&self, place: IVec2) -> f32 {
+    pub fn height(&self, place: IVec2) -> f32 {
         self.land(place).terraced_height()
     }
 

@@ -237,6 +237,15 @@ impl Chunk {
         }
     }
 
+    /// Where the voxels are stored, and how many clones share them. A uniform chunk stores none.
+    pub(crate) fn shared_storage(&self) -> Option<(usize, usize)> {
+        match &self.0 {
+            Storage::Uniform(_) => None,
+            Storage::Paletted(paletted) => Some((Arc::as_ptr(paletted).addr(), Arc::strong_count(paletted))),
+            Storage::Direct(direct) => Some((Arc::as_ptr(direct).addr(), Arc::strong_count(direct))),
+        }
+    }
+
     /// The most that a chunk built from so many distinct voxels holds beside itself.
     pub(crate) fn most_heap_bytes(distinct: usize) -> usize {
         if distinct > MAX_ENTRIES { size_of::<Direct>() } else { Paletted::most_heap_bytes(distinct) }

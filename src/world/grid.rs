@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::changes::ChangeLog;
 use super::chunk_map::ChunkMap;
-use super::{CellBox, Changes, Chunk, ChunkWindow, Revision, Voxel};
+use super::{CellBox, Changes, Chunk, ChunkWindow, Levels, PrepackerSlot, Revision, Voxel};
 
 /// A sparse grid of voxels, with a cell at every `i32` coordinate. Only chunks that hold something take memory.
 ///
@@ -25,11 +25,13 @@ use super::{CellBox, Changes, Chunk, ChunkWindow, Revision, Voxel};
 pub struct Grid {
     pub(super) chunks: ChunkMap,
     /// A box round every chunk position. It does not shrink until the grid is empty.
-    pub(super) reach: Option<CellBox>,
+    pub(crate) reach: Option<CellBox>,
     /// While an edit is recorded: each touched chunk as it was before.
     pub(super) recording: Option<FxHashMap<IVec3, Chunk>>,
     log: ChangeLog,
     window: Option<ChunkWindow>,
+    pub(crate) levels: Option<Box<Levels>>,
+    pub(crate) prepacker: PrepackerSlot,
 }
 
 impl Grid {
@@ -184,14 +186,16 @@ impl Grid {
     /// The memory that the grid holds. Chunks that share storage count once each.
     pub fn cpu_bytes(&self) -> u64 {
         let chunks: usize = self.chunks().map(|(_, chunk)| chunk.heap_bytes()).sum();
-        (chunks + self.chunks.heap_bytes() + self.log.heap_bytes()) as u64
+        let levels: u64 = self.levels.iter().flat_map(|levels| &levels.grids).map(Self::cpu_bytes).sum();
+        (chunks + self.chunks.heap_bytes() + self.log.heap_bytes()) as u64 + levels
     }
 }
 
 /// A clone shares the chunks' storage, and starts a history of its own.
 impl Clone for Grid {
     fn clone(&self) -> Self {
-        Self { chunks: self.chunks.clone(), reach: self.reach, window: self.window, ..Self::default() }
+        let (chunks, levels) = (self.chunks.clone(), self.levels.clone());
+        Self { chunks, levels, reach: self.reach, window: self.window, ..Self::default() }
     }
 }
 

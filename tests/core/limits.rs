@@ -18,7 +18,7 @@ fn a_scene_past_the_devices_limit_is_refused_and_the_picture_stays() {
     headless.update(&scene).unwrap();
     let before = headless.render(&frame, [32, 24]).unwrap();
 
-    for too_much in [Shape::sphere([0.0; 3], 120.0), Shape::sphere([3000.0; 3], 1.0)] {
+    for too_much in [Shape::sphere([0.0; 3], 120.0), Shape::sphere([1500.0; 3], 1.0)] {
         let (_, edit) = scene[grid].record(|grid| grid.fill(too_much, WHITE));
         for target in [&mut Headless::new(&small), &mut headless] {
             for _ in 0..2 {
@@ -42,16 +42,11 @@ fn a_scene_past_the_devices_limit_is_refused_and_the_picture_stays() {
 }
 
 #[test]
-fn voxels_far_apart_render_or_are_refused_with_the_limit() {
+fn a_voxel_a_million_cells_away_is_drawn_exactly() {
     let pair = |far: IVec3| Scene::from(Grid::from_iter([(IVec3::ZERO, WHITE), (far, RED)]));
     let frame = Frame::new(Camera::looking_at([3.5, 0.5, 0.5], [9.0, 0.5, 0.5])).with_mode(Mode::Albedo);
     let picture = render(&pair(IVec3::X * 1_000_000), &frame, [1, 1]);
     assert_eq!((picture.color[0], picture.depth[0]), ([200, 30, 30, 255], 999_996.5));
-
-    let refusal = |far| Headless::new(gpu()).update(&pair(far)).unwrap_err().to_string();
-    assert!(refusal(IVec3::X * 2_000_000).contains("1048576"));
-    assert!(refusal(IVec3::MAX).contains("1048576"));
-    assert!(refusal(IVec3::splat(1_000_000)).contains("allows 134217728"));
 }
 
 #[test]

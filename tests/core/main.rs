@@ -7,6 +7,7 @@ mod chunks;
 mod glass;
 mod grids;
 mod hosts;
+mod large_scenes;
 mod light;
 mod limits;
 mod live;

@@ -1,12 +1,16 @@
 //! Terrain, streaming and saves.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod damage;
 #[cfg(feature = "cli")]
 mod generate;
+mod levels;
 mod opening;
 mod pictures;
 mod released_saves;
 mod saves;
+mod sources;
 mod specification;
 mod streaming;
 mod terrain;

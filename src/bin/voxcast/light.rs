@@ -11,6 +11,7 @@ pub struct Light {
     pub sun_radius: f32,
     pub sky_strength: f32,
     pub fog_density: f32,
+    pub haze: f32,
     pub exposure: f32,
     pub tone_mapping: bool,
     /// A plain colour in place of the sky.
@@ -26,6 +27,7 @@ impl Default for Light {
             sun_radius: lighting.sun.radius_degrees,
             sky_strength: 1.0,
             fog_density: lighting.fog.density,
+            haze: lighting.fog.haze,
             exposure,
             tone_mapping,
             background: None,
@@ -49,6 +51,7 @@ impl Light {
             *color *= self.sky_strength;
         }
         fog.density = self.fog_density;
+        fog.haze = self.haze;
         frame
     }
 }

@@ -3,10 +3,12 @@
 #![deny(unsafe_code)]
 
 mod commands;
+mod distances;
 mod input;
 mod light;
 mod logging;
 mod paths;
+mod scenery;
 mod signals;
 mod terminal;
 mod values;

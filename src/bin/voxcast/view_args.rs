@@ -8,15 +8,21 @@ use clap::Parser;
 use voxcast::render::Traversal;
 
 use crate::commands::render;
+use crate::distances::Distances;
 use crate::input::{self, CatalogArgs};
 use crate::terminal;
 
 #[derive(Clone, clap::Args)]
+#[command(mut_arg("horizon", |arg| {
+    arg.help("See this far with coarser voxels, up to 262144. At 0 nothing is drawn past the view distance [default in an endless world: 65536]")
+}))]
 pub struct ViewArgs {
     /// The file to open in the viewer [default: the built-in world]
     pub file: Option<PathBuf>,
     #[command(flatten)]
     pub catalogs: CatalogArgs,
+    #[command(flatten)]
+    pub distances: Distances,
     /// How rays find voxels
     #[arg(long, default_value = "leap")]
     pub traversal: Traversal,
@@ -39,6 +45,10 @@ impl ViewArgs {
             vec!["render".into(), option("--output=", output.as_ref()), option("--traversal=", traversal.as_ref())];
         words.extend(self.catalogs.catalogs.iter().map(|path| option("--catalog=", path.as_ref())));
         words.extend(self.catalogs.packs.iter().map(|path| option("--pack=", path.as_ref())));
+        if let Some(horizon) = self.distances.horizon {
+            words.push(format!("--horizon={horizon}").into());
+            words.extend(self.distances.view_distance.map(|cells| format!("--view-distance={cells}").into()));
+        }
         words.extend(self.adapter.iter().map(|name| option("--adapter=", name.as_ref())));
         words.extend(self.file.iter().flat_map(|path| ["--".into(), path.into()]));
         render::run(render::Args::try_parse_from(words)?)?;

@@ -102,7 +102,7 @@ impl Emitters {
 }
 
 fn place<'a>(glowing: &'a GlowingObject, packed: &'a PackedScene) -> impl Iterator<Item = Placed> + 'a {
-    let mut chunks: Vec<_> = packed.grids[&glowing.grid].glowing.iter().collect();
+    let mut chunks: Vec<_> = packed.grids[&glowing.piece].glowing.iter().collect();
     // The same scene then gives the same tree, whatever order it was built in.
     chunks.sort_unstable_by_key(|(position, _)| position.to_array());
     chunks.par_iter().with_min_len(256).for_each(|(_, chunk)| _ = chunk.bricks(&packed.materials));

@@ -35,7 +35,9 @@ pub fn run(args: ViewArgs) -> anyhow::Result<()> {
     }
     let start = |waker: Waker| {
         let session = Session::new(args.file.clone(), args.catalogs.clone(), Folders::of_user(), waker);
-        App::new(session, args.traversal)
+        let mut app = App::new(session, args.traversal);
+        app.distances = args.distances;
+        app
     };
     let without_window = |reason: &dyn std::fmt::Display| match timings.clone() {
         Some(timings) => timings.run_offscreen(start(Arc::new(|| {})), args.adapter.as_deref()),

@@ -30,7 +30,7 @@ pub fn measure(headless: &mut Headless, subject: &mut Subject) -> anyhow::Result
     for (name, kind) in [("voxel", Kind::Voxel), ("sphere32", Kind::Sphere), ("open_air", Kind::OpenAir)] {
         let (mut times, mut sizes) = (Vec::new(), Vec::new());
         for (grid, cell, voxel) in places(subject, kind) {
-            let scene = &mut subject.scene;
+            let scene = &mut subject.scenery.scene;
             let before: Vec<_> =
                 nearby_chunks(cell).map(|position| (position, scene[grid].chunk(position).cloned())).collect();
 
@@ -69,7 +69,7 @@ fn nearby_chunks(cell: IVec3) -> impl Iterator<Item = IVec3> {
 
 /// Where the rays through random pixels land. On the surface, edits add and remove in turn.
 fn places(subject: &Subject, kind: Kind) -> Vec<(GridId, IVec3, Voxel)> {
-    let (scene, mut random, mut places) = (&subject.scene, Random(7), Vec::new());
+    let (scene, mut random, mut places) = (&subject.scenery.scene, Random(7), Vec::new());
     let size = UVec2::new(1920, 1080);
     for view in subject.views.iter().cycle().take(100 * EDITS) {
         let ray = view.camera.rays(size).through(DVec2::new(random.number(), random.number()) * size.as_dvec2());

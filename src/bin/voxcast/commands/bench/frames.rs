@@ -1,8 +1,8 @@
 //! Times whole frames: primary visibility, the lit frame, a path sample and live light.
 
-use voxcast::bench::{self, Contender, Timing};
+use voxcast::bench::{self, BenchView, Contender, Timing};
 use voxcast::glam::{DQuat, DVec3, UVec2};
-use voxcast::render::{RenderError, Traversal};
+use voxcast::render::{Fog, RenderError, Traversal};
 use voxcast::{Camera, Frame, Headless, Mode, View};
 
 use super::Args;
@@ -50,60 +50,61 @@ pub fn time(headless: &Headless, frames: &[Frame], size: UVec2) -> Result<Vec<Ti
     Ok(time_with_views(headless, frames, size)?.into_iter().map(|(timing, _)| timing).collect())
 }
 
-pub fn measure(headless: &Headless, subject: &Subject, args: &Args, report: &mut Report) -> Result<(), RenderError> {
+pub fn measure(
+    headless: &Headless,
+    subject: &Subject,
+    view: &BenchView,
+    args: &Args,
+    report: &mut Report,
+) -> Result<(), RenderError> {
     let traversals = args.traversal.map_or(vec![Traversal::Leap, Traversal::Plain], |only| vec![only]);
     let shaded =
         if args.no_shading { &[][..] } else { &[("lit", Mode::Lit), ("path", Mode::Path), ("live", Mode::Live)] };
-    for view in &subject.views {
-        let mut base = Frame::new(view.camera).with_traversal(traversals[0]);
-        base.quality = args.quality;
-        let shaded_frame = |&(_, mode): &(_, Mode)| {
-            let mut frame = base.clone().with_mode(mode);
-            if mode == Mode::Path {
-                frame.bounces = 3;
-            }
-            frame
-        };
-        let primary =
-            traversals.iter().map(|&traversal| base.clone().with_mode(Mode::Albedo).with_traversal(traversal));
-        let frames: Vec<_> = primary.chain(shaded.iter().map(shaded_frame)).collect();
-        let (timings, view_bytes): (Vec<_>, Vec<_>) =
-            time_with_views(headless, &frames, args.size)?.into_iter().unzip();
-        report.note_timer(&timings);
+    let mut base = Frame::new(view.camera).with_traversal(traversals[0]);
+    base.quality = args.quality;
+    base.lighting.fog = subject.scenery.horizon().map_or(Fog::default(), |cells| Fog::to_horizon(cells as f32));
+    let shaded_frame = |&(_, mode): &(_, Mode)| {
+        let mut frame = base.clone().with_mode(mode);
+        if mode == Mode::Path {
+            frame.bounces = 3;
+        }
+        frame
+    };
+    let primary = traversals.iter().map(|&traversal| base.clone().with_mode(Mode::Albedo).with_traversal(traversal));
+    let frames: Vec<_> = primary.chain(shaded.iter().map(shaded_frame)).collect();
+    let (timings, view_bytes): (Vec<_>, Vec<_>) = time_with_views(headless, &frames, args.size)?.into_iter().unzip();
+    report.note_timer(&timings);
 
-        for (frame, timing) in frames.iter().zip(&timings).take(traversals.len()) {
-            let steps = headless.steps(frame, args.size)?;
-            report.results.push(VisibilityRow {
-                scene: subject.name.clone(),
-                view: view.name.clone(),
-                traversal: frame.traversal,
-                median_ms: timing.median_ms,
-                spread: timing.spread,
-                rays_per_second: steps.len() as f64 / timing.median_ms * 1e3,
-                steps_per_ray: steps.iter().copied().map(f64::from).sum::<f64>() / steps.len() as f64,
-                gpu_bytes: headless.resident().gpu_bytes(),
-                mismatch_fraction: bench::mismatch_fraction(
-                    headless,
-                    &subject.scene,
-                    frame,
-                    args.size,
-                    CHECKED_PIXELS,
-                )?,
-            });
-        }
-        for (&(name, mode), (timing, &bytes)) in
-            shaded.iter().zip(timings.iter().zip(&view_bytes).skip(traversals.len()))
-        {
-            report.shading.push(ShadingRow {
-                scene: subject.name.clone(),
-                view: view.name.clone(),
-                mode: name,
-                quality: (mode == Mode::Live).then_some(args.quality),
-                view_bytes: (mode == Mode::Live).then_some(bytes),
-                median_ms: timing.median_ms,
-                spread: timing.spread,
-            });
-        }
+    for (frame, timing) in frames.iter().zip(&timings).take(traversals.len()) {
+        let steps = headless.steps(frame, args.size)?;
+        report.results.push(VisibilityRow {
+            scene: subject.name.clone(),
+            view: view.name.clone(),
+            traversal: frame.traversal,
+            median_ms: timing.median_ms,
+            spread: timing.spread,
+            rays_per_second: steps.len() as f64 / timing.median_ms * 1e3,
+            steps_per_ray: steps.iter().copied().map(f64::from).sum::<f64>() / steps.len() as f64,
+            gpu_bytes: headless.resident().gpu_bytes(),
+            mismatch_fraction: bench::mismatch_fraction(
+                headless,
+                &subject.scenery.scene,
+                frame,
+                args.size,
+                CHECKED_PIXELS,
+            )?,
+        });
+    }
+    for (&(name, mode), (timing, &bytes)) in shaded.iter().zip(timings.iter().zip(&view_bytes).skip(traversals.len())) {
+        report.shading.push(ShadingRow {
+            scene: subject.name.clone(),
+            view: view.name.clone(),
+            mode: name,
+            quality: (mode == Mode::Live).then_some(args.quality),
+            view_bytes: (mode == Mode::Live).then_some(bytes),
+            median_ms: timing.median_ms,
+            spread: timing.spread,
+        });
     }
     Ok(())
 }

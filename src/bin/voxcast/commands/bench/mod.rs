@@ -18,13 +18,14 @@ use voxcast::{Gpu, Headless, View};
 
 use self::report::Report;
 use self::subjects::Source;
+use crate::distances::Distances;
 use crate::input::{self, CatalogArgs};
 use crate::{terminal, values};
 
 /// Time the GPU on some scenes, and check its pixels against the CPU
 #[derive(clap::Args)]
 pub struct Args {
-    /// The scenes to time [default: two built-in ones]
+    /// The scenes to time [default: two built-in ones, or with --horizon the endless world]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Cameras, a line each: scene, view, eye x y z, target x y z, between tabs [default: two for each scene]
@@ -49,6 +50,8 @@ pub struct Args {
     #[arg(long, value_name = "COUNT", num_args = 0..=1, require_equals = true, default_missing_value = "10000",
         value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     objects: Option<u32>,
+    #[command(flatten)]
+    distances: Distances,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -71,16 +74,23 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let (palette, gpu) = (args.catalogs.palette()?, open(args.adapter.as_deref())?);
     View::new(&gpu.device, args.size)?;
     let mut report = Report::new(&gpu, args.size);
-    let sources = Source::all(&args.files);
+    let sources = Source::all(&args.files, args.distances);
     let bar = terminal::progress_bar("timing", sources.len() as u64);
     let mut names = BTreeSet::new();
     for source in sources {
-        let mut subject = source.load(&palette, &options, listed.as_deref())?;
+        let mut subject = source.load(&palette, &options, listed.as_deref(), args.distances)?;
         names.insert(subject.name.clone());
         let mut measure = || -> anyhow::Result<()> {
             let mut headless = Headless::new(&gpu);
-            headless.update(&subject.scene)?;
-            frames::measure(&headless, &subject, &args, &mut report)?;
+            for view in subject.views.clone() {
+                if args.distances.settings().is_some() {
+                    subject.scenery.move_to(view.camera.eye, Some(&mut headless))?;
+                } else {
+                    // A scene that does not fit is refused, since a coarser one would not be the one to time.
+                    headless.update(&subject.scenery.scene)?;
+                }
+                frames::measure(&headless, &subject, &view, &args, &mut report)?;
+            }
             if args.edits {
                 report.edits.extend(edits::measure(&mut headless, &mut subject)?);
             }

@@ -63,7 +63,7 @@ pub fn measure(
     size: UVec2,
     report: &mut Report,
 ) -> anyhow::Result<()> {
-    let (gpu, scene) = (headless.gpu().clone(), &mut subject.scene);
+    let (gpu, scene) = (headless.gpu().clone(), &mut subject.scenery.scene);
     let (mut movers, mut times, mut bytes) = (scatter(scene, count), Vec::new(), 0);
     for _ in 0..FRAMES {
         let started = Instant::now();

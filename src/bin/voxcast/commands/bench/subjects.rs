@@ -9,6 +9,8 @@ use voxcast::glam::{DVec3, IVec3};
 use voxcast::render::ViewPreset;
 use voxcast::{Camera, CellBox, Chunk, Grid, Palette, Scene, Voxel, terrain};
 
+use crate::distances::Distances;
+use crate::scenery::Scenery;
 use crate::{input, terminal};
 
 #[derive(Clone, Copy)]
@@ -20,16 +22,16 @@ pub enum Source<'a> {
 
 pub struct Subject {
     pub name: String,
-    pub scene: Scene,
+    pub scenery: Scenery,
     pub views: Vec<BenchView>,
 }
 
 impl<'a> Source<'a> {
-    pub fn all(files: &'a [PathBuf]) -> Vec<Self> {
-        if files.is_empty() {
-            vec![Self::Terrain, Self::Menger]
-        } else {
-            files.iter().map(|path| Self::File(path)).collect()
+    pub fn all(files: &'a [PathBuf], distances: Distances) -> Vec<Self> {
+        match files {
+            [] if distances.settings().is_some() => vec![Self::Terrain],
+            [] => vec![Self::Terrain, Self::Menger],
+            files => files.iter().map(|path| Self::File(path)).collect(),
         }
     }
 
@@ -38,26 +40,37 @@ impl<'a> Source<'a> {
         palette: &Palette,
         options: &LoadOptions,
         listed: Option<&[BenchView]>,
+        distances: Distances,
     ) -> anyhow::Result<Subject> {
-        let (name, scene) = match self {
-            Self::File(path) => {
-                (input::stem(path), input::load(path, &options.clone().palette(palette.clone()))?.scene)
-            }
-            Self::Terrain => ("terrain".into(), terrain::builtin_scene_with(palette.clone())),
-            Self::Menger => ("menger".into(), menger_sponge().into()),
+        let open = |file| Scenery::open(file, palette.clone(), options.clone(), distances);
+        let (name, scenery) = match self {
+            Self::File(path) => (input::stem(path), open(Some(path))?),
+            Self::Terrain => ("terrain".into(), open(None)?),
+            Self::Menger => ("menger".into(), Scenery::of(menger_sponge().into())),
         };
         let mut views: Vec<_> = listed.unwrap_or_default().iter().filter(|view| view.scene == name).cloned().collect();
         if views.is_empty() {
             if listed.is_some() {
                 terminal::warn(format_args!("the list has no view of {name}, so it gets the default ones"));
             }
-            let overview = ViewPreset::default().camera().framing(&scene, 16.0 / 9.0);
-            views = vec![
-                BenchView::new(&name, "overview", overview),
-                BenchView::new(&name, "close", self.close_camera(&scene)),
-            ];
+            views = self.default_cameras(&scenery).map(|(view, camera)| BenchView::new(&name, view, camera)).into();
         }
-        Ok(Subject { name, scene, views })
+        Ok(Subject { name, scenery, views })
+    }
+
+    fn default_cameras(self, scenery: &Scenery) -> [(&'static str, Camera); 2] {
+        let Some(endless) = &scenery.endless else {
+            let overview = ViewPreset::default().camera().framing(&scenery.scene, 16.0 / 9.0);
+            return [("overview", overview), ("close", self.close_camera(&scenery.scene))];
+        };
+        let (builtin, aloft) = (terrain::builtin_viewpoint(), endless.start.with_y(3000.0));
+        let ahead = builtin.target - builtin.eye;
+        // From the air the horizon is a fifth of the way down the picture.
+        let downward = ahead.with_y(-0.35 * ahead.length());
+        [
+            ("ground", Camera::looking_at(endless.start, endless.start + ahead)),
+            ("air", Camera::looking_at(aloft, aloft + downward)),
+        ]
     }
 
     /// From just over a corner, looking across the scene.

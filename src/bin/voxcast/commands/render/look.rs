@@ -44,12 +44,15 @@ pub struct LookArgs {
     /// A spot light: a --light, the point that it shines at, and the angle from there at which it has faded out, above 0 and at most 180
     #[arg(long = "spot", value_name = "X,Y,Z,R,G,B,X,Y,Z,DEGREES", value_parser = spot_light, allow_hyphen_values = true)]
     spots: Vec<Light>,
-    /// The share of light that haze takes in each voxel of distance, such as 0.001, from 0 to 1000
+    /// The share of light that fog takes in each voxel of distance, such as 0.001, from 0 to 1000
     #[arg(long, value_name = "DENSITY")]
     pub fog: Option<f32>,
-    /// The distance by which everything has faded into the sky, above 0
+    /// Like --fog, but it thins with height and turns far things blue [default with --horizon and no --fog: 0.00005]
+    #[arg(long, value_name = "DENSITY")]
+    pub haze: Option<f32>,
+    /// The distance by which everything has faded into the sky, above 0 [default: the horizon]
     #[arg(long, value_name = "VOXELS")]
-    fog_end: Option<f32>,
+    pub fog_end: Option<f32>,
     /// Brightens the picture, or darkens it if negative, from -40 to 40
     #[arg(long, value_name = "STOPS", default_value_t = 0.0)]
     exposure: f32,
@@ -105,6 +108,7 @@ impl LookArgs {
         check_range("--sun-strength", [self.sun_strength], 0.0..=1000.0)?;
         check_range("--sky-strength", [self.sky_strength], 0.0..=1000.0)?;
         check_range("--fog", self.fog, 0.0..=1000.0)?;
+        check_range("--haze", self.haze, 0.0..=1000.0)?;
         check_range("--ground-height", self.ground_height, COORDINATES)?;
         for (flag, light) in
             self.lights.iter().map(|it| ("--light", it)).chain(self.spots.iter().map(|it| ("--spot", it)))
@@ -124,6 +128,7 @@ impl LookArgs {
             sun_radius: self.sun_radius.unwrap_or(default.sun_radius),
             sky_strength: self.sky_strength,
             fog_density: self.fog.unwrap_or(default.fog_density),
+            haze: self.haze.unwrap_or(default.haze),
             exposure: self.exposure,
             tone_mapping: !self.no_tone_mapping,
             background: self.background,

@@ -1,7 +1,6 @@
 //! `voxcast render`.
 
 mod cameras;
-mod endless;
 mod look;
 mod names;
 mod still;
@@ -13,23 +12,26 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use voxcast::formats::LoadOptions;
 use voxcast::glam::UVec2;
-use voxcast::render::Background;
-use voxcast::stream::Settings;
-use voxcast::{Camera, Mode, Palette, View, terrain};
+use voxcast::render::{Background, Fog};
+use voxcast::{Camera, Headless, Mode, Palette, View};
 
 use self::cameras::{CameraArgs, Shot};
 use self::look::LookArgs;
 use self::names::Names;
 use self::still::{Device, Stage};
 pub use self::subject::Subject;
+use crate::distances::Distances;
 use crate::input::{self, CatalogArgs};
+use crate::scenery::Scenery;
 use crate::{paths, terminal, values};
 
-/// Haze gives the built-in world's hills their distance.
+/// Fog gives the built-in world's hills their distance, where there is no horizon.
 pub const BUILTIN_FOG: f32 = 0.00022;
 
 /// Render voxel files to PNG, with no window
 #[derive(clap::Parser)]
+#[command(group(clap::ArgGroup::new("viewpoint").args(["eye", "flight", "horizon"]).multiple(true)))]
+#[command(mut_arg("view_distance", |arg| arg.requires("viewpoint").conflicts_with_all(["turntable", "frame"])))]
 pub struct Args {
     /// The files to render, each to a picture of its own [default: the built-in world]
     #[arg(value_name = "FILE")]
@@ -46,10 +48,8 @@ pub struct Args {
     /// The frame of an animated file, from 0 to its last. All frames are framed alike
     #[arg(long, value_name = "N", default_value_t = 0)]
     frame: u32,
-    /// Stream an endless save, or the built-in world, this far round the eye, from 1 to 8192
-    #[arg(long, value_name = "CELLS", requires = "eye", conflicts_with_all = ["turntable", "frame"])]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Settings::MAX_VIEW_DISTANCE)))]
-    view_distance: Option<u32>,
+    #[command(flatten)]
+    distances: Distances,
     /// Part of the GPU's name, or `cpu` to draw a simply shaded picture with none
     #[arg(long, value_name = "NAME|cpu")]
     adapter: Option<String>,
@@ -107,23 +107,16 @@ struct Job<'a> {
 impl Job<'_> {
     fn render(&self, file: Option<&Path>, stem: &OsStr) -> anyhow::Result<()> {
         let Args { size, camera, look, .. } = self.args;
-        let palette = self.palette.clone();
-        let mut animation = None;
-        let (scene, uploaded) = match (file, camera.eye.zip(self.args.view_distance)) {
-            (_, Some((eye, distance))) => endless::scene_round(file, palette, eye, distance, self.device.gpu())?,
-            (Some(path), _) => {
-                let loaded = input::load(path, &self.options.clone().palette(palette).frame(self.args.frame))?;
-                animation = loaded.animation;
-                (loaded.scene, None)
-            }
-            (None, _) => (terrain::builtin_scene_with(palette), None),
-        };
-        let stage = match uploaded {
-            Some(headless) => Stage::Gpu(Box::new(headless)),
-            None => self.device.stage(&scene).with_context(|| input::name(file))?,
-        };
+        let options = self.options.clone().frame(self.args.frame);
+        let mut scenery = Scenery::open(file, self.palette.clone(), options, self.args.distances)?;
+        let mut headless = self.device.gpu().map(Headless::new);
+        let first_eye = self.flight.as_ref().map(|flight| flight[0].eye).or(camera.eye);
+        if let Some(start) = scenery.endless.as_ref().map(|endless| first_eye.unwrap_or(endless.start)) {
+            scenery.move_to(start, headless.as_mut())?;
+        }
 
-        let subject = Subject::new(&scene, animation.as_ref(), self.args.frame).with_context(|| input::name(file))?;
+        let subject = Subject::new(&scenery.scene, scenery.animation.as_ref(), self.args.frame);
+        let subject = subject.with_context(|| input::name(file))?;
         let shot = match self.flight.as_deref() {
             Some(&[first, ..]) => Shot::placed(first, first.eye),
             _ => camera.shot(&subject, file.is_none(), f64::from(size.x) / f64::from(size.y)),
@@ -132,8 +125,13 @@ impl Job<'_> {
         if look.sun.is_none() {
             frame.lighting.sun.direction = shot.turn * frame.lighting.sun.direction;
         }
-        if file.is_none() && !shot.is_framed && look.fog.is_none() {
-            frame.lighting.fog.density = BUILTIN_FOG;
+        let fog = &mut frame.lighting.fog;
+        if let Some(horizon) = scenery.horizon() {
+            let clear_air = Fog::to_horizon(horizon as f32);
+            fog.end = look.fog_end.unwrap_or(clear_air.end);
+            fog.haze = look.haze.unwrap_or(if look.fog.is_none() { clear_air.haze } else { 0.0 });
+        } else if file.is_none() && !shot.is_framed && look.fog.is_none() {
+            fog.density = BUILTIN_FOG;
         }
         if look.ground_height.is_some() {
             frame.lighting.ground = look.ground_height;
@@ -149,14 +147,24 @@ impl Job<'_> {
         let mut view = self.device.gpu().filter(|_| flies_live).map(|gpu| View::new(&gpu.device, *size)).transpose()?;
         for (number, next) in cameras {
             frame.camera = next;
-            if let Some(view) = &mut view {
-                stage.advance(view, &frame)?;
+            // A camera that frames an endless world looks at what was loaded, from outside.
+            if (flies_live || camera.wants(number)) && !(shot.is_framed && scenery.endless.is_some()) {
+                scenery.move_to(next.eye, headless.as_mut())?;
+            }
+            if let Some((headless, view)) = headless.as_ref().zip(view.as_mut()) {
+                headless.advance(view, &frame)?;
             }
             if camera.wants(number) {
                 let depth = self.depths.as_ref().map(|names| names.path(stem, number));
                 let picture = self.pictures.path(stem, number);
                 paths::check_distinct(file.into_iter().chain([picture.as_path()]).chain(depth.as_deref()))?;
-                stage.write(&frame, *size, view.as_ref(), &picture, depth.as_deref())?;
+                Stage::new(&scenery.scene, headless.as_ref()).write(
+                    &frame,
+                    *size,
+                    view.as_ref(),
+                    &picture,
+                    depth.as_deref(),
+                )?;
             }
         }
         Ok(())

@@ -17,7 +17,7 @@ pub struct Device(Option<Gpu>);
 
 /// A scene that is ready to be drawn.
 pub enum Stage<'a> {
-    Gpu(Box<Headless>),
+    Gpu(&'a Headless),
     Cpu(CpuRenderer<'a>),
 }
 
@@ -38,22 +38,12 @@ impl Device {
     pub fn gpu(&self) -> Option<&Gpu> {
         self.0.as_ref()
     }
-
-    pub fn stage<'a>(&self, scene: &'a Scene) -> anyhow::Result<Stage<'a>> {
-        let Some(gpu) = &self.0 else { return Ok(Stage::Cpu(CpuRenderer::new(scene))) };
-        let mut headless = Headless::new(gpu);
-        headless.update(scene)?;
-        Ok(Stage::Gpu(Box::new(headless)))
-    }
 }
 
-impl Stage<'_> {
-    /// Draws one real-time frame into a view.
-    pub fn advance(&self, view: &mut View, frame: &Frame) -> Result<(), RenderError> {
-        match self {
-            Self::Gpu(headless) => headless.advance(view, frame),
-            Self::Cpu(_) => Ok(()),
-        }
+impl<'a> Stage<'a> {
+    /// With no device the scene is drawn on the CPU.
+    pub fn new(scene: &'a Scene, uploaded: Option<&'a Headless>) -> Self {
+        uploaded.map_or_else(|| Self::Cpu(CpuRenderer::new(scene)), Self::Gpu)
     }
 
     /// Writes what has been `drawn`, or else draws a still. Both files are opened before any ray is cast for that, so

@@ -6,6 +6,7 @@ use std::path::Path;
 use voxcast::Mode;
 use voxcast::glam::DVec3;
 use voxcast::render::Projection;
+use voxcast::stream::Status;
 
 use super::App;
 use super::look::Look;
@@ -52,12 +53,15 @@ impl App {
             Projection::Orthographic { height } => words.option("ortho", number(height)),
             _ => words.option("fov", number(self.rig.fov_degrees)),
         }
-        describe_look(&mut words, &self.look, document.endless.is_some());
+        describe_look(&mut words, &self.look, document.endless.is_some() || self.distances.horizon.is_some());
 
         if let Some(endless) = &document.endless {
-            let distance = endless.driver.status().view_distance;
-            words.option("view-distance", distance);
-            words.option("fog-end", distance);
+            let Status { view_distance, horizon, .. } = endless.driver.status();
+            words.option("view-distance", view_distance);
+            words.option(if horizon > view_distance { "horizon" } else { "fog-end" }, horizon);
+        } else if let Some(horizon) = self.distances.horizon {
+            self.distances.view_distance.into_iter().for_each(|cells| words.option("view-distance", cells));
+            words.option("horizon", horizon);
         }
         match frame.lighting.ground {
             Some(height) if document.scene.bounds().is_some_and(|(low, _)| low.y == height) => words.flag("ground"),
@@ -71,7 +75,7 @@ impl App {
     }
 }
 
-fn describe_look(words: &mut Words, look: &Look, is_endless: bool) {
+fn describe_look(words: &mut Words, look: &Look, has_default_fog: bool) {
     let default = Look::default();
     let name = |value: &dyn std::fmt::Debug| format!("{value:?}").to_lowercase();
     words.unless_default("mode", name(&look.resting_mode()), name(&default.mode));
@@ -86,9 +90,10 @@ fn describe_look(words: &mut Words, look: &Look, is_endless: bool) {
     words.unless_default("sun-radius", light.sun_radius, default.sun_radius);
     words.unless_default("sky-strength", light.sky_strength, default.sky_strength);
     words.unless_default("exposure", light.exposure, default.exposure);
-    if light.fog_density != 0.0 || is_endless {
+    if light.fog_density != 0.0 || has_default_fog {
         words.option("fog", light.fog_density);
     }
+    words.unless_default("haze", light.haze, default.haze);
     if !light.tone_mapping {
         words.flag("no-tone-mapping");
     }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Pos2, Rect};
 use voxcast::glam::{DQuat, DVec3, UVec2};
-use voxcast::render::{Traversal, ViewPreset};
+use voxcast::render::{Fog, Traversal, ViewPreset};
 use voxcast::{Camera, Frame, Mode, Ray, terrain};
 
 #[cfg(test)]
@@ -24,6 +24,7 @@ pub use self::look::{Look, MODES, resting_mode};
 pub use self::rig::{Rig, SPEEDS};
 use super::session::{Admit, Departure, Prompt, Session, Streaming, Topic};
 use crate::commands::render::BUILTIN_FOG;
+use crate::distances::Distances;
 use crate::light::Light;
 
 /// How far a flight goes in the frame that starts it, and at most in any other.
@@ -59,6 +60,8 @@ pub struct App {
     requests: Vec<Request>,
     /// The first device picks it.
     pub streaming: Option<Streaming>,
+    /// What the command line has asked for.
+    pub distances: Distances,
     pub shows_panels: bool,
     pub shows_help: bool,
     pub shows_chunk_borders: bool,
@@ -81,6 +84,7 @@ impl App {
             viewport: Viewport { rect: Rect::ZERO, pixels: UVec2::ONE },
             requests: Vec::new(),
             streaming: None,
+            distances: Distances::default(),
             shows_panels: true,
             shows_help: false,
             shows_chunk_borders: false,
@@ -111,19 +115,22 @@ impl App {
     pub fn frame(&self) -> Frame {
         let document = &self.session.document;
         // Chunks arrive nearest first, so the fog can hide the edge of what is there so far.
-        let fog_end = document
-            .endless
-            .as_ref()
-            .map(|endless| endless.driver.status())
-            .map(|status| status.view_distance as f32 * (f32::from(status.percent_loaded.max(1)) / 100.0).sqrt());
-        self.look.frame(self.camera(), document.ground(), fog_end)
+        let shown = document.endless.as_ref().map(|endless| endless.driver.status().shown_distance.max(1));
+        self.look.frame(self.camera(), document.ground(), shown.or(self.distances.reach()).map(|cells| cells as f32))
     }
 
     /// The light that the document opens in.
     pub fn default_light(&self) -> Light {
-        let (document, light) = (&self.session.document, Light::default());
-        let fog_density = if document.endless.is_some() { BUILTIN_FOG } else { light.fog_density };
-        Light { sun: document.best_side * light.sun, fog_density, ..light }
+        let (document, mut light) = (&self.session.document, Light::default());
+        light.sun = document.best_side * light.sun;
+        match self.streaming.filter(|_| document.endless.is_some()) {
+            Some(Streaming { view_distance, horizon, .. }) if horizon <= view_distance => {
+                light.fog_density = BUILTIN_FOG
+            }
+            Some(Streaming { horizon, .. }) => light.haze = Fog::to_horizon(horizon as f32).haze,
+            None => {}
+        }
+        light
     }
 
     pub fn ray_through(&self, position: Pos2) -> Ray {
@@ -142,9 +149,10 @@ impl App {
     pub fn advance(&mut self, now: Instant, admit: Admit) {
         if self.session.poll(now, admit) {
             self.end_drag();
-            let Light { sun, fog_density, .. } = self.default_light();
+            let Light { sun, fog_density, haze, .. } = self.default_light();
             self.look.light.sun = sun;
             self.look.light.fog_density = fog_density;
+            self.look.light.haze = haze;
             self.rig = Self::opening_rig(self.session.document.best_side);
             self.editor.block = None;
             self.frame_scene();

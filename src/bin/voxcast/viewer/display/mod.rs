@@ -24,7 +24,8 @@ use super::session::{Job, Once, Streaming, Topic, unused_path};
 use crate::terminal;
 
 /// What an endless world may add in a frame.
-const STREAMED_BYTES_A_FRAME: u64 = 1 << 20;
+const STREAMED_BYTES_A_FRAME: u64 = 2 << 20;
+const HORIZON: u32 = 65_536;
 
 pub struct Display {
     pub gpu: Gpu,
@@ -50,18 +51,23 @@ impl Display {
     /// `format` is that of the targets to paint.
     pub fn new(gpu: Gpu, format: wgpu::TextureFormat, app: &mut App) -> Result<Self, RenderError> {
         let adapter = gpu.adapter.get_info();
-        let (view_distance, bytes_per_frame) = match adapter.device_type {
-            // A slow frame lasts as long as many fast ones, and has to take in as much.
-            wgpu::DeviceType::Cpu => (1024, 8 * STREAMED_BYTES_A_FRAME),
-            wgpu::DeviceType::DiscreteGpu => (2048, STREAMED_BYTES_A_FRAME),
-            _ => (1536, STREAMED_BYTES_A_FRAME),
-        };
+        let horizon = app.distances.horizon.unwrap_or(HORIZON);
+        let view_distance = app.distances.view_distance.unwrap_or(match (adapter.device_type, horizon) {
+            (wgpu::DeviceType::Cpu, 0) => 1024,
+            (wgpu::DeviceType::DiscreteGpu, 0) => 2048,
+            (_, 0) => 1536,
+            // All the levels together then fit the smallest device.
+            (wgpu::DeviceType::Cpu, _) => 320,
+            _ => 1024,
+        });
+        // A slow frame lasts as long as many fast ones, and has to take in as much.
+        let bytes_per_frame = STREAMED_BYTES_A_FRAME * if adapter.device_type == wgpu::DeviceType::Cpu { 4 } else { 1 };
         let is_first_device = app.streaming.is_none();
         if is_first_device && adapter.device_type != wgpu::DeviceType::Cpu && app.look.mode == app.look.real_time_mode {
             app.look.mode = Mode::Live;
             app.look.real_time_mode = Mode::Live;
         }
-        app.streaming.get_or_insert(Streaming { view_distance, bytes_per_frame });
+        app.streaming.get_or_insert(Streaming { view_distance, horizon, bytes_per_frame });
 
         // Dithering would change the picture's bytes on their way to the window.
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
@@ -102,6 +108,7 @@ impl Display {
         app.input.modifiers = input.modifiers;
         input.events =
             app.take_input(input.events, &Claims { is_typing: self.egui.text_edit_focused(), covers: &covers });
+        self.follow_camera(app);
         app.advance(now, &mut |scene, upload| self.tracer.load(scene, upload));
 
         let picture = app.session.has_document().then(|| self.picture_id());
@@ -126,6 +133,10 @@ impl Display {
         self.shapes = self.egui.tessellate(output.shapes, output.pixels_per_point);
         self.update_time = now.elapsed();
         output.platform_output
+    }
+
+    fn follow_camera(&mut self, app: &App) {
+        self.tracer.resident.set_focus(Some(app.distances.focus(app.camera().eye)));
     }
 
     /// The panels name the picture before it is traced, so it starts as a blank.
@@ -214,8 +225,12 @@ impl Display {
 
     /// A scene that has outgrown the device keeps its last picture, and can still be undone or saved.
     fn upload(&mut self, encoder: &mut wgpu::CommandEncoder, app: &mut App) {
+        self.follow_camera(app);
         let (document, notices) = (&mut app.session.document, &mut app.session.notices);
         let refusal = self.tracer.update(encoder, &document.scene).err();
+        if let Some(coarsening) = self.tracer.resident.coarsening().filter(|_| refusal.is_none()) {
+            notices.warn_once(Once::Coarsening, format_args!("{}: {coarsening}", document.name()));
+        }
         if let Some(endless) = &mut document.endless {
             endless.driver.fit_device(&self.gpu.device.limits());
             if refusal.is_some() && endless.driver.give_way() {

@@ -205,6 +205,10 @@ impl Tracer {
         }
         // It is wanted as soon as things rest.
         is_ready(&resting);
+        // Otherwise `lit` would stand in again when the quality rises.
+        let mut at_best = frame.clone();
+        at_best.quality = Quality::High;
+        is_ready(&at_best);
         frame
     }
 

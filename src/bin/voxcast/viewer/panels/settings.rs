@@ -37,13 +37,15 @@ pub fn view(ui: &mut Ui, app: &mut App) {
         slider(ui, "Speed", &mut app.rig.speed, Scale::curved(SPEEDS, 1.0), |it| format!("{it:.0} voxels/s"));
     }
     let endless = app.session.document.endless.as_ref().map(|endless| endless.driver.status());
-    if let Some((status, distance)) = endless.zip(app.streaming.as_mut().map(|streaming| &mut streaming.view_distance))
-    {
-        slider(ui, "View distance", distance, Scale::curved(128..=Settings::MAX_VIEW_DISTANCE, 64.0), |it| {
-            it.to_string()
+    if let Some((status, streaming)) = endless.zip(app.streaming.as_mut()) {
+        let view_distances = Scale::curved(128..=Settings::MAX_VIEW_DISTANCE, 64.0);
+        slider(ui, "View distance", &mut streaming.view_distance, view_distances, |it| it.to_string());
+        slider(ui, "Horizon", &mut streaming.horizon, Scale::curved(0..=Settings::MAX_HORIZON, 4096.0), |it| {
+            if it == 0 { "None".into() } else { it.to_string() }
         });
         if let Some(limit) = status.limited_by {
-            note(ui, format!("Held to {} by {limit}", status.view_distance));
+            let horizon = (status.horizon < streaming.horizon).then(|| format!(" and {}", status.horizon));
+            note(ui, format!("Held to {}{} by {limit}", status.view_distance, horizon.unwrap_or_default()));
         }
     }
 
@@ -96,7 +98,8 @@ pub fn light(ui: &mut Ui, app: &mut App, background: &mut ColorPicker) {
 
     heading(ui, "Sky");
     slider(ui, "Strength", &mut light.sky_strength, Scale::even(0..=3, 0.05), percent);
-    slider(ui, "Haze", &mut light.fog_density, Scale::curved(0.0..=0.02, 0.0001), |it| format!("{it:.4}"));
+    slider(ui, "Fog", &mut light.fog_density, Scale::curved(0.0..=0.02, 0.0001), |it| format!("{it:.4}"));
+    slider(ui, "Haze", &mut light.haze, Scale::curved(0.0..=0.002, 0.00001), |it| format!("{it:.5}"));
     if can_have_ground {
         switch(ui, "Shadow on the ground", &mut app.look.has_ground);
     }

@@ -42,6 +42,7 @@ pub struct Document {
 #[derive(Clone, Copy)]
 pub struct Streaming {
     pub view_distance: u32,
+    pub horizon: u32,
     pub bytes_per_frame: u64,
 }
 
@@ -146,7 +147,8 @@ impl Document {
     pub fn stream(&mut self, eye: DVec3, streaming: Option<Streaming>) -> bool {
         let Some(endless) = &mut self.endless else { return false };
         let present = endless.driver.settings();
-        let wanted = streaming.map(|it| present.view_distance(it.view_distance).bytes_per_update(it.bytes_per_frame));
+        let wanted = streaming
+            .map(|it| present.view_distance(it.view_distance).horizon(it.horizon).bytes_per_update(it.bytes_per_frame));
         if let Some(wanted) = wanted.filter(|&wanted| wanted != present) {
             endless.driver.set_settings(wanted);
         }

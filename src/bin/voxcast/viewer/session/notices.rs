@@ -33,6 +33,7 @@ pub enum Once {
     UndoLimit,
     BrushClipped,
     Resolution,
+    Coarsening,
 }
 
 #[derive(Debug)]

@@ -26,7 +26,8 @@ impl Stage {
 
     /// Draws until the viewer wants no more frames.
     fn come_to_rest(&mut self, size: [u32; 2]) {
-        let deadline = Instant::now() + Duration::from_secs(120);
+        // It only ends a hang. A busy machine takes minutes to compile live light.
+        let deadline = Instant::now() + Duration::from_secs(900);
         loop {
             self.offscreen.frame(&mut self.desk.app, size).unwrap();
             let Some(due) = self.offscreen.display.due(&mut self.desk.app, !size.contains(&0)) else { return };
@@ -89,18 +90,25 @@ fn live_light_goes_on_to_path_tracing_and_then_idles() {
     let at_rest = stage.middle();
 
     stage.desk.app.look.light.exposure -= 0.01;
-    stage.offscreen.frame(&mut stage.desk.app, SMALL).unwrap();
-    let tracer = &stage.offscreen.display.tracer;
-    assert!(!tracer.is_compiling && tracer.refinement().unwrap().samples == 0, "a change goes back to live light");
-    let [before, after] = [at_rest, stage.middle()].map(|voxel| voxel.as_color().unwrap()[1]);
+    // How many frames that takes, and at what size and quality, depends on the machine. The last is at rest.
+    let mut last_live = None;
+    loop {
+        stage.offscreen.frame(&mut stage.desk.app, SMALL).unwrap();
+        let tracer = &stage.offscreen.display.tracer;
+        match (tracer.refinement().unwrap().samples, tracer.is_compiling) {
+            (0, _) => last_live = Some(stage.middle()),
+            (_, false) => break,
+            (_, true) => {}
+        }
+    }
+    let live = last_live.expect("a change goes back to live light");
+    let [before, after] = [at_rest, live].map(|voxel| voxel.as_color().unwrap()[1]);
     assert!(before.abs_diff(after) <= 6, "{before} against {after}");
 }
 
 #[test]
 fn an_endless_world_shrinks_to_fit_the_device_and_says_so() {
-    let adapter = Gpu::find_adapter(&Gpu::instance(), None, None).unwrap();
-    let limits = wgpu::Limits { max_storage_buffer_binding_size: 4 << 20, ..Default::default() };
-    let mut stage = Stage::new(Gpu::with_limits(adapter, wgpu::Features::empty(), limits).unwrap());
+    let mut stage = stage_with_buffers_of(4 << 20);
     stage.desk.app.session.leave(crate::viewer::session::Departure::Open(None));
     let is_about_distance = |warning: &&str| warning.starts_with("the view distance is");
     while !stage.desk.warnings().iter().any(is_about_distance) {
@@ -120,28 +128,47 @@ fn a_new_device_shows_the_edits_of_a_lost_one() {
     assert_eq!(stage.middle(), stage.desk.brush_color());
 }
 
-#[test]
-fn a_file_or_an_edit_that_outgrows_the_device_is_reported_with_the_bytes() {
+fn stage_with_buffers_of(bytes: u64) -> Stage {
     let adapter = Gpu::find_adapter(&Gpu::instance(), None, None).unwrap();
-    let limits = wgpu::Limits { max_storage_buffer_binding_size: 32 << 10, ..Default::default() };
-    let mut stage = Stage::new(Gpu::with_limits(adapter, wgpu::Features::empty(), limits).unwrap());
+    let limits = wgpu::Limits { max_storage_buffer_binding_size: bytes, ..Default::default() };
+    Stage::new(Gpu::with_limits(adapter, wgpu::Features::empty(), limits).unwrap())
+}
+
+#[test]
+fn a_file_or_an_edit_that_outgrows_the_device_is_drawn_coarser_and_says_so() {
+    let mut stage = stage_with_buffers_of(64 << 10);
+    let says_so = |stage: &mut Stage, name: &str| {
+        let is_about_it = |warning: &&str| warning.starts_with(name) && warning.contains("drawn coarser, because");
+        stage.desk.warnings().iter().any(is_about_it) && stage.desk.error().is_none()
+    };
     stage.place_a_ball(128);
-    assert!(stage.desk.error().unwrap().contains("the device allows 32768"));
+    assert!(says_so(&mut stage, "slab.vxc") && stage.middle() == stage.desk.brush_color());
     assert!(
         stage.offscreen.display.tracer.meter.statistics.frames.back().unwrap().is_by_wall_clock,
         "it has no timestamps"
     );
 
-    write_grid(&stage.desk.path("large.vxc"), stage.desk.grid().clone());
+    let (large, grid) = (stage.desk.path("large.vxc"), stage.desk.grid().clone());
+    write_grid(&large, grid.clone());
     stage.desk.press_with(Modifiers::COMMAND, Key::Z);
     stage.come_to_rest(SMALL);
-    assert_eq!(stage.desk.error(), None);
+    assert_eq!(stage.middle(), GREY);
 
-    let large = stage.desk.path("large.vxc");
     stage.desk.app.session.leave(crate::viewer::session::Departure::Open(Some(large)));
     stage.come_to_rest(SMALL);
-    assert!(stage.desk.error().unwrap().starts_with("large.vxc: the scene needs"));
-    stage.desk.app.session.notices.dismiss(0);
+    assert!(
+        says_so(&mut stage, "large.vxc") && *stage.desk.grid() == grid && stage.middle() == stage.desk.brush_color()
+    );
+}
+
+#[test]
+fn an_edit_that_fits_the_device_in_no_way_is_reported_with_the_bytes() {
+    let mut stage = stage_with_buffers_of(8 << 10);
+    let noise = |cell: IVec3| Voxel::color((cell * 16).to_array().map(|part| part as u8));
+    let (scene, grid) = (&mut stage.desk.app.session.document.scene, voxcast::Chunk::from_fn(noise));
+    let id = scene.first_grid().unwrap();
+    scene[id].insert_chunk(IVec3::Y, grid);
     stage.come_to_rest(SMALL);
-    assert!(*stage.desk.grid() == slab() && stage.middle() == GREY);
+    assert!(stage.desk.error().unwrap().contains("the device allows 8192"));
+    assert_eq!(stage.middle(), GREY);
 }

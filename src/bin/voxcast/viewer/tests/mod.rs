@@ -65,7 +65,7 @@ impl Desk {
 
     fn open(folder: TempDir, file: Option<&str>, catalogs: &[&str]) -> Self {
         let mut desk = Self::starting(folder, file, catalogs);
-        desk.app.streaming = Some(Streaming { view_distance: 128, bytes_per_frame: 48 << 10 });
+        desk.app.streaming = Some(Streaming { view_distance: 128, horizon: 0, bytes_per_frame: 48 << 10 });
         desk.finish_work();
         assert!(desk.app.session.has_document(), "{:?}", desk.app.session.outcome);
         desk
