@@ -385,6 +385,35 @@ def gold(rng: Generator) -> Picture:
     return paint(tone, "c48a2c e6b044 fad060 ffe184 fff2b8")
 
 
+def blade(foot: float, lean: float, height: int, width: float) -> Mask:
+    """A leaf that rises from the bottom edge, bends aside and comes to a point."""
+    risen = (SIZE - 1 - Y) / height
+    return (risen < 1) & (abs(X - foot - lean * risen**2) < 0.5 + width * (1 - risen))
+
+
+@texture
+def tall_grass(rng: Generator) -> Picture:
+    tone, solid = np.zeros((SIZE, SIZE)), np.zeros((SIZE, SIZE), dtype=bool)
+    for depth, foot in enumerate(rng.permutation(np.linspace(5, 26, 11))):
+        height = int(rng.integers(19, 27) - 0.8 * abs(foot - 15.5))
+        leaf = blade(foot, 0.4 * (foot - 15.5) + rng.normal(0, 1.5), height, 0.7)
+        tone = np.where(leaf, 0.1 + 0.035 * depth + 0.5 * (SIZE - 1 - Y) / height, tone)
+        solid |= leaf
+    return paint(tone, GRASS, solid)
+
+
+@texture
+def flower(rng: Generator) -> Picture:
+    leaves = blade(15, -7, 9, 1.2) | blade(16, 7, 12, 1.2)
+    stalk = (abs(X - 15.5) < 1) & (Y > 14)
+    green = paint(0.25 + 0.35 * leaves + 0.15 * (X > 15) + 0.05 * noise(rng, 8), MOSS, leaves | stalk)
+    right, down = X - 15.5, Y - 11.5
+    radius, lobes = np.hypot(right, down), np.cos(5 * np.arctan2(right, -down))
+    petals = paint(0.1 + 0.1 * radius + 0.18 * lobes - 0.025 * down, "7d1620 b3232a d93a30 f0624a")
+    heart = paint(0.6 - 0.2 * down, "b87a1e f0c040")
+    return over(radius < 1.7, heart, over(radius < 5.2 + 1.1 * lobes, petals, green))
+
+
 def draw(painter: Painter) -> Picture:
     """Seeds by name, so that changing one picture leaves the others as they are."""
     return painter(np.random.default_rng(zlib.crc32(painter.__name__.encode())))

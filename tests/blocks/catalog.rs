@@ -154,7 +154,10 @@ fn mutated_catalogs_never_panic() {
 
 #[test]
 fn the_manual_s_catalogs_parse() {
-    let examples: Vec<_> = include_str!("../../docs/blocks.md").split("```ron").skip(1).collect();
+    let examples: Vec<_> = [include_str!("../../docs/blocks.md"), include_str!("../../docs/shapes.md")]
+        .iter()
+        .flat_map(|page| page.split("```ron").skip(1))
+        .collect();
     assert!(!examples.is_empty());
     for example in examples {
         BlockCatalog::parse(example.split("```").next().unwrap().as_bytes(), "blocks.md").unwrap();

@@ -11,6 +11,7 @@ mod ktx2_files;
 mod layers;
 mod metadata;
 mod pixels;
+mod shaped_catalogs;
 mod shapes;
 mod support;
 mod tiles;

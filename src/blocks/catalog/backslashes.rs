@@ -3,9 +3,9 @@
 //! RON would refuse `"textures\stone.png"`, and read `"textures\rings.png"` with a carriage return in it.
 
 /// The fields whose strings are paths.
-const PATH_FIELDS: [&str; 15] = [
+const PATH_FIELDS: [&str; 16] = [
     "atlas", "all", "side", "top", "bottom", "north", "south", "east", "west", "neg_x", "neg_y", "neg_z", "pos_x",
-    "pos_y", "pos_z",
+    "pos_y", "pos_z", "texture",
 ];
 
 /// Turns the backslashes in paths into slashes. Other strings keep their escapes, and every byte keeps its place.

@@ -1,13 +1,20 @@
 //! Block definitions, read from RON and checked.
 
 mod backslashes;
+mod shape;
+mod states;
 mod syntax;
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub(super) use self::shape::Part;
+pub(super) use self::states::{States, orientation};
+use self::syntax::Shape;
 use super::{Atlas, CatalogError, Face, Material, StableBlockId, Visibility};
 use crate::lookalike::{Kind, Lookalike};
 use crate::text;
@@ -33,11 +40,20 @@ pub(super) struct Definition {
     pub color: Option<[u8; 3]>,
     pub tint: [u8; 3],
     pub faces: Option<[String; 6]>,
+    pub shape: Shape<Part>,
+    pub states: Arc<States>,
+    /// The block that it stands in when it is waterlogged.
+    pub fluid: StableBlockId,
+    pub solid: bool,
+    pub fields: BTreeMap<String, serde_json::Value>,
 }
 
 impl BlockCatalog {
     /// The size of the largest catalog, in bytes.
     pub const MAX_BYTES: usize = 32 << 20;
+    /// The most states of all blocks that have any, and the most elements and fields in those states.
+    const MAX_STATES: usize = 1 << 16;
+    const MAX_STATE_CONTENTS: usize = 1 << 19;
 
     /// Parses a catalog in UTF-8, or in UTF-16 with a byte order mark.
     ///
@@ -71,6 +87,7 @@ impl BlockCatalog {
         let atlas = written.atlas.as_deref().map(clean_path);
         let catalog = Self { file: file.to_owned(), atlas, tile_size: written.tile_size, blocks };
         catalog.check_ids_are_unique()?;
+        catalog.check_states_fit()?;
         Ok(catalog)
     }
 
@@ -101,6 +118,25 @@ impl BlockCatalog {
         Ok(())
     }
 
+    fn check_states_fit(&self) -> Result<(), CatalogError> {
+        let (mut states, mut contents) = (0, 0);
+        for block in self.blocks.iter().filter(|block| block.states.has_properties()) {
+            // Each state has a copy of the name and the fields, which count by their size.
+            let text = block.name.len() + serde_json::to_string(&block.fields).map_or(0, |json| json.len());
+            states += block.states.count();
+            contents += block.states.count().saturating_mul(block.shape.parts().len() + text / 32);
+            for (count, limit, what) in [
+                (states, Self::MAX_STATES, "states"),
+                (contents, Self::MAX_STATE_CONTENTS, "elements and fields in its states"),
+            ] {
+                if count > limit {
+                    return Err(self.fault(block, format_args!("with it the catalog has {count} {what}, over {limit}")));
+                }
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn fault(&self, block: &Definition, cause: impl std::fmt::Display) -> CatalogError {
         CatalogError::new(&self.file, block.line, format_args!("block {}: {cause}", block.id))
     }
@@ -121,8 +157,8 @@ impl BlockCatalog {
 
     /// The path of each texture, once and sorted. Paths count from the catalog's folder and use `/`.
     pub fn texture_paths(&self) -> Vec<&str> {
-        let faces = self.blocks.iter().flat_map(|block| block.faces.iter().flatten());
-        faces.map(String::as_str).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+        let paths = self.blocks.iter().flat_map(Definition::textures).map(|(path, _)| path);
+        paths.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 
     /// The baked atlas that the catalog names, if it names one, counted from its folder.
@@ -135,27 +171,30 @@ impl Definition {
     fn new(id: StableBlockId, line: Option<usize>, block: &syntax::Block<'_>) -> Result<Self, String> {
         let faces = block.faces.as_ref().filter(|faces| **faces != syntax::Faces::default());
         let faces = faces.filter(|_| block.visibility != Visibility::Empty).map(face_paths).transpose()?;
-        let usual = match block.visibility {
-            Visibility::Translucent if faces.is_some() => Material { opacity: 1.0, ..Material::glass([255; 3]) },
-            Visibility::Translucent => Material::glass([255; 3]),
-            visibility => Material { visibility, ..Material::matte([255; 3]) },
-        };
-        let material = Material {
-            emission: number("emission", block.emission, 0.0..=10_000.0)?.unwrap_or(usual.emission),
-            roughness: number("roughness", block.roughness, 0.0..=1.0)?.unwrap_or(usual.roughness),
-            metal: number("metal", block.metal, 0.0..=1.0)?.unwrap_or(usual.metal),
-            opacity: number("opacity", block.opacity, 0.0..=1.0)?.unwrap_or(usual.opacity),
-            absorption: number("absorption", block.absorption, 0.0..=100.0)?.unwrap_or(usual.absorption),
-            ior: number("ior", block.ior, 1.0..=4.0)?.unwrap_or(usual.ior),
-            ..usual
-        };
-        let former_ids = block.former_ids.iter().map(|id| id.parse().map_err(|error| format!("former id {error}")));
+        let material = material_of(block.visibility, faces.is_some(), block.numbers())?;
+        let former_ids = block.former_ids.iter().map(|id| name_alone(id).map_err(|error| format!("former id {error}")));
+        if id.name() != id.as_str() {
+            return Err("an id has no brackets here: list the block's properties under `states`".into());
+        }
+        if let Some((key, _)) = block.fields.iter().find(|(_, value)| has_null(value)) {
+            return Err(format!(
+                "the field {key} holds something that is no number, flag, text, list or map: put names in quotes"
+            ));
+        }
+        let shape = block.shape.as_ref().filter(|_| block.visibility != Visibility::Empty).unwrap_or(&Shape::Cube);
+        let states = States::new(&id, shape.states().into_iter().chain(block.states.clone()).collect())?;
         Ok(Self {
+            shape: shape.checked(material, &states)?,
+            states: Arc::new(states),
+            fluid: name_alone(block.fluid.as_deref().unwrap_or("core:water"))
+                .map_err(|error| format!("fluid {error}"))?,
+            solid: block.solid.unwrap_or(block.visibility != Visibility::Empty),
+            fields: block.fields.clone(),
             former_ids: former_ids.collect::<Result<_, _>>()?,
             name: block.name.clone().unwrap_or_else(|| id.to_string()),
             id,
             line,
-            material: material.clamped(),
+            material,
             color: block.color.map(|color| color.0),
             tint: block.tint.map_or([255; 3], |tint| tint.0),
             faces,
@@ -165,6 +204,50 @@ impl Definition {
     pub fn is_cutout(&self) -> bool {
         self.material.visibility == Visibility::Cutout
     }
+
+    /// The path of each texture that it shows, and whether a cut-out shows it.
+    pub fn textures(&self) -> impl Iterator<Item = (&str, bool)> {
+        let on_cube = self.faces.iter().flatten().map(|path| (path.as_str(), self.is_cutout()));
+        on_cube.chain(
+            self.shape.parts().iter().flat_map(|part| {
+                part.textures.iter().flatten().map(|path| (path.as_str(), part.is_cutout(self.material)))
+            }),
+        )
+    }
+}
+
+fn name_alone(text: &str) -> Result<StableBlockId, String> {
+    let id = text.parse::<StableBlockId>().map_err(|error| error.to_string())?;
+    if id.name() == id.as_str() { Ok(id) } else { Err(format!("{id} has a state: give the name alone")) }
+}
+
+/// RON reads a bare name, such as `Pickaxe`, as nothing.
+fn has_null(value: &serde_json::Value) -> bool {
+    match value {
+        serde_json::Value::Array(items) => items.iter().any(has_null),
+        serde_json::Value::Object(entries) => entries.values().any(has_null),
+        other => other.is_null(),
+    }
+}
+
+/// A white material with these numbers, and the usual ones for the rest.
+fn material_of(visibility: Visibility, is_textured: bool, numbers: syntax::Numbers) -> Result<Material, String> {
+    let usual = match visibility {
+        Visibility::Translucent if is_textured => Material { opacity: 1.0, ..Material::glass([255; 3]) },
+        Visibility::Translucent => Material::glass([255; 3]),
+        visibility => Material { visibility, ..Material::matte([255; 3]) },
+    };
+    let [emission, roughness, metal, opacity, absorption, ior] = numbers;
+    let material = Material {
+        emission: number("emission", emission, 0.0..=10_000.0)?.unwrap_or(usual.emission),
+        roughness: number("roughness", roughness, 0.0..=1.0)?.unwrap_or(usual.roughness),
+        metal: number("metal", metal, 0.0..=1.0)?.unwrap_or(usual.metal),
+        opacity: number("opacity", opacity, 0.0..=1.0)?.unwrap_or(usual.opacity),
+        absorption: number("absorption", absorption, 0.0..=100.0)?.unwrap_or(usual.absorption),
+        ior: number("ior", ior, 1.0..=4.0)?.unwrap_or(usual.ior),
+        ..usual
+    };
+    Ok(material.clamped())
 }
 
 fn number(field: &str, value: Option<f32>, range: RangeInclusive<f32>) -> Result<Option<f32>, String> {
@@ -176,11 +259,11 @@ fn number(field: &str, value: Option<f32>, range: RangeInclusive<f32>) -> Result
     }
 }
 
-fn face_paths(faces: &syntax::Faces) -> Result<[String; 6], String> {
+fn face_paths(faces: &syntax::Faces<String>) -> Result<[String; 6], String> {
     let mut paths = <[String; 6]>::default();
     for face in Face::ALL {
         let missing = |name| format!("the {name} face has no texture: give it one, or give `all`");
-        paths[face as usize] = clean_path(faces.texture(face).map_err(missing)?);
+        paths[face as usize] = clean_path(faces.get(face).map_err(missing)?);
     }
     Ok(paths)
 }

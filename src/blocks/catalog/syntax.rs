@@ -1,10 +1,11 @@
 //! The catalog as it is written in RON.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use ron::extensions::Extensions;
 use serde::Deserialize;
-use serde::de::{self, Deserializer, SeqAccess, Visitor};
+use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use crate::blocks::{Face, Visibility};
 
@@ -26,7 +27,7 @@ pub struct Block<'a> {
     pub name: Option<String>,
     #[serde(default)]
     pub visibility: Visibility,
-    pub faces: Option<Faces>,
+    pub faces: Option<Faces<String>>,
     #[serde(alias = "colour")]
     pub color: Option<Color>,
     pub tint: Option<Color>,
@@ -38,30 +39,167 @@ pub struct Block<'a> {
     pub ior: Option<f32>,
     #[serde(default)]
     pub former_ids: Vec<String>,
+    pub shape: Option<Shape<Element>>,
+    #[serde(default)]
+    pub states: BTreeMap<String, Vec<String>>,
+    pub fluid: Option<String>,
+    pub solid: Option<bool>,
+    #[serde(default)]
+    pub fields: BTreeMap<String, serde_json::Value>,
+}
+
+/// Emission, roughness, metal, opacity, absorption and index of refraction, where given.
+pub type Numbers = [Option<f32>; 6];
+
+impl Block<'_> {
+    pub fn numbers(&self) -> Numbers {
+        [self.emission, self.roughness, self.metal, self.opacity, self.absorption, self.ior]
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub enum Shape<E> {
+    Cube,
+    Pillar,
+    Slab,
+    Carpet,
+    Stairs,
+    Panel,
+    Cross,
+    Pane,
+    Fence,
+    Wall,
+    Elements(Vec<E>),
+}
+
+/// Lengths are in sixteenths of a cell.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Element {
+    pub from: [f32; 3],
+    pub to: [f32; 3],
+    pub rotation: Option<Rotation>,
+    #[serde(default)]
+    pub faces: Faces<ElementFace>,
+    #[serde(default)]
+    pub without: Vec<Side>,
+    pub material: Option<ElementMaterial>,
+    #[serde(default)]
+    pub when: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rotation {
+    pub origin: Option<[f32; 3]>,
+    pub axis: Axis,
+    pub angle: f32,
+    #[serde(default)]
+    pub rescale: bool,
+}
+
+#[derive(Deserialize)]
+pub enum Axis {
+    X,
+    Y,
+    Z,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    West,
+    Bottom,
+    North,
+    East,
+    Top,
+    South,
+}
+
+impl Side {
+    pub fn face(self) -> Face {
+        Face::ALL[self as usize]
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ElementMaterial {
+    pub visibility: Option<Visibility>,
+    #[serde(alias = "colour")]
+    pub color: Option<Color>,
+    emission: Option<f32>,
+    roughness: Option<f32>,
+    metal: Option<f32>,
+    opacity: Option<f32>,
+    absorption: Option<f32>,
+    ior: Option<f32>,
+}
+
+impl ElementMaterial {
+    pub fn numbers(&self) -> Numbers {
+        [self.emission, self.roughness, self.metal, self.opacity, self.absorption, self.ior]
+    }
+}
+
+/// Written as these fields, or as the path alone.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, remote = "Self")]
+pub struct ElementFace {
+    pub texture: Option<String>,
+    #[serde(alias = "colour", alias = "tint")]
+    pub color: Option<Color>,
+    pub uv: Option<[f32; 4]>,
+    #[serde(default)]
+    pub rotation: i32,
+}
+
+impl<'de> Deserialize<'de> for ElementFace {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ElementFaceVisitor)
+    }
+}
+
+struct ElementFaceVisitor;
+
+impl<'de> Visitor<'de> for ElementFaceVisitor {
+    type Value = ElementFace;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a texture's path, or (texture: .., uv: .., rotation: .., color: ..)")
+    }
+
+    fn visit_str<E: de::Error>(self, path: &str) -> Result<ElementFace, E> {
+        Ok(ElementFace { texture: Some(path.to_owned()), ..ElementFace::default() })
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<ElementFace, A::Error> {
+        ElementFace::deserialize(de::value::MapAccessDeserializer::new(fields))
+    }
 }
 
 #[derive(Deserialize, Default, PartialEq)]
 #[serde(deny_unknown_fields)]
-pub struct Faces {
-    all: Option<String>,
-    side: Option<String>,
+pub struct Faces<T> {
+    all: Option<T>,
+    side: Option<T>,
     #[serde(alias = "pos_y")]
-    top: Option<String>,
+    top: Option<T>,
     #[serde(alias = "neg_y")]
-    bottom: Option<String>,
+    bottom: Option<T>,
     #[serde(alias = "neg_z")]
-    north: Option<String>,
+    north: Option<T>,
     #[serde(alias = "pos_z")]
-    south: Option<String>,
+    south: Option<T>,
     #[serde(alias = "pos_x")]
-    east: Option<String>,
+    east: Option<T>,
     #[serde(alias = "neg_x")]
-    west: Option<String>,
+    west: Option<T>,
 }
 
-impl Faces {
-    /// The most specific texture named for `face`, or else the face's name.
-    pub fn texture(&self, face: Face) -> Result<&str, &'static str> {
+impl<T> Faces<T> {
+    /// The most specific entry for `face`, or else the face's name.
+    pub fn get(&self, face: Face) -> Result<&T, &'static str> {
         let (own, name) = match face {
             Face::NegX => (&self.west, "west"),
             Face::NegY => (&self.bottom, "bottom"),
@@ -70,8 +208,8 @@ impl Faces {
             Face::PosY => (&self.top, "top"),
             Face::PosZ => (&self.south, "south"),
         };
-        let side = self.side.as_deref().filter(|_| face.axis() != 1);
-        own.as_deref().or(side).or(self.all.as_deref()).ok_or(name)
+        let side = self.side.as_ref().filter(|_| face.axis() != 1);
+        own.as_ref().or(side).or(self.all.as_ref()).ok_or(name)
     }
 }
 

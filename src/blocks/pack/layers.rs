@@ -3,18 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
-use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::BlockPack;
+use super::painter::Painter;
 use crate::blocks::catalog::Definition;
-use crate::blocks::{
-    Atlas, AtlasError, Block, BlockTexture, CatalogError, Material, Palette, StableBlockId, Visibility,
-};
-use crate::color::{linear_to_rgb, rgb_to_linear};
-
-/// The colour of a block that has neither a colour nor textures.
-const UNPAINTED: [u8; 3] = [200; 3];
+use crate::blocks::{Atlas, AtlasError, CatalogError, Palette, StableBlockId, Visibility};
 
 impl Palette {
     /// The built-in blocks. Only the first call costs more than a clone.
@@ -35,37 +29,23 @@ impl Palette {
     ///
     /// This fails, and changes nothing, only if the packs together pass the limits of an [`Atlas`].
     pub fn apply_packs(&mut self, packs: &[BlockPack]) -> Result<(), CatalogError> {
-        let Layered { blocks, renames } = Layered::of(packs);
+        let Layered { blocks, names } = Layered::of(packs);
         let tiles = Tiles::gather(packs, &blocks).map_err(|error| {
             let last = packs.iter().rfind(|pack| pack.textures.is_some()).expect("only textures can fail to fit");
             CatalogError::new(&last.catalog.file, None, format_args!("with the catalogs before it, {error}"))
         })?;
-        let finished = blocks.iter().map(|&(layer, definition)| {
-            let own_tiles = packs[layer].tiles_of(definition);
-            let texture =
-                own_tiles.map(|own| BlockTexture { tiles: tiles.renumber(layer, own), tint: definition.tint });
-            let material = Material { color: packs[layer].color_of(definition), ..definition.material };
-            (&definition.id, Block { texture, ..Block::new(&definition.name, material) })
+        let cubes: FxHashMap<_, _> = blocks
+            .iter()
+            .map(|&(layer, definition)| (&definition.id, (definition, tiles.of(packs, layer).cube(definition))))
+            .collect();
+        let cube_named = |id| cubes.get(*names.get(id)?);
+        let finished = blocks.iter().flat_map(|&(layer, definition)| {
+            let fluid = cube_named(&definition.fluid).map(|(_, block)| block);
+            tiles.of(packs, layer).states(definition, &cubes[&definition.id].1, fluid)
         });
-        self.replace_catalog_blocks(finished, renames.into_iter(), tiles.atlas.clone());
+        let states = names.iter().map(|(&name, current)| (name, &cubes[current].0.states));
+        self.replace_catalog_blocks(finished, states, tiles.atlas.clone());
         Ok(())
-    }
-}
-
-impl BlockPack {
-    fn tiles_of(&self, block: &Definition) -> Option<[u32; 6]> {
-        let index = &self.textures.as_ref()?.index;
-        Some(block.faces.as_ref()?.each_ref().map(|path| index.textures[path].best_tile(block.is_cutout())))
-    }
-
-    fn color_of(&self, block: &Definition) -> [u8; 3] {
-        let mean = || {
-            let atlas = &self.textures.as_ref()?.atlas;
-            Some(self.tiles_of(block)?.map(|tile| atlas.mean_color(tile)).iter().sum::<Vec3>() / 6.0)
-        };
-        let unpainted = if block.tint == [255; 3] { UNPAINTED } else { [255; 3] };
-        let color = block.color.map(rgb_to_linear).or_else(mean).unwrap_or(rgb_to_linear(unpainted));
-        linear_to_rgb(color * rgb_to_linear(block.tint))
     }
 }
 
@@ -73,8 +53,8 @@ impl BlockPack {
 struct Layered<'a> {
     /// Each with the place of its pack.
     blocks: Vec<(usize, &'a Definition)>,
-    /// Former ids, each with the id of one of `blocks`.
-    renames: Vec<(&'a StableBlockId, &'a StableBlockId)>,
+    /// Every id, former ones too, with the id of one of `blocks`.
+    names: FxHashMap<&'a StableBlockId, &'a StableBlockId>,
 }
 
 impl<'a> Layered<'a> {
@@ -95,7 +75,7 @@ impl<'a> Layered<'a> {
         };
         Self {
             blocks: all.filter(|&(_, block)| std::ptr::eq(claims[&block.id], block)).collect(),
-            renames: claims.keys().map(|&id| (id, current(id))).filter(|(id, current)| id != current).collect(),
+            names: claims.keys().map(|&id| (id, current(id))).collect(),
         }
     }
 }
@@ -111,9 +91,11 @@ impl Tiles {
     fn gather(packs: &[BlockPack], blocks: &[(usize, &Definition)]) -> Result<Self, AtlasError> {
         let (mut used, mut on_cutouts) = (BTreeSet::new(), BTreeSet::new());
         for &(layer, block) in blocks {
-            let tiles = packs[layer].tiles_of(block).into_iter().flatten().map(|tile| (layer, tile));
-            used.extend(tiles.clone());
-            on_cutouts.extend(tiles.filter(|_| block.is_cutout()));
+            for (path, is_cutout) in block.textures() {
+                let tile = (layer, packs[layer].tile_of(path, is_cutout));
+                used.insert(tile);
+                on_cutouts.extend(is_cutout.then_some(tile));
+            }
         }
         let atlas_of = |layer: usize| &packs[layer].textures.as_ref().expect("the pack has tiles").atlas;
         let Some((&(first, _), &(last, _))) = used.first().zip(used.last()) else {
@@ -128,7 +110,7 @@ impl Tiles {
         Ok(Self { atlas: Some(Arc::new(Atlas::gather(&picks)?)), moved: used.into_iter().zip(0..).collect() })
     }
 
-    fn renumber(&self, layer: usize, tiles: [u32; 6]) -> [u32; 6] {
-        tiles.map(|tile| self.moved.get(&(layer, tile)).copied().unwrap_or(tile))
+    fn of<'a>(&'a self, packs: &'a [BlockPack], layer: usize) -> Painter<'a> {
+        Painter { pack: &packs[layer], layer, moved: &self.moved }
     }
 }

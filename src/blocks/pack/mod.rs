@@ -5,6 +5,7 @@ mod files;
 pub(super) mod image;
 mod index;
 mod layers;
+mod painter;
 mod sources;
 
 use std::io;
@@ -93,6 +94,11 @@ impl BlockPack {
         let (textures, resampled) = sources.bake(baked)?;
         warnings.extend(resampled);
         pack(Some(textures), warnings)
+    }
+
+    /// `path` is one of the catalog's.
+    fn tile_of(&self, path: &str, is_cutout: bool) -> u32 {
+        self.textures.as_ref().expect("the pack has every texture").index.textures[path].best_tile(is_cutout)
     }
 
     /// The definitions.

@@ -44,12 +44,12 @@ impl<'a> Sources<'a> {
         let mut by_path = BTreeMap::<&str, Source<'_>>::new();
         let mut total_bytes = 0;
         for block in &catalog.blocks {
-            for path in block.faces.iter().flatten() {
+            for (path, is_cutout) in block.textures() {
                 let source = by_path.entry(path).or_insert_with(|| {
                     let png = read_png(path).inspect(|png| total_bytes += png.len());
                     Source { path, first_user: block, on_cutouts: false, on_others: false, png }
                 });
-                *if block.is_cutout() { &mut source.on_cutouts } else { &mut source.on_others } = true;
+                *if is_cutout { &mut source.on_cutouts } else { &mut source.on_others } = true;
                 if let Some(error) = source.png.as_ref().err().filter(|error| error.kind() != io::ErrorKind::NotFound) {
                     return Err(source.fault(catalog, error));
                 }

@@ -3,7 +3,7 @@
 use glam::{Affine3A, BVec3, Mat3, Quat, Vec2, Vec3};
 
 use super::ElementFace;
-use crate::blocks::{Face, Material, Turn};
+use crate::blocks::{Face, Material, Turn, Visibility};
 
 /// A plane this little outside its cell is moved onto the wall. Models use such gaps to keep decals off a face.
 const WALL_SLACK: f32 = 1.0 / 256.0;
@@ -80,12 +80,32 @@ impl Element {
         Some(self.faces[side as usize]?.uv_at(side.project(share)))
     }
 
+    /// How much of its tile a face shows in one cell's length, along the axis where that is more. It picks the mip.
+    pub(crate) fn tiles_per_cell(&self, side: Face) -> f32 {
+        let uv_at = |point| self.uv_at(side, point).unwrap_or_default();
+        let steps = [1, 2].map(|other| uv_at(self.from + Vec3::AXES[(side.axis() + other) % 3]) - uv_at(self.from));
+        steps[0].abs().max(steps[1].abs()).max_element()
+    }
+
     pub(crate) fn is_rotated(&self) -> bool {
         self.rotation != Quat::IDENTITY
     }
 
     pub(crate) fn has_volume(&self) -> bool {
         self.from.cmplt(self.to).all()
+    }
+
+    pub(crate) fn fills_cell(&self) -> bool {
+        !self.is_rotated() && (self.from, self.to) == (Vec3::ZERO, Vec3::ONE) && self.faces.iter().all(Option::is_some)
+    }
+
+    /// Whether it has an inside: a ray that starts there, or enters where the cell's wall cuts it, has met it.
+    pub(crate) fn is_closed(&self, block: Material) -> bool {
+        match self.material.unwrap_or(block).visibility {
+            Visibility::Opaque => self.faces.iter().all(Option::is_some),
+            Visibility::Translucent => self.has_volume(),
+            Visibility::Cutout | Visibility::Empty => false,
+        }
     }
 
     /// The box round it, within the cell.
@@ -141,7 +161,7 @@ impl Element {
             self.rotation = self.rotation.normalize();
         }
         let Some(turn) = Turn::of_rotation(Mat3::from_quat(self.rotation)) else { return self };
-        let turned = self.turned(turn, false);
+        let turned = if turn == Turn::NONE { self } else { self.turned(turn, false) };
         let shift = self.origin - turned.origin;
         let (from, to) = (turned.from + shift, turned.to + shift);
         Self { from, to, rotation: Quat::IDENTITY, origin: Vec3::splat(0.5), ..turned }

@@ -148,6 +148,21 @@ impl BlockShape {
         rows
     }
 
+    /// Whether it is one box of the block's material that fills the cell.
+    pub(crate) fn is_cube(&self) -> bool {
+        matches!(self.elements(), [only] if only.fills_cell() && only.material.is_none())
+    }
+
+    /// The shape with no tile or colour on what is of the block's material.
+    pub(super) fn plain(&self) -> Self {
+        self.map_faces(|element, _, face| {
+            if element.material.is_none() {
+                face.tile = None;
+                face.color = None;
+            }
+        })
+    }
+
     /// The tile of each face that has one, with its element.
     pub(crate) fn tiles(&self) -> impl Iterator<Item = (&Element, u32)> {
         self.elements().iter().flat_map(|it| it.faces.iter().filter_map(move |face| Some((it, (*face)?.tile?))))

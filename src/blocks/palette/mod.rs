@@ -1,12 +1,15 @@
 //! Dense ids for the blocks that a scene uses.
 
+mod states;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::catalog::States;
 use super::material::MaterialKey;
-use super::{Atlas, AtlasError, Block, BlockShape, Face, Material, StableBlockId, Turn, Visibility};
+use super::{Atlas, AtlasError, Block, BlockShape, Material, StableBlockId, Visibility};
 use crate::stamp::Stamp;
 
 /// A block's place in one [`Palette`]. It means nothing outside that palette and its clones.
@@ -27,10 +30,12 @@ pub struct PaletteRevision(Stamp);
 #[derive(Clone, Debug)]
 struct Entry {
     stable_id: Option<StableBlockId>,
-    /// What the block shows when no catalog defines it: the program's own definition, or the placeholder.
+    /// What the block shows when no catalog defines it: the program's own definition, a stand-in, or the placeholder.
     fallback: Block,
     has_own_definition: bool,
     from_catalog: Option<Block>,
+    /// Whether that came from [`Palette::cover`].
+    has_cover: bool,
 }
 
 impl Entry {
@@ -50,8 +55,10 @@ impl Entry {
 pub struct Palette {
     entries: Vec<Entry>,
     by_stable_id: FxHashMap<StableBlockId, BlockId>,
-    /// For each former id, the block that goes by another now.
+    /// For each entry whose id is a former one or only part of a state, the block that it stands for now.
     successors: FxHashMap<StableBlockId, BlockId>,
+    /// The states of each block of the catalogs, by its name and by its former ones.
+    states: FxHashMap<StableBlockId, Arc<States>>,
     by_material: FxHashMap<MaterialKey, BlockId>,
     atlas: Option<Arc<Atlas>>,
     revision: PaletteRevision,
@@ -77,16 +84,17 @@ impl Palette {
         let fallback = Block::new(stable_id.as_str(), Self::PLACEHOLDER);
         let id = self.push(Some(stable_id.clone()), fallback, false);
         self.by_stable_id.insert(stable_id.clone(), id);
+        self.borrow_catalog_look(id);
         id
     }
 
     /// Defines or redefines a named block. Catalogs applied later cover this definition for as long as they have one.
     pub fn define(&mut self, stable_id: &StableBlockId, block: Block) -> BlockId {
         let id = self.reserve(stable_id);
-        let entry = &mut self.entries[id.index()];
-        entry.has_own_definition = false;
-        entry.from_catalog = None;
-        self.define_fallback(stable_id, block)
+        self.entries[id.index()].has_own_definition = false;
+        self.define_fallback(stable_id, block);
+        self.entries[id.index()].from_catalog = None;
+        id
     }
 
     /// Gives a named block a definition of its own unless it has one. A catalog's definition still covers it.
@@ -96,6 +104,9 @@ impl Palette {
         if !entry.has_own_definition {
             entry.fallback = Block { material: block.material.clamped(), ..block };
             entry.has_own_definition = true;
+            if !entry.has_cover {
+                self.borrow_catalog_look(id);
+            }
             self.revision = PaletteRevision::default();
         }
         id
@@ -104,7 +115,9 @@ impl Palette {
     /// Lays a definition over a block's own, as a catalog does, until catalogs are next applied. Saves hold the own one.
     pub(crate) fn cover(&mut self, stable_id: &StableBlockId, block: Block) -> BlockId {
         let id = self.reserve(stable_id);
-        self.entries[id.index()].from_catalog = Some(Block { material: block.material.clamped(), ..block });
+        let entry = &mut self.entries[id.index()];
+        entry.from_catalog = Some(Block { material: block.material.clamped(), ..block });
+        entry.has_cover = true;
         self.revision = PaletteRevision::default();
         id
     }
@@ -114,31 +127,21 @@ impl Palette {
         self.entry(id).is_some_and(|entry| entry.from_catalog.is_some())
     }
 
-    /// The block that `id` becomes when it is turned or mirrored: its [turned state](StableBlockId::turned).
-    ///
-    /// If that state has no definition, it gets this one's, turned. Only a block that would newly face up or down
-    /// stays as it is instead, since few blocks can. A block with no state never changes.
-    pub fn turned(&mut self, id: BlockId, turn: Turn) -> BlockId {
-        let Some(entry) = self.entry(id) else { return id };
-        let Some(state) = &entry.stable_id else { return id };
-        let turned = state.turned(turn);
-        if let Some(known) = self.id_of(turned.as_str()).filter(|&known| self.is_defined(known)) {
-            return known;
+    /// Reserves a block that shows `stand_in` in place of the placeholder, for as long as it has no definition.
+    pub(crate) fn reserve_with_stand_in(&mut self, stable_id: &StableBlockId, stand_in: Block) -> BlockId {
+        let id = self.reserve(stable_id);
+        let entry = &mut self.entries[id.index()];
+        if !entry.has_own_definition && entry.fallback.shape.is_none() {
+            entry.fallback = Block { material: stand_in.material.clamped(), ..stand_in };
+            self.revision = PaletteRevision::default();
         }
-        let faces_up_or_down =
-            |state: &StableBlockId| state.property("facing").and_then(Face::named).is_some_and(|face| face.axis() == 1);
-        if faces_up_or_down(&turned) && !faces_up_or_down(state) {
-            return id;
-        }
-        let own = self.own_definition(id).map(|block| block.turned(turn));
-        let from_catalog = entry.from_catalog.as_ref().map(|block| block.turned(turn));
-        if let Some(block) = own {
-            self.define_fallback(&turned, block);
-        }
-        match from_catalog {
-            Some(block) => self.cover(&turned, block),
-            None => self.reserve(&turned),
-        }
+        id
+    }
+
+    /// What a save remembered of a catalog's block that has a shape, even while the catalog is there.
+    pub(crate) fn stand_in(&self, id: BlockId) -> Option<&Block> {
+        let undefined = self.entry(id).filter(|entry| !entry.has_own_definition);
+        undefined.map(|entry| &entry.fallback).filter(|block| block.shape.is_some())
     }
 
     /// The definition given with [`define`](Self::define), even while a catalog covers it.
@@ -146,26 +149,36 @@ impl Palette {
         self.entry(id).filter(|entry| entry.has_own_definition).map(|entry| &entry.fallback)
     }
 
-    /// Replaces all that catalogs have contributed. `renames` pairs each former id with an id in `blocks`.
+    /// Replaces all that catalogs have contributed. `names` pairs each id of a block, and each former one, with its states.
     pub(super) fn replace_catalog_blocks<'a>(
         &mut self,
-        blocks: impl Iterator<Item = (&'a StableBlockId, Block)>,
-        renames: impl Iterator<Item = (&'a StableBlockId, &'a StableBlockId)>,
+        blocks: impl Iterator<Item = (StableBlockId, Block)>,
+        names: impl Iterator<Item = (&'a StableBlockId, &'a Arc<States>)>,
         atlas: Option<Arc<Atlas>>,
     ) {
         let keeps_tiles = atlas.is_none() || self.atlas == atlas;
         for entry in &mut self.entries {
             entry.from_catalog = None;
+            entry.has_cover = false;
             if !keeps_tiles && entry.fallback.tiles().next().is_some() {
                 entry.fallback = entry.fallback.renumbered(self.atlas.as_deref(), |_| None);
             }
         }
         self.successors.clear();
+        self.states.clear();
         for (stable_id, block) in blocks {
-            let id = self.reserve(stable_id);
+            let id = self.reserve(&stable_id);
             self.entries[id.index()].from_catalog = Some(block);
         }
-        self.successors = renames.map(|(former, current)| (former.clone(), self.by_stable_id[current])).collect();
+        self.states = names.map(|(name, states)| (name.clone(), states.clone())).collect();
+        let successor = |stable_id: &StableBlockId| {
+            let current = self.completed(stable_id).filter(|current| self.by_stable_id.get(stable_id) != Some(current));
+            Some((stable_id.clone(), current?))
+        };
+        self.successors = self.by_stable_id.keys().filter_map(successor).collect();
+        for index in 0..self.entries.len() {
+            self.borrow_catalog_look(BlockId(index as u32));
+        }
         let has_own_tiles =
             self.blocks().any(|(id, _)| self.own_definition(id).is_some_and(|own| own.tiles().next().is_some()));
         self.set_atlas(if has_own_tiles { self.atlas.clone() } else { atlas });
@@ -199,6 +212,8 @@ impl Palette {
                     Some(moved) => entry.block().renumbered(other.atlas.as_deref(), |tile| moved.get(&tile).copied()),
                 };
                 self.define(stable_id, block);
+            } else if !entry.is_defined() && entry.fallback.shape.is_some() {
+                self.reserve_with_stand_in(stable_id, entry.fallback.clone());
             }
             id
         };
@@ -244,7 +259,7 @@ impl Palette {
     }
 
     fn push(&mut self, stable_id: Option<StableBlockId>, fallback: Block, has_own_definition: bool) -> BlockId {
-        self.entries.push(Entry { stable_id, fallback, has_own_definition, from_catalog: None });
+        self.entries.push(Entry { stable_id, fallback, has_own_definition, from_catalog: None, has_cover: false });
         self.revision = PaletteRevision::default();
         BlockId(self.entries.len() as u32 - 1)
     }
@@ -260,10 +275,13 @@ impl Palette {
     }
 
     /// Looks a block up by its stable id, such as `"core:stone"`, or by a former one. A state's properties may come in
-    /// any order.
+    /// any order, and a catalog's block takes its defaults for those that are left out.
     pub fn id_of(&self, stable_id: &str) -> Option<BlockId> {
         let find = |text: &str| self.successors.get(text).or_else(|| self.by_stable_id.get(text)).copied();
-        find(stable_id).or_else(|| find(stable_id.parse::<StableBlockId>().ok()?.as_str()))
+        find(stable_id).or_else(|| {
+            let parsed: StableBlockId = stable_id.parse().ok()?;
+            find(parsed.as_str()).or_else(|| self.completed(&parsed))
+        })
     }
 
     /// A block's current stable id. Nameless blocks have none, and after a rename two ids can have the same.
