@@ -48,15 +48,15 @@ impl PlacedVoxels<'_, '_> {
             for (model, place) in object.placements(models, transform).filter(|(_, place)| place.is_valid()) {
                 let in_world = |hit: &GridHit| {
                     let distance = (hit.distance * place.scale) as f32;
-                    let normal = (place.rotation * hit.face.normal().as_dvec3()).as_vec3();
+                    let normal = (place.rotation * hit.normal).as_vec3();
                     let GridHit { cell, face, voxel, .. } = *hit;
                     VoxelHit { entity, model, cell, face, voxel, point: ray.get_point(distance), normal, distance }
                 };
                 let direction = place.rotation.conjugate() * ray.direction.as_dvec3();
                 let reach = f64::from(nearest.map_or(reach, |hit| hit.distance)) / place.scale;
                 let in_model = Ray::new(place.to_grid(ray.origin.as_dvec3()), direction).up_to(reach);
-                let accepts = |hit: &GridHit| hit.voxel.is_visible(palette) && stops(&in_world(hit));
-                let hit = models.get(model).and_then(|model| model.cast_ray_where(in_model, accepts));
+                let accepts = |hit: &GridHit| stops(&in_world(hit));
+                let hit = models.get(model).and_then(|model| model.cast_ray_at_blocks(in_model, palette, accepts));
                 nearest = hit.as_ref().map(in_world).or(nearest);
             }
         }

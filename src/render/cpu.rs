@@ -4,9 +4,9 @@ use glam::{DVec2, DVec3, UVec2, Vec3};
 use rayon::prelude::*;
 
 use super::{Background, Frame, Mode, Picture, PixelRays, RenderError};
-use crate::blocks::{Atlas, Face, Visibility};
+use crate::blocks::{Atlas, Face, Material, Palette, Visibility};
 use crate::color::{linear_to_rgb, rgb_to_linear};
-use crate::world::{GridHit, Object, ObjectId, Ray, Scene, SceneHit};
+use crate::world::{BoxSpace, Fluids, GridHit, Object, ObjectId, Ray, Scene, SceneHit};
 
 const BAND_HEIGHT: u32 = 32;
 
@@ -23,6 +23,15 @@ pub struct CpuRenderer<'a> {
 /// A pixel's width at a ray's origin, and what it gains for each unit of distance.
 type Footprint = DVec2;
 
+/// What a face shows where a ray meets it.
+struct Look {
+    material: Material,
+    /// With its tint.
+    tile: Option<(u32, [u8; 3])>,
+    uv: DVec2,
+    tiles_per_cell: f64,
+}
+
 impl<'a> CpuRenderer<'a> {
     /// A renderer for one scene.
     pub fn new(scene: &'a Scene) -> Self {
@@ -36,12 +45,12 @@ impl<'a> CpuRenderer<'a> {
     }
 
     fn cast(&self, ray: Ray, footprint: Footprint, layers: u32) -> Option<SceneHit> {
-        let exact = self.scene.cast_ray_where(ray, |hit| {
-            let is_cutout = hit
-                .voxel
-                .material(self.scene.palette())
-                .is_some_and(|material| material.visibility == Visibility::Cutout);
-            let is_hole = || self.texel(hit, ray, footprint).is_some_and(|texel| texel[3] < 128 || hit.distance == 0.0);
+        let exact = self.scene.cast(ray, Fluids::Met, |hit| {
+            let look = self.look(hit, ray);
+            let is_cutout = look.material.visibility == Visibility::Cutout;
+            let starts_inside = hit.distance == 0.0 && hit.element.is_none();
+            let is_hole =
+                || self.texel(hit, &look, ray, footprint).is_some_and(|texel| texel[3] < 128 || starts_inside);
             let object = &self.scene[hit.object];
             object.layers & layers != 0 && self.scene[object.grid].draws_exactly(hit.cell) && !(is_cutout && is_hole())
         });
@@ -55,36 +64,64 @@ impl<'a> CpuRenderer<'a> {
         let in_grid = Ray::new(transform.to_grid(ray.origin), transform.rotation.conjugate() * ray.direction);
         let GridHit { cell, face, distance, voxel, .. } = self.scene[grid].cast_ray_at_coarse_levels(in_grid)?;
         let normal = transform.rotation * face.normal().as_dvec3();
-        Some(SceneHit { object, cell, face, normal, distance: distance * transform.scale, voxel })
+        Some(SceneHit { object, cell, face, normal, distance: distance * transform.scale, voxel, element: None })
     }
 
-    fn texel(&self, hit: &SceneHit, ray: Ray, footprint: Footprint) -> Option<[u8; 4]> {
-        let (atlas, texture) = (self.atlas.as_ref()?, self.scene.palette().block(hit.voxel.as_block()?)?.texture?);
-        let transform = self.scene[hit.object].transform;
-        let DVec3 { x, y, z } = transform.to_grid(ray.at(hit.distance)) - hit.cell.as_dvec3();
-        let (right, down) = match hit.face {
-            Face::NegX => (z, 1.0 - y),
-            Face::PosX => (1.0 - z, 1.0 - y),
-            Face::NegY => (x, 1.0 - z),
-            Face::PosY => (x, z),
-            Face::NegZ => (1.0 - x, 1.0 - y),
-            Face::PosZ => (x, 1.0 - y),
+    fn look(&self, hit: &SceneHit, ray: Ray) -> Look {
+        let palette = self.scene.palette();
+        let material = hit.voxel.material(palette).unwrap_or(Palette::PLACEHOLDER);
+        let block = hit.voxel.as_block().and_then(|id| palette.block(id));
+        let point = self.scene[hit.object].transform.to_grid(ray.at(hit.distance));
+        let of_block = |side: Face| block?.texture.map(|texture| (texture.tiles[side as usize], texture.tint));
+        let Some((shape, met)) = block.and_then(|block| block.shape.as_ref()).zip(hit.element) else {
+            let DVec3 { x, y, z } = point - hit.cell.as_dvec3();
+            let uv = match hit.face {
+                Face::NegX => (z, 1.0 - y),
+                Face::PosX => (1.0 - z, 1.0 - y),
+                Face::NegY => (x, 1.0 - z),
+                Face::PosY => (x, z),
+                Face::NegZ => (1.0 - x, 1.0 - y),
+                Face::PosZ => (x, 1.0 - y),
+            };
+            return Look { material, tile: of_block(hit.face), uv: uv.into(), tiles_per_cell: 1.0 };
         };
+        let element = &shape.elements()[met.index];
+        let face = element.faces[met.side as usize].unwrap_or_default();
+        let in_box = BoxSpace::new(element, hit.cell).point_from_grid(point).as_vec3();
+        let mut look = Look {
+            material: element.material.unwrap_or(material),
+            tile: face.tile.map(|tile| (tile, face.color.unwrap_or([255; 3]))),
+            uv: element.uv_at(met.side, in_box).unwrap_or_default().as_dvec2(),
+            tiles_per_cell: element.tiles_per_cell(met.side).into(),
+        };
+        match (face.tile, face.color) {
+            (None, Some(color)) => look.material.color = color,
+            (None, None) if element.material.is_none() => look.tile = of_block(met.side),
+            _ => {}
+        }
+        look
+    }
+
+    fn texel(&self, hit: &SceneHit, look: &Look, ray: Ray, footprint: Footprint) -> Option<[u8; 4]> {
+        let (atlas, (tile, _)) = (self.atlas.as_ref()?, look.tile?);
+        let transform = self.scene[hit.object].transform;
         let cells = (footprint.x + footprint.y * hit.distance)
             / transform.scale
             / hit.normal.dot(ray.direction).abs().max(1e-3).sqrt();
-        let mip = ((cells * f64::from(atlas.tile_size())).log2() as u32).min(atlas.mip_count() - 1);
+        let mip =
+            ((cells * look.tiles_per_cell * f64::from(atlas.tile_size())).log2() as u32).min(atlas.mip_count() - 1);
         let side = (atlas.tile_size() >> mip) as usize;
         let at = |share: f64| ((share * side as f64) as usize).min(side - 1);
-        atlas.tile_bytes(texture.tiles[hit.face as usize], mip)?.as_chunks().0.get(at(down) * side + at(right)).copied()
+        atlas.tile_bytes(tile, mip)?.as_chunks().0.get(at(look.uv.y) * side + at(look.uv.x)).copied()
     }
 
     fn albedo(&self, hit: &SceneHit, ray: Ray, footprint: Footprint) -> [u8; 3] {
-        let palette = self.scene.palette();
-        let tint = || Some(rgb_to_linear(palette.block(hit.voxel.as_block()?)?.texture?.tint));
-        match self.texel(hit, ray, footprint).zip(tint()) {
-            Some(([red, green, blue, _], tint)) => linear_to_rgb(rgb_to_linear([red, green, blue]) * tint),
-            None => hit.voxel.material(palette).map_or([0; 3], |material| material.color),
+        let look = self.look(hit, ray);
+        match self.texel(hit, &look, ray, footprint).zip(look.tile) {
+            Some(([red, green, blue, _], (_, tint))) => {
+                linear_to_rgb(rgb_to_linear([red, green, blue]) * rgb_to_linear(tint))
+            }
+            None => look.material.color,
         }
     }
 
@@ -134,7 +171,7 @@ impl<'a> CpuRenderer<'a> {
                 let height = hit.normal.y as f32;
                 let light = sky_light * Vec3::new(1.0, height, height * height)
                     + if is_sunlit { sun.color * facing } else { Vec3::ZERO };
-                let emission = hit.voxel.material(self.scene.palette()).map_or(0.0, |material| material.emission);
+                let emission = self.look(&hit, ray).material.emission;
                 expose(rgb_to_linear(self.albedo(&hit, ray, footprint)) * (light + emission))
             }
         };

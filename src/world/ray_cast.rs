@@ -4,8 +4,9 @@ use glam::{DVec3, IVec3};
 
 use super::chunk_map::REGION_SIDE;
 use super::object_index::Span;
-use super::{CellBox, Chunk, Grid, ObjectId, Scene, Voxel};
-use crate::blocks::Face;
+use super::shape_cast::hits_on_shape;
+use super::{CellBox, Chunk, ElementHit, Grid, ObjectId, Scene, Voxel};
+use crate::blocks::{Face, Palette};
 
 /// A half-line, or a stretch of one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,11 +51,16 @@ pub struct GridHit {
     /// The cell that was hit.
     pub cell: IVec3,
     /// The face that the ray entered by. A ray that starts inside the cell gets the face that looks most toward it.
+    /// On a shape it is the side that `normal` is nearest to.
     pub face: Face,
+    /// The normal of the surface, which only on a rotated element differs from the face's.
+    pub normal: DVec3,
     /// The distance along the ray, which is zero if it starts inside the cell.
     pub distance: f64,
     /// What the cell holds.
     pub voxel: Voxel,
+    /// The part that was hit, if the block was met as a shape.
+    pub element: Option<ElementHit>,
 }
 
 /// Where a ray met a scene.
@@ -73,10 +79,54 @@ pub struct SceneHit {
     pub distance: f64,
     /// What the cell holds.
     pub voxel: Voxel,
+    /// The part that was hit, if the block has a shape.
+    pub element: Option<ElementHit>,
+}
+
+/// What a ray does at the fluid round a shape.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Fluids {
+    Passed,
+    Met,
 }
 
 impl Grid {
-    /// The first cell along the ray that is not empty.
+    /// The first surface along the ray that `stops` accepts, with each block in the shape that `palette` gives it.
+    ///
+    /// Glass and cut-outs count as solid. Air does not, nor does the fluid round a waterlogged block.
+    pub fn cast_ray_at_blocks(
+        &self,
+        ray: Ray,
+        palette: &Palette,
+        stops: impl FnMut(&GridHit) -> bool,
+    ) -> Option<GridHit> {
+        self.cast_at_blocks(ray, palette, Fluids::Passed, stops)
+    }
+
+    fn cast_at_blocks(
+        &self,
+        ray: Ray,
+        palette: &Palette,
+        fluids: Fluids,
+        mut stops: impl FnMut(&GridHit) -> bool,
+    ) -> Option<GridHit> {
+        let mut found = None;
+        self.cast_ray_where(ray, |entry| {
+            found = match entry.voxel.shape(palette) {
+                _ if !entry.voxel.is_visible(palette) => None,
+                None => Some(*entry).filter(&mut stops),
+                Some((shape, material)) => {
+                    let is_fluid = |hit: &GridHit| hit.element.is_some_and(|it| shape.elements()[it.index].is_fluid);
+                    let hits = hits_on_shape(ray, entry, shape, material).into_iter();
+                    hits.filter(|hit| fluids == Fluids::Met || !is_fluid(hit)).find(&mut stops)
+                }
+            };
+            found.is_some()
+        });
+        found
+    }
+
+    /// The first cell along the ray that is not empty. A grid has no palette, so every block counts as a cube.
     pub fn cast_ray(&self, ray: Ray) -> Option<GridHit> {
         self.cast_ray_where(ray, |_| true)
     }
@@ -102,9 +152,11 @@ impl Grid {
                 Some(Some(chunk)) => {
                     while Chunk::position_of(walk.cell) == position {
                         let Walk { cell, face, distance, .. } = walk;
-                        let hit = GridHit { cell, face, distance, voxel: chunk.get(cell) };
-                        if !hit.voxel.is_empty() && stops(&hit) {
-                            return Some(hit);
+                        let voxel = chunk.get(cell);
+                        let hit =
+                            || GridHit { cell, face, normal: face.normal().as_dvec3(), distance, voxel, element: None };
+                        if !voxel.is_empty() && stops(&hit()) {
+                            return Some(hit());
                         }
                         walk.leave_cube(1)?;
                     }
@@ -115,13 +167,23 @@ impl Grid {
 }
 
 impl Scene {
-    /// The nearest voxel along the ray, of any visible object. Glass and cut-outs count as solid; air does not.
+    /// The nearest voxel along the ray, of any visible object. Blocks are met in their shapes. Glass and cut-outs
+    /// count as solid. Air does not, nor does the fluid round a waterlogged block.
     pub fn cast_ray(&self, ray: Ray) -> Option<SceneHit> {
         self.cast_ray_where(ray, |_| true)
     }
 
     /// The nearest voxel along the ray that `stops` accepts: for ignoring water, say, or the player's own object.
-    pub fn cast_ray_where(&self, mut ray: Ray, mut stops: impl FnMut(&SceneHit) -> bool) -> Option<SceneHit> {
+    pub fn cast_ray_where(&self, ray: Ray, stops: impl FnMut(&SceneHit) -> bool) -> Option<SceneHit> {
+        self.cast(ray, Fluids::Passed, stops)
+    }
+
+    pub(crate) fn cast(
+        &self,
+        mut ray: Ray,
+        fluids: Fluids,
+        mut stops: impl FnMut(&SceneHit) -> bool,
+    ) -> Option<SceneHit> {
         let mut nearest = None;
         let mut candidates = self.objects_meeting(|span| ray.distance_to(span));
         candidates.sort_by(|(_, a), (_, b)| a.total_cmp(b));
@@ -139,12 +201,13 @@ impl Scene {
                 object: id,
                 cell: hit.cell,
                 face: hit.face,
-                normal: transform.rotation * hit.face.normal().as_dvec3(),
+                normal: transform.rotation * hit.normal,
                 distance: hit.distance * transform.scale,
                 voxel: hit.voxel,
+                element: hit.element,
             };
-            let accepts = |hit: &GridHit| hit.voxel.is_visible(self.palette()) && stops(&in_scene(hit));
-            if let Some(hit) = grid.cast_ray_where(in_grid, accepts).as_ref().map(in_scene) {
+            let accepts = |hit: &GridHit| stops(&in_scene(hit));
+            if let Some(hit) = grid.cast_at_blocks(in_grid, self.palette(), fluids, accepts).as_ref().map(in_scene) {
                 ray.max_distance = hit.distance;
                 nearest = Some(hit);
             }

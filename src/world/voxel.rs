@@ -4,7 +4,7 @@ use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::blocks::{BlockId, Material, Palette, Visibility};
+use crate::blocks::{BlockId, BlockShape, Material, Palette, Visibility};
 
 /// The contents of one cell, in 32 bits: nothing, a matte true colour, or a block of the scene's palette.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Pod, Zeroable)]
@@ -70,6 +70,17 @@ impl Voxel {
     /// Whether anything is drawn: the voxel is neither empty nor a block of air.
     pub fn is_visible(self, palette: &Palette) -> bool {
         self.material(palette).is_some_and(|material| material.visibility != Visibility::Empty)
+    }
+
+    /// Whether it stops a body that moves: a colour, or a block that is [`solid`](crate::blocks::Block::solid).
+    pub fn is_solid(self, palette: &Palette) -> bool {
+        self.as_block().and_then(|id| palette.block(id)).map_or(!self.is_empty(), |block| block.solid)
+    }
+
+    /// The shape of its block, if that has one, and the block's material.
+    pub(crate) fn shape(self, palette: &Palette) -> Option<(&BlockShape, Material)> {
+        let block = palette.block(self.as_block()?)?;
+        Some((block.shape.as_ref()?, block.material))
     }
 
     /// The word that shaders read.

@@ -17,6 +17,7 @@ mod motion;
 mod objects;
 mod queries;
 mod scenes;
+mod shape_queries;
 mod traversal;
 mod truth;
 mod views;
