@@ -28,11 +28,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     ]);
     let mut scene = Scene::with_palette(Palette::builtin());
     let stone = Voxel::named(scene.palette(), "core:stone").ok_or("stone is built in")?;
+    let torch = Voxel::named(scene.palette(), "core:wall_torch").ok_or("a torch is built in")?;
     let glass = Voxel::with_material(scene.palette_mut(), Material::glass([1, 2, 3]));
     for kinds in [1, 2, 3, 9, 40, 300] {
         let voxel = |cell| match Chunk::index_of(cell) {
             index if index >= kinds - 1 => stone,
             0 => glass,
+            1 => torch,
             index => Voxel::color([index as u8, (index >> 8) as u8, 0]),
         };
         let mut world = vxc::World::new(scene.clone());

@@ -50,6 +50,10 @@ pub fn unseal(save: &[u8]) -> Vec<u8> {
     let offset = u64::from_le_bytes(*trailer.first_chunk().unwrap()) as usize;
     let stored = &body[HEADER_BYTES..offset];
     let [page, mut directory] = [stored, &body[offset..]].map(|frame| zstd::decode_all(frame).unwrap());
+    // It is sealed as the newest version, whose directory starts with a list of sections.
+    if save[vxc::MAGIC.len()] == 1 {
+        directory.splice(..0, [0; 4]);
+    }
     let at = replace(&mut directory, checksum(stored), CHECKSUM_MARK).unwrap();
     directory[at - 8..at - 4].copy_from_slice(&LENGTH_MARK);
     [&(page.len() as u16).to_le_bytes(), &page[..], &directory].concat()

@@ -61,9 +61,9 @@ fn a_damaged_page_spoils_only_its_own_chunks_and_the_error_names_the_file() {
 
 #[test]
 fn a_newer_version_is_refused_by_name() {
-    let error = refusal(&Draft { version: 2, ..Draft::sample() }.seal());
+    let error = refusal(&Draft { version: 3, ..Draft::sample() }.seal());
     assert_eq!(error.kind(), ErrorKind::Unsupported);
-    assert!(error.to_string().contains("version 2") && error.to_string().contains("up to version 1"), "{error}");
+    assert!(error.to_string().contains("version 3") && error.to_string().contains("up to version 2"), "{error}");
 }
 
 #[test]

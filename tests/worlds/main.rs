@@ -11,9 +11,11 @@ mod pictures;
 mod released_saves;
 mod saves;
 mod sources;
+#[macro_use]
 mod specification;
 mod streaming;
 mod terrain;
+mod version_2;
 
 use proptest::prelude::ProptestConfig;
 use voxcast::blocks::{BlockCatalog, BlockPack};

@@ -13,7 +13,7 @@ macro_rules! bytes {
     ($($part:expr),* $(,)?) => { [$(Part::bytes($part)),*].concat() };
 }
 
-trait Part {
+pub trait Part {
     fn bytes(self) -> Vec<u8>;
 }
 
@@ -50,6 +50,7 @@ pub struct Page {
 #[derive(Clone)]
 pub struct Draft {
     pub version: u32,
+    /// From version 2 on, the sections come first.
     pub blocks: Vec<u8>,
     pub grids: Vec<Vec<Page>>,
     /// The objects, the generator and the endless part.

@@ -1,9 +1,12 @@
 //! The blocks of a save, and the translation between its voxel codes and a palette's voxels.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::directory::{read_count, read_text, write_bytes};
 use super::limits;
+use super::shapes::{self, Form};
 use crate::blocks::{Block, BlockId, Material, Palette, StableBlockId, Visibility};
 use crate::formats::cursor::Cursor;
 use crate::formats::error::{Result, damaged};
@@ -18,6 +21,8 @@ const NAMED: u8 = 0;
 /// A named block that the program or a file's reader defined. No catalog can bring that back, so it is saved too.
 const DEFINED: u8 = 1;
 const NAMELESS: u8 = 2;
+/// A catalog's block that has a shape. What it looks like is saved, to stand in for it while the catalog is missing.
+const STAND_IN: u8 = 3;
 
 const VISIBILITIES: [Visibility; 4] =
     [Visibility::Empty, Visibility::Opaque, Visibility::Cutout, Visibility::Translucent];
@@ -25,8 +30,15 @@ const VISIBILITIES: [Visibility; 4] =
 /// The blocks that a scene uses, ready for writing.
 pub(super) struct BlockCodes {
     /// Sorted, so that the order of the palette leaves no trace.
-    records: Vec<Vec<u8>>,
+    records: Vec<Record>,
     indices: FxHashMap<BlockId, u32>,
+    pub has_states: bool,
+}
+
+#[derive(Clone)]
+struct Record {
+    bytes: Vec<u8>,
+    form: Option<Form>,
 }
 
 impl BlockCodes {
@@ -34,12 +46,13 @@ impl BlockCodes {
         let used: FxHashMap<_, _> =
             scene.blocks_used().into_iter().map(|id| (id, record(scene.palette(), id))).collect();
         let mut records: Vec<_> = used.values().cloned().collect();
-        records.sort_unstable();
+        records.sort_unstable_by(|a, b| a.bytes.cmp(&b.bytes));
         // After a rename two ids stand for one block.
-        records.dedup();
+        records.dedup_by(|a, b| a.bytes == b.bytes);
         limits::BLOCKS.check(records.len() as u64)?;
-        let index_of = |record: &Vec<u8>| records.partition_point(|other| other < record) as u32;
-        Ok(Self { indices: used.iter().map(|(&id, record)| (id, index_of(record))).collect(), records })
+        let index_of = |record: &Record| records.partition_point(|other| other.bytes < record.bytes) as u32;
+        let has_states = used.keys().filter_map(|&id| scene.palette().stable_id(id)).any(|id| id.name() != id.as_str());
+        Ok(Self { indices: used.iter().map(|(&id, record)| (id, index_of(record))).collect(), records, has_states })
     }
 
     pub fn code_of(&self, voxel: Voxel) -> u32 {
@@ -52,49 +65,70 @@ impl BlockCodes {
 
     pub fn write(&self, out: &mut Vec<u8>) {
         out.extend((self.records.len() as u32).to_le_bytes());
-        out.extend(self.records.iter().flatten());
+        out.extend(self.records.iter().flat_map(|record| &record.bytes));
+    }
+
+    /// The section of shapes, if any block needs it.
+    pub fn shapes(&self) -> Result<Option<Vec<u8>>> {
+        let records = self.records.iter().enumerate();
+        let forms: Vec<_> = records.filter_map(|(index, record)| Some((index, record.form.as_ref()?))).collect();
+        (!forms.is_empty()).then(|| shapes::write(&forms)).transpose()
     }
 }
 
 /// A save names a catalog's blocks and spells out the others, but it holds no atlas.
 pub(in crate::formats) fn warn_of_lost_textures(scene: &Scene, warnings: &mut Warnings) {
-    let has_own_texture = |id| scene.palette().own_definition(id).is_some_and(|block| block.texture.is_some());
+    let has_own_texture = |id| scene.palette().own_definition(id).is_some_and(|block| block.tiles().next().is_some());
     for id in scene.ids_in_use(has_own_texture) {
         warnings.name("a save holds no textures, so without a catalog these blocks will show their mean colour", id);
     }
 }
 
 pub(super) fn warn_of_undefined_blocks(scene: &Scene, warnings: &mut Warnings) {
-    for id in scene.ids_in_use(|id| !scene.palette().is_defined(id)) {
-        warnings.name("these blocks are drawn magenta until a catalog defines them", id);
+    let palette = scene.palette();
+    let (mut magenta, mut plain) = (BTreeSet::new(), BTreeSet::new());
+    for id in scene.ids_in_use(|id| !palette.is_defined(id)) {
+        let has_stand_in = palette.id_of(id.as_str()).and_then(|id| palette.stand_in(id)).is_some();
+        if has_stand_in {
+            plain.insert(id.name())
+        } else {
+            magenta.insert(id.name())
+        };
+    }
+    for name in magenta {
+        warnings.name("these blocks are drawn magenta until a catalog defines them", name);
+    }
+    for name in plain {
+        warnings
+            .name("these blocks are drawn as they were saved, with no textures, until a catalog defines them", name);
     }
 }
 
-fn record(palette: &Palette, id: BlockId) -> Vec<u8> {
-    let mut out = Vec::new();
+fn record(palette: &Palette, id: BlockId) -> Record {
+    let mut bytes = Vec::new();
     let Some(stable_id) = palette.stable_id(id) else {
-        out.push(NAMELESS);
-        write_material(palette.block(id).map_or(Palette::PLACEHOLDER, |block| block.material), &mut out);
-        return out;
+        bytes.push(NAMELESS);
+        write_material(palette.block(id).map_or(Palette::PLACEHOLDER, |block| block.material), &mut bytes);
+        return Record { bytes, form: None };
     };
-    let definition = palette.own_definition(id);
-    out.push(if definition.is_some() { DEFINED } else { NAMED });
-    write_bytes(stable_id.as_str().as_bytes(), &mut out);
-    if let Some(block) = definition {
-        write_bytes(block.name.as_bytes(), &mut out);
-        write_material(block.material, &mut out);
-    }
-    out
+    let own = palette.own_definition(id).map(|block| (DEFINED, block));
+    let saved = own.or(palette.block(id).filter(|block| block.shape.is_some()).map(|block| (STAND_IN, block)));
+    bytes.push(saved.map_or(NAMED, |(kind, _)| kind));
+    write_bytes(stable_id.as_str().as_bytes(), &mut bytes);
+    let Some((_, block)) = saved else { return Record { bytes, form: None } };
+    write_bytes(block.name.as_bytes(), &mut bytes);
+    write_material(block.material, &mut bytes);
+    Record { bytes, form: Form::of(&block.renumbered(palette.atlas().map(|atlas| &**atlas), |_| None)) }
 }
 
-fn write_material(material: Material, out: &mut Vec<u8>) {
+pub(super) fn write_material(material: Material, out: &mut Vec<u8>) {
     let Material { color, visibility, emission, roughness, metal, opacity, absorption, ior } = material;
     out.extend(color);
     out.push(VISIBILITIES.iter().position(|&known| known == visibility).expect("every visibility is listed") as u8);
     out.extend([emission, roughness, metal, opacity, absorption, ior].map(f32::to_le_bytes).as_flattened());
 }
 
-fn read_material(cursor: &mut Cursor) -> Result<Material> {
+pub(super) fn read_material(cursor: &mut Cursor) -> Result<Material> {
     let [red, green, blue, visibility] = cursor.array()?;
     let unknown = || damaged(format_args!("a block has the unknown visibility {visibility}"));
     Ok(Material {
@@ -114,19 +148,31 @@ fn read_material(cursor: &mut Cursor) -> Result<Material> {
 pub(super) struct BlockIds(Vec<BlockId>);
 
 impl BlockIds {
-    pub fn read(cursor: &mut Cursor, palette: &mut Palette) -> Result<Self> {
+    pub fn read(cursor: &mut Cursor, mut forms: FxHashMap<usize, Form>, palette: &mut Palette) -> Result<Self> {
         let count = read_count(cursor, 8, "blocks", limits::BLOCKS)?;
         let stable_id = |cursor: &mut Cursor| read_text(cursor)?.parse::<StableBlockId>().map_err(damaged);
-        let read_block = |_| match cursor.array()? {
+        let read_block = |index| match cursor.array()? {
             [NAMED] => Ok(palette.reserve(&stable_id(cursor)?)),
-            [DEFINED] => {
+            [kind @ (DEFINED | STAND_IN)] => {
                 let (stable_id, name) = (stable_id(cursor)?, read_text(cursor)?);
-                Ok(palette.define_fallback(&stable_id, Block::new(name, read_material(cursor)?)))
+                let mut block = Block::new(name, read_material(cursor)?);
+                if let Some(Form { shape, solid }) = forms.remove(&index) {
+                    block = Block { shape, solid, ..block };
+                }
+                match kind {
+                    DEFINED => Ok(palette.define_fallback(&stable_id, block)),
+                    _ if block.shape.is_some() => Ok(palette.reserve_with_stand_in(&stable_id, block)),
+                    _ => Err(damaged(format_args!("the stand-in for {stable_id} has no shape"))),
+                }
             }
             [NAMELESS] => Ok(palette.intern(read_material(cursor)?)),
             [kind] => Err(damaged(format_args!("a block is of the unknown kind {kind}"))),
         };
-        (0..count).map(read_block).collect::<Result<_>>().map(Self)
+        let ids = (0..count).map(read_block).collect::<Result<_>>()?;
+        match forms.keys().min() {
+            Some(index) => Err(damaged(format_args!("block {index} is given a shape, and has no saved definition"))),
+            None => Ok(Self(ids)),
+        }
     }
 
     pub fn voxel_of(&self, code: u32) -> Result<Voxel> {

@@ -87,8 +87,8 @@ fn unsealed(bytes: &[u8]) -> Option<Cursor<'_>> {
     (crc32fast::hash(contents) == u32::from_le_bytes(*checksum)).then(|| Cursor::new(contents))
 }
 
-pub(super) fn header() -> Vec<u8> {
-    sealed([&MAGIC[..], &VERSION.to_le_bytes()].concat())
+pub(super) fn header(version: u32) -> Vec<u8> {
+    sealed([&MAGIC[..], &version.to_le_bytes()].concat())
 }
 
 pub(super) fn trailer(directory_offset: u64, directory: Frame) -> Vec<u8> {
@@ -97,8 +97,8 @@ pub(super) fn trailer(directory_offset: u64, directory: Frame) -> Vec<u8> {
     sealed(bytes)
 }
 
-/// Checks the header and the trailer, and gives the directory's offset and contents.
-pub(super) fn open(bytes: &dyn Bytes) -> Result<(u64, Vec<u8>)> {
+/// Checks the header and the trailer, and gives the version, and the directory's offset and contents.
+pub(super) fn open(bytes: &dyn Bytes) -> Result<(u32, u64, Vec<u8>)> {
     let length = bytes.length();
     let header = bytes.range(0, length.min(HEADER_BYTES) as usize)?;
     if !header.iter().zip(MAGIC).all(|(&found, due)| found == due) {
@@ -110,7 +110,8 @@ pub(super) fn open(bytes: &dyn Bytes) -> Result<(u64, Vec<u8>)> {
     }
     let mut header = unsealed(&header).ok_or_else(|| damaged("the header does not match its checksum"))?;
     header.take(MAGIC.len())?;
-    match u32::from_le_bytes(header.array()?) {
+    let version = u32::from_le_bytes(header.array()?);
+    match version {
         0 => return Err(damaged("there is no version 0 of the format")),
         1..=VERSION => {}
         newer => {
@@ -130,5 +131,5 @@ pub(super) fn open(bytes: &dyn Bytes) -> Result<(u64, Vec<u8>)> {
         return Err(damaged(format_args!("it is {length} bytes long, and its trailer says {due}")));
     }
     limits::DIRECTORY_BYTES.check(frame.weight.into())?;
-    Ok((offset, frame.unpack(bytes, offset)?))
+    Ok((version, offset, frame.unpack(bytes, offset)?))
 }

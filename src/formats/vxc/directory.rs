@@ -137,7 +137,7 @@ pub(super) fn read_count(cursor: &mut Cursor, item_bytes: usize, items: &str, li
     limit.check(count as u64).map(|()| count)
 }
 
-fn write_index(index: usize, out: &mut Vec<u8>) {
+pub(super) fn write_index(index: usize, out: &mut Vec<u8>) {
     out.extend((index as u32).to_le_bytes());
 }
 
@@ -150,7 +150,7 @@ fn read_floats<const N: usize>(cursor: &mut Cursor) -> Result<[f64; N]> {
     Ok(std::array::from_fn(|index| f64::from_le_bytes(floats[index])))
 }
 
-fn read_flag(cursor: &mut Cursor) -> Result<bool> {
+pub(super) fn read_flag(cursor: &mut Cursor) -> Result<bool> {
     match cursor.array()? {
         [flag @ (0 | 1)] => Ok(flag == 1),
         [other] => Err(damaged(format_args!("a flag in the directory is {other}"))),

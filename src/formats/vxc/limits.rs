@@ -7,6 +7,8 @@ pub(super) const EXPANSION: usize = 128;
 
 pub(super) const DIRECTORY_BYTES: Limit = Limit(1 << 29, "bytes in the directory");
 pub(super) const BLOCKS: Limit = Limit(1 << 20, "blocks");
+pub(super) const SECTIONS: Limit = Limit(1 << 10, "sections");
+pub(super) const ELEMENTS: Limit = Limit(1 << 20, "elements of shapes");
 pub(super) const GRIDS: Limit = Limit(1 << 20, "grids");
 pub(super) const OBJECTS: Limit = Limit(1 << 22, "objects");
 pub(super) const CHUNKS: Limit = Limit(1 << 25, "chunks of 16³ cells");

@@ -24,6 +24,8 @@ mod directory;
 mod limits;
 mod page;
 mod reader;
+mod sections;
+mod shapes;
 mod writer;
 
 use std::fmt;
@@ -46,8 +48,8 @@ pub type Error = FormatError;
 /// The bytes that every `.vxc` file starts with.
 pub const MAGIC: [u8; 8] = *b"\x89VXC\r\n\x1a\n";
 
-/// The version of the format that is written, and the newest that is read.
-pub const VERSION: u32 = 1;
+/// The newest version of the format. A save is written in the oldest version that holds all of it.
+pub const VERSION: u32 = 2;
 
 /// All that a save holds.
 #[derive(Clone, Debug)]

@@ -14,7 +14,7 @@ use super::block_table::BlockIds;
 use super::container::{self, Bytes};
 use super::directory::{Directory, SavedObject};
 use super::page::{self, Page};
-use super::{Endless, Error, Generator, World};
+use super::{Endless, Error, Generator, World, sections, shapes};
 use crate::blocks::Palette;
 use crate::formats::cursor::Cursor;
 use crate::formats::format::refuse_folder;
@@ -152,9 +152,11 @@ pub(super) fn read_all(bytes: &[u8], palette: Palette, progress: &Progress) -> R
 
 impl Contents {
     fn read(bytes: &dyn Bytes, mut palette: Palette) -> Result<Self, Error> {
-        let (offset, contents) = container::open(bytes)?;
+        let (version, offset, contents) = container::open(bytes)?;
         let mut cursor = Cursor::new(&contents);
-        let blocks = BlockIds::read(&mut cursor, &mut palette)?;
+        let mut sections = if version >= 2 { sections::read(&mut cursor)? } else { Default::default() };
+        let forms = sections.remove(&sections::SHAPES).map(shapes::read).transpose()?.unwrap_or_default();
+        let blocks = BlockIds::read(&mut cursor, forms, &mut palette)?;
         let blocks_checksum = crc32fast::hash(&contents[..cursor.offset()]);
         Ok(Self { directory: Directory::read(&mut cursor, offset)?, blocks, blocks_checksum, palette })
     }

@@ -1,5 +1,6 @@
 //! Writes a save from front to back, so that any stream will do.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 
 use glam::IVec3;
@@ -10,7 +11,7 @@ use super::block_table::BlockCodes;
 use super::container::{self, Frame, HEADER_BYTES};
 use super::directory::{Directory, SavedObject};
 use super::page::{self, Page};
-use super::{Endless, Generator, limits};
+use super::{Endless, Generator, limits, sections};
 use crate::formats::error::Result;
 use crate::world::{Chunk, Grid, Scene};
 
@@ -38,7 +39,10 @@ pub(super) fn write(
         }),
     };
 
-    out.write_all(&container::header())?;
+    let sections: BTreeMap<_, _> = codes.shapes()?.map(|shapes| (sections::SHAPES, shapes)).into_iter().collect();
+    let version = if sections.is_empty() && !codes.has_states { 1 } else { 2 };
+
+    out.write_all(&container::header(version))?;
     let mut offset = HEADER_BYTES;
     for (id, grid) in scene.grids() {
         let cleared = endless.filter(|endless| endless.grid == id).map_or(&[][..], |endless| &endless.cleared);
@@ -58,6 +62,9 @@ pub(super) fn write(
     directory.check_limits()?;
 
     let mut contents = Vec::new();
+    if version >= 2 {
+        sections::write(&sections, &mut contents);
+    }
     codes.write(&mut contents);
     directory.write(&mut contents);
     limits::DIRECTORY_BYTES.check(contents.len() as u64)?;
