@@ -1,9 +1,9 @@
 //! Tools, brushes and strokes.
 
-use voxcast::blocks::BlockId;
+use voxcast::blocks::{BlockId, Turn};
 use voxcast::glam::{DVec3, IVec3};
 use voxcast::world::{EditError, GridId};
-use voxcast::{CellBox, Face, Ray, Scene, Shape, Transform, Voxel};
+use voxcast::{CellBox, Face, Palette, Ray, Scene, Shape, Transform, Voxel};
 
 use crate::viewer::session::Document;
 
@@ -94,6 +94,23 @@ impl Editor {
         if self.brush == Brush::Voxel {
             self.brush = Brush::Sphere;
         }
+    }
+
+    /// A quarter turn to the right, seen from above.
+    pub fn turn_block(&mut self, palette: &mut Palette) {
+        self.block = self.block.map(|id| palette.turned(id, Turn::clockwise(Face::PosY, 1)));
+    }
+
+    /// Upside down. A block that this would not change, such as a beam, is tipped over instead.
+    pub fn flip_block(&mut self, palette: &mut Palette) {
+        let Some(id) = self.block else { return };
+        let lies_on_x = palette.stable_id(id).and_then(|state| state.property("axis")) == Some("x");
+        let tip = Turn::clockwise(if lies_on_x { Face::PosZ } else { Face::PosX }, 1);
+        self.block = [Turn::mirror(Face::PosY), tip]
+            .into_iter()
+            .map(|turn| palette.turned(id, turn))
+            .find(|&it| it != id)
+            .or(Some(id));
     }
 
     pub fn take_up(&mut self, voxel: Voxel) {

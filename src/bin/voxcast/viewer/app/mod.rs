@@ -200,6 +200,8 @@ impl App {
                 self.editor.brush = after(self.editor.brush, &[Brush::Voxel, Brush::Box, Brush::Sphere])
             }
             Action::ResizeBrush(steps) => self.editor.resize(steps),
+            Action::TurnBlock => self.editor.turn_block(self.session.document.scene.palette_mut()),
+            Action::FlipBlock => self.editor.flip_block(self.session.document.scene.palette_mut()),
             Action::Frame => self.frame_scene(),
             Action::Preset(preset) => self.show_preset(preset),
             Action::ToggleFlight => self.set_flying(!self.rig.is_flying),

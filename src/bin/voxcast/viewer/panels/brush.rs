@@ -1,13 +1,15 @@
 //! The tab for the brush's shape, and its colour or block.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use egui::{ColorImage, Rect, Sense, TextEdit, TextureHandle, Ui, Vec2, pos2, vec2};
-use voxcast::blocks::{Atlas, BlockId, PaletteRevision};
-use voxcast::{Palette, Voxel};
+use voxcast::blocks::{Atlas, Block, BlockId, BlockShape, PaletteRevision, StableBlockId};
+use voxcast::glam::{BVec3, Vec3};
+use voxcast::{Face, Palette, Voxel};
 
+use super::block_states::StatePicker;
 use super::color::{ColorPicker, hex, mark, opaque};
-use super::theme::ROUNDING;
+use super::theme::{ROUNDING, WELL};
 use super::widgets::{Scale, choose, heading, slider};
 use crate::terminal;
 use crate::viewer::app::{BRUSH_SIZES, Brush, Editor};
@@ -23,6 +25,7 @@ pub struct BrushTab {
     color: ColorPicker,
     search: String,
     shelf: Shelf,
+    states: StatePicker,
 }
 
 /// The blocks on offer, for one palette and one search.
@@ -62,6 +65,7 @@ impl BrushTab {
             ui.add(TextEdit::singleline(&mut self.search).hint_text("Search").margin(5).desired_width(f32::INFINITY));
         }
         self.shelf.show(ui, &mut editor.block, palette, &self.search);
+        self.states.show(ui, &mut editor.block, palette);
     }
 }
 
@@ -78,7 +82,10 @@ impl Shelf {
             let is_found = stable_id.contains(search) || name_of(voxel, palette).to_lowercase().contains(search);
             palette.is_defined(id) && voxel.is_visible(palette) && is_found
         };
-        self.blocks = palette.blocks().map(|(id, _)| id).filter(is_offered).collect();
+        // One state stands for its block.
+        let mut names = HashSet::new();
+        let is_first = |&id: &BlockId| palette.stable_id(id).is_none_or(|state| names.insert(state.name()));
+        self.blocks = palette.blocks().map(|(id, _)| id).filter(is_offered).filter(is_first).collect();
         self.made_for = key;
     }
 
@@ -93,6 +100,43 @@ impl Shelf {
         self.tiles.entry(tile).or_insert_with(load).as_ref().map(TextureHandle::id)
     }
 
+    fn paint_cube(&mut self, ui: &Ui, rect: Rect, block: &Block) {
+        let mut shape = egui::epaint::RectShape::filled(rect, ROUNDING, opaque(block.material.color));
+        if let Some((texture, tile)) = block.texture.and_then(|it| Some((it, self.tile(ui, it.tiles[5])?))) {
+            // Its average colour shows through any holes.
+            ui.painter().rect_filled(rect, ROUNDING, shape.fill.gamma_multiply(0.35));
+            shape.fill = opaque(texture.tint);
+            shape = shape.with_texture(tile, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)));
+        }
+        ui.painter().add(shape);
+    }
+
+    /// The boxes round its elements as seen from the east, where stairs show their steps.
+    fn paint_shape(&mut self, ui: &Ui, rect: Rect, block: &Block, shape: &BlockShape) {
+        ui.painter().rect_filled(rect, ROUNDING, WELL);
+        let shape = block.texture.map_or_else(|| shape.clone(), |texture| shape.textured(texture));
+        for element in shape.elements().iter().filter(|element| !element.is_fluid) {
+            let corner = |index: u8| {
+                let is_high = BVec3::new(index & 1 != 0, index & 2 != 0, index & 4 != 0);
+                let point = element.cell_from_box().transform_point3(Vec3::select(is_high, element.to, element.from));
+                rect.shrink(3.0).lerp_inside(vec2(1.0 - point.z, 1.0 - point.y).clamp(Vec2::ZERO, Vec2::splat(1.0)))
+            };
+            let outline = Rect::from_points(&[0, 1, 2, 3, 4, 5, 6, 7].map(corner));
+            let outline = Rect::from_center_size(outline.center(), outline.size().max(Vec2::splat(1.5)));
+            let east = element.faces[Face::PosX as usize];
+            let face = east.or(element.faces.into_iter().flatten().next()).unwrap_or_default();
+            let plain = face.color.unwrap_or(element.material.unwrap_or(block.material).color);
+            let [left, top, right, bottom] = face.uv;
+            match face.tile.and_then(|tile| self.tile(ui, tile)) {
+                Some(tile) => {
+                    let uv = Rect::from_min_max(pos2(left, top), pos2(right, bottom));
+                    ui.painter().image(tile, outline, uv, opaque(face.color.unwrap_or([255; 3])))
+                }
+                None => ui.painter().rect_filled(outline, 0, opaque(plain)),
+            };
+        }
+    }
+
     /// Only the blocks in sight cost anything, since a catalog may have thousands.
     fn show(&mut self, ui: &mut Ui, chosen: &mut Option<BlockId>, palette: &Palette, search: &str) {
         self.stock(palette, search);
@@ -105,22 +149,19 @@ impl Shelf {
             let Some(block) = palette.block(id) else { continue };
             let corner = whole.min + vec2((index % COLUMNS) as f32, (index / COLUMNS) as f32) * pitch;
             let rect = Rect::from_min_size(corner, Vec2::splat(pitch - GAP));
-            let mut shape = egui::epaint::RectShape::filled(rect, ROUNDING, opaque(block.material.color));
-            if let Some((texture, tile)) = block.texture.and_then(|it| Some((it, self.tile(ui, it.tiles[5])?))) {
-                // Its average colour shows through any holes.
-                ui.painter().rect_filled(rect, ROUNDING, shape.fill.gamma_multiply(0.35));
-                shape.fill = opaque(texture.tint);
-                shape = shape.with_texture(tile, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)));
+            match &block.shape {
+                Some(shape) => self.paint_shape(ui, rect, block, shape),
+                None => self.paint_cube(ui, rect, block),
             }
-            ui.painter().add(shape);
             let swatch = ui.interact(rect, whole_id.with(index), Sense::CLICK);
             if swatch.clicked() {
                 *chosen = Some(id);
             }
-            mark(ui, &swatch, *chosen == Some(id));
+            let name = |id| palette.stable_id(id).map(StableBlockId::name);
+            mark(ui, &swatch, chosen.is_some_and(|it| it == id || name(it).is_some() && name(it) == name(id)));
             swatch.on_hover_ui(|ui| {
                 ui.label(name_of(Voxel::block(id), palette));
-                palette.stable_id(id).map(|stable_id| ui.weak(stable_id.as_str()));
+                name(id).map(|name| ui.weak(name));
             });
         }
     }

@@ -1,6 +1,7 @@
 //! The window's layout: bars above and below, settings on the right, and the picture in what is left.
 
 mod bars;
+mod block_states;
 mod brush;
 mod cards;
 mod chooser;

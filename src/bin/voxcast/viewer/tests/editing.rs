@@ -113,3 +113,22 @@ fn a_moved_object_is_edited_in_its_own_cells() {
     desk.click_above(103, -35);
     assert!(*desk.grid() == slab_with([IVec3::new(3, 2, 5)], Voxel::EMPTY));
 }
+
+#[test]
+fn the_brush_s_block_turns_and_flips() {
+    let mut desk = Desk::with_slab();
+    *desk.app.session.document.scene.palette_mut() = voxcast::Palette::builtin();
+    let named = |name| Voxel::named(&voxcast::Palette::builtin(), name).unwrap();
+    for (x, block, keys, placed) in [
+        (3, "core:plank_stairs", &[Key::R, Key::U][..], "core:plank_stairs[facing=east,half=top]"),
+        (6, "core:beam", &[Key::U, Key::R], "core:beam[axis=x]"),
+        (9, "core:beam[axis=x]", &[Key::U], "core:beam[axis=y]"),
+        (12, "core:stone", &[Key::R, Key::U], "core:stone"),
+    ] {
+        desk.app.editor.take_up(named(block));
+        desk.press(&[Key::B]);
+        desk.press(keys);
+        desk.click_above(x, 9);
+        assert_eq!(desk.grid().get([x, 3, 9]), named(placed), "{placed}");
+    }
+}
