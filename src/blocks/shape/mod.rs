@@ -78,7 +78,8 @@ impl BlockShape {
         Ok(Self::of_normalized(kept))
     }
 
-    fn of_normalized(elements: impl IntoIterator<Item = Element>) -> Self {
+    /// For elements whose geometry is that of another shape's [`elements`](Self::elements).
+    pub(crate) fn of_normalized(elements: impl IntoIterator<Item = Element>) -> Self {
         Self(Arc::new(Shared { elements: elements.into_iter().collect(), filled_share: OnceLock::new() }))
     }
 

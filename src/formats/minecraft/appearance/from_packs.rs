@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::image::Image;
 use super::{Appearances, Subject, light};
-use crate::blocks::{BlockShape, Element, Face, Material};
-use crate::formats::minecraft::packs::{Blockstate, Location, Model, parse_json};
+use crate::blocks::{BlockShape, Element, Face, Material, Turn};
+use crate::formats::minecraft::packs::{Blockstate, Location, Model, Placement, parse_json};
 use crate::formats::minecraft::states::State;
 
 #[derive(Default)]
@@ -18,6 +18,16 @@ pub(super) struct Found {
     pub is_whole: bool,
 }
 
+/// A model that is painted and turned.
+#[derive(Clone)]
+pub(super) struct Placed {
+    shape: BlockShape,
+    is_whole: bool,
+}
+
+/// A model, its turn, whether its textures are locked, and its tints.
+pub(super) type PlacedKey = (Location, Turn, bool, [Option<[u8; 3]>; 2]);
+
 pub(super) fn blockstate_path(state: &State) -> String {
     format!("{}/blockstates/{}.json", state.namespace, state.name)
 }
@@ -25,7 +35,8 @@ pub(super) fn blockstate_path(state: &State) -> String {
 impl Appearances {
     pub(super) fn pack_elements(&self, written: &State, subject: &Subject) -> Found {
         // The pack may be older or newer than the file, and the topmost one decides how the state is spelled.
-        let mut spellings = Vec::from_iter(subject.state.spellings().into_iter().chain([written.clone()]));
+        let mut spellings = subject.state.spellings();
+        spellings.extend((written.name != subject.state.name).then(|| written.clone()));
         spellings.sort_by_cached_key(|state| std::cmp::Reverse(self.packs.layer_of(&blockstate_path(state))));
         for state in spellings.into_iter().map(State::with_defaults) {
             let path = blockstate_path(&state);
@@ -40,10 +51,9 @@ impl Appearances {
                 let Some(model) = model.clone().filter(|model| !model.is_incomplete) else {
                     return Found { model, ..Found::default() };
                 };
-                let painted = self.painted(&model, subject, &mut is_whole);
-                let Some(shape) = self.checked(&path, painted) else { return Found::default() };
-                let turn = if placement.uvlock { BlockShape::turned_with_uv_lock } else { BlockShape::turned };
-                elements.extend(turn(&shape, placement.turn()).elements());
+                let Some(placed) = self.placed(&model, placement, subject) else { return Found::default() };
+                elements.extend(placed.shape.elements());
+                is_whole &= placed.is_whole;
                 if elements.len() > BlockShape::MAX_ELEMENTS {
                     self.checked(&path, elements);
                     return Found::default();
@@ -62,6 +72,20 @@ impl Appearances {
 
     fn checked(&self, path: &str, elements: Vec<Element>) -> Option<BlockShape> {
         self.or_report(BlockShape::new(elements).map_err(|error| self.packs.fault(path, error)))
+    }
+
+    /// The hundreds of states of a wall share a few of these.
+    fn placed(&self, model: &Model, placement: &Placement, subject: &Subject) -> Option<Placed> {
+        let place = || {
+            let mut is_whole = true;
+            let shape = BlockShape::new(self.painted(model, subject, &mut is_whole)).ok()?;
+            let turn = if placement.uvlock { BlockShape::turned_with_uv_lock } else { BlockShape::turned };
+            Some(Placed { shape: turn(&shape, placement.turn()), is_whole })
+        };
+        let tints = [0, 1].map(|index| subject.tints.color(&subject.state, index));
+        let key = (placement.model.clone(), placement.turn(), placement.uvlock, tints);
+        // Our own surfaces depend on more than the key.
+        self.placed.get(&key, || place().filter(|placed| placed.is_whole)).or_else(place)
     }
 
     /// A face whose texture is missing takes our own surface for the block.

@@ -50,7 +50,7 @@ impl Appearances {
         for element in &mut elements {
             element.material.take_if(|own| *own == block.material);
         }
-        let shape = BlockShape::new(elements).expect("each element has been in a shape");
+        let shape = BlockShape::of_normalized(elements);
         let (water, surface) = self.water(subject);
         block.with_shape(if is_wet { shape.in_fluid(water, 1.0, surface) } else { shape })
     }
@@ -141,7 +141,7 @@ impl Appearances {
         let elements = block.shape.iter().flat_map(BlockShape::elements).filter(|it| !is_overlay(it));
         let elements: Vec<_> = elements.map(plain_element).collect();
         let is_cube = block.shape.is_none() || matches!(&elements[..], [only] if cube::fills_cell(only));
-        let shape = (!is_cube).then(|| BlockShape::new(elements).expect("the elements come from a shape"));
+        let shape = (!is_cube).then(|| BlockShape::of_normalized(elements));
         Block { material: plain_material(block.material), texture: None, shape, ..block.clone() }
     }
 

@@ -80,7 +80,7 @@ impl Family {
                 Step::Turn { ways, .. } if ways[..] == ["rotation"] => {
                     // At 0 a sign faces south.
                     let rotation = Quat::from_rotation_y(PI - f32::from(state.number("rotation")) * PI / 8.0);
-                    elements.iter_mut().for_each(|element| *element = element.rotated([0.5; 3], rotation, false));
+                    elements = normalized(elements.iter().map(|element| element.rotated([0.5; 3], rotation, false)));
                 }
                 Step::Turn { ways, locks_uv } => {
                     let turn = ways.iter().map(|way| turn_named(way, state)).fold(Turn::NONE, Turn::then);
@@ -145,13 +145,16 @@ impl Part {
                 element.material = painter(paint, side, face).or(element.material);
             }
         }
-        turned(&elements, Turn::NONE, false)
+        normalized(elements)
     }
 }
 
-/// Faces that have no area go.
+fn normalized(elements: impl IntoIterator<Item = Element>) -> Vec<Element> {
+    BlockShape::new(elements).expect("our shapes are within the limits").elements().to_vec()
+}
+
 fn turned(elements: &[Element], turn: Turn, locks_uv: bool) -> Vec<Element> {
-    let shape = BlockShape::new(elements.iter().copied()).expect("our shapes are within the limits");
+    let shape = BlockShape::of_normalized(elements.iter().copied());
     match turn {
         Turn::NONE => shape.elements().to_vec(),
         _ if locks_uv => shape.turned_with_uv_lock(turn).elements().to_vec(),

@@ -20,7 +20,7 @@ use crate::formats::error::Result;
 use crate::formats::limits::Limit;
 use crate::warnings::Warnings;
 use crate::world::Scene;
-pub(super) use blockstate::Blockstate;
+pub(super) use blockstate::{Blockstate, Placement};
 pub(super) use location::Location;
 pub(super) use model::{Model, ModelFile};
 use pack::Pack;
