@@ -19,7 +19,13 @@ const COUNTERPARTS: &[[&str; 2]] = &[
     ["gold", "gold_block"],
     ["lamp", "glowstone"],
     ["planks", "oak_planks"],
+    ["plank_slab", "oak_slab"],
+    ["plank_stairs", "oak_stairs"],
+    ["fence", "oak_fence"],
     ["log", "oak_log"],
+    ["beam", "oak_log"],
+    ["flower", "poppy"],
+    ["tall_grass", "short_grass"],
     ["leaves", "oak_leaves[persistent=true]"],
     ["pine_leaves", "spruce_leaves[persistent=true]"],
 ];
@@ -64,12 +70,8 @@ pub(super) fn states_for(voxels: &[(Voxel, u64)], palette: &Palette, warnings: &
 fn counterpart(own: State) -> Option<State> {
     let listed = COUNTERPARTS.iter().find(|[name, _]| *name == own.name);
     let mut state = State::parse(listed.map_or(&own.name, |[_, other]| other));
-    if !is_vanilla(&state.name) {
-        state.name =
-            ["oak_", "stone_"].map(|kind| format!("{kind}{}", own.name)).into_iter().find(|it| is_vanilla(it))?;
-    }
     state.properties.extend(own.properties);
-    Some(state)
+    is_vanilla(&state.name).then_some(state)
 }
 
 fn is_of_kind(material: Material, kind: Kind) -> bool {

@@ -34,26 +34,29 @@ impl Appearances {
         }
         let shared_tint = sides[0][0].1.filter(|&tint| sides.iter().flatten().all(|layer| layer.1 == Some(tint)));
         sides.iter_mut().flatten().for_each(|layer| layer.1 = layer.1.filter(|_| shared_tint.is_none()));
-        let mut texture = BlockTexture::new(std::array::from_fn(|side| self.flattened(&sides[side])));
+        let tiles: Vec<_> = sides.iter().map(|layers| self.flattened(layers)).collect::<Option<_>>()?;
+        let mut texture = BlockTexture::new(tiles.try_into().ok()?);
         texture.tint = shared_tint.unwrap_or(texture.tint);
         Some(texture)
     }
 
-    fn flattened(&self, layers: &[Layer]) -> u32 {
+    /// There is no tile once the textures have reached their limit, and the model then stays a shape.
+    fn flattened(&self, layers: &[Layer]) -> Option<u32> {
         if let [(tile, None, corners)] = layers
             && *corners == UPRIGHT.map(bits)
         {
-            return *tile;
+            return Some(*tile);
         }
         self.flattened.get(layers, || {
             let images: Vec<_> = layers.iter().map(|(tile, ..)| self.tiles.image(*tile)).collect();
             let side = images.iter().map(|image| image.side).max().unwrap_or(1);
-            self.tiles.add(Image::from_fn(side, |x, y| {
+            self.texel_budget.spend(u64::from(side).pow(2)).ok()?;
+            Some(self.tiles.add(Image::from_fn(side, |x, y| {
                 let place = (Vec2::new(x as f32, y as f32) + 0.5) / side as f32;
                 let mut texels = layers.iter().zip(&images).map(|(layer, image)| texel(layer, image, place));
                 let base = texels.next().unwrap_or_default();
                 texels.rfind(|&[.., alpha]| alpha >= 128).unwrap_or(base)
-            }))
+            })))
         })
     }
 }

@@ -39,7 +39,7 @@ pub(super) struct Appearances {
     placed: Memo<from_packs::PlacedKey, Option<from_packs::Placed>>,
     designs: Memo<String, Arc<Design>>,
     drawings: Memo<Drawing, u32>,
-    flattened: Memo<Vec<cube::Layer>, u32>,
+    flattened: Memo<Vec<cube::Layer>, Option<u32>>,
     highlights: Memo<u32, Option<u32>>,
 }
 

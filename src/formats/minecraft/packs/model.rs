@@ -13,6 +13,7 @@ use crate::formats::error::quoted;
 
 /// The game's own chains have five links at most.
 const MAX_CHAIN: usize = 64;
+const MAX_VARIABLES: usize = 4096;
 
 #[derive(Deserialize)]
 pub(in crate::formats::minecraft) struct ModelFile {
@@ -110,6 +111,11 @@ impl Model {
             chain.push((path, model));
         }
 
+        let count: usize = chain.iter().map(|(_, model)| model.textures.len()).sum();
+        if count > MAX_VARIABLES {
+            let cause = format_args!("the model has {count} texture variables, and the limit is {MAX_VARIABLES}");
+            return Err(packs.fault(&chain[0].0, cause));
+        }
         let mut variables = BTreeMap::new();
         for (path, model) in chain.iter().rev() {
             for (name, value) in &model.textures {

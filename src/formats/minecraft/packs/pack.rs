@@ -52,7 +52,11 @@ impl Pack {
             assets = loose_textures(&paths);
         }
         if assets.is_empty() {
-            return Err(unsupported("this is no resource pack: it has no blockstates, models or textures in assets/"));
+            const CAUSE: &str = "it has no blockstates, models or textures in assets/";
+            if read("pack.mcmeta").is_none() {
+                return Err(unsupported(format_args!("this is no resource pack: {CAUSE}")));
+            }
+            warnings.add(format_args!("the pack changes nothing: {CAUSE}"));
         }
         Ok(Self { path: path.to_owned(), store, assets })
     }
