@@ -23,15 +23,18 @@ impl Glow {
         let name = state.name.as_str();
         match name {
             _ if state.get("lit") == "false" => Self::None,
-            "redstone_lamp" | "fire" | "soul_fire" | "end_rod" => Self::Whole(LAMP),
-            "redstone_torch" | "redstone_wall_torch" | "campfire" | "soul_campfire" => Self::Highlights(EMBER),
-            "jack_o_lantern" | "lava_cauldron" => Self::Highlights(EMBER),
-            "nether_portal" | "magma_block" | "conduit" => Self::Whole(GLIMMER),
+            "redstone_lamp" | "end_rod" => Self::Whole(LAMP),
+            // Any brighter, and these strong colours would wash out to pink.
+            "lava" | "shroomlight" | "nether_portal" | "magma_block" => Self::Whole(0.7 * GLIMMER),
+            "fire" | "soul_fire" | "conduit" => Self::Whole(GLIMMER),
+            "redstone_torch" | "redstone_wall_torch" | "redstone_ore" | "deepslate_redstone_ore" | "lava_cauldron" => {
+                Self::Highlights(GLIMMER)
+            }
+            "campfire" | "soul_campfire" | "jack_o_lantern" => Self::Highlights(1.5 * GLIMMER),
             "glow_lichen" => Self::Whole(GLIMMER / 2.0),
             "crying_obsidian" | "end_portal" | "end_gateway" => Self::Highlights(GLIMMER),
             "respawn_anchor" if state.number("charges") > 0 => Self::Highlights(LAMP),
             "sea_pickle" if state.is("waterlogged") => Self::Whole(GLIMMER),
-            "repeater" | "comparator" => Self::None,
             _ if name.contains("candle") => Self::None,
             _ if state.is("lit") || state.is("berries") => Self::Highlights(EMBER),
             _ if look.kind == Kind::Lamp => Self::Whole(LAMP),
