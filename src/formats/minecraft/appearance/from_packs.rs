@@ -102,6 +102,8 @@ impl Appearances {
                 face.color = tint.filter(|_| face.tile.is_some());
                 if face.tile.is_none() {
                     *is_whole = false;
+                    // The model's `uv` was meant for another picture.
+                    *face = Element::new(part.element.from, part.element.to).faces[side as usize].unwrap_or_default();
                     face.tile = Some(self.own_tile(subject, side));
                 }
             }

@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use super::image::Image;
+use crate::formats::minecraft::looks;
 use crate::formats::minecraft::states::State;
 
 /// The colours of one biome.
@@ -63,6 +64,8 @@ impl Tints {
             "attached_melon_stem" | "attached_pumpkin_stem" => stem(7),
             "melon_stem" | "pumpkin_stem" => stem(state.number("age").min(7)),
             "redstone_wire" => redstone(state.number("power").min(15)),
+            // The game draws banners with its code. Packs that give them models leave the cloth white.
+            name if name.ends_with("_banner") => looks::of(name)?.color,
             // A mod's colours are in its code. These are the likeliest.
             name if !state.is_vanilla() && name.ends_with("leaves") => self.foliage,
             name if !state.is_vanilla() && name.contains("grass") => self.grass,
