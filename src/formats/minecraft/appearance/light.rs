@@ -5,7 +5,7 @@ use crate::formats::minecraft::states::State;
 
 const LAMP: f32 = 2.0;
 /// A flame is small, so it has to be bright to light a room.
-const FLAME: f32 = 10.0;
+const FLAME: f32 = 60.0;
 const EMBER: f32 = 3.0;
 const GLIMMER: f32 = 1.0;
 
@@ -31,6 +31,7 @@ impl Glow {
                 Self::Highlights(GLIMMER)
             }
             "campfire" | "soul_campfire" | "jack_o_lantern" => Self::Highlights(1.5 * GLIMMER),
+            "repeater" | "comparator" if state.is("powered") => Self::Highlights(GLIMMER),
             "glow_lichen" => Self::Whole(GLIMMER / 2.0),
             "crying_obsidian" | "end_portal" | "end_gateway" => Self::Highlights(GLIMMER),
             "respawn_anchor" if state.number("charges") > 0 => Self::Highlights(LAMP),
@@ -39,7 +40,7 @@ impl Glow {
             _ if state.is("lit") || state.is("berries") => Self::Highlights(EMBER),
             _ if look.kind == Kind::Lamp => Self::Whole(LAMP),
             _ if look.kind == Kind::Flame => {
-                Self::Highlights(if name.ends_with("torch") { FLAME } else { 2.0 * EMBER })
+                Self::Highlights(if name.ends_with("torch") { FLAME } else { FLAME / 4.0 })
             }
             _ => Self::None,
         }
