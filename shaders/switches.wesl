@@ -21,6 +21,7 @@ override HAS_OBJECTS = false;
 override HAS_BLOCKS = false;
 override HAS_TEXTURES = false;
 override HAS_CUTOUTS = false;
+override HAS_SHAPES = false;
 override HAS_GLASS = false;
 // Glass, or any surface that is not fully rough.
 override HAS_GLOSS = false;

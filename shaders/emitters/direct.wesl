@@ -9,7 +9,10 @@ import package::math::{PI, greatest, mean};
 import package::shade::sampler::sample_pair;
 import package::shade::scatter::reflection_pdf;
 import package::shade::surface::{Surface, reflectance, surface_at};
-import package::trace::material::{material_of, plain_srgb};
+import package::switches::HAS_SHAPES;
+import package::trace::elements::{GlowBox, glow_box_of};
+import package::trace::grid::{is_solid, locate, voxel_at};
+import package::trace::material::{is_shaped, material_of, plain_srgb};
 import package::trace::objects::{cells_per_unit, direction_to_scene, grid_of, own_cell, ray_in_object};
 import package::trace::ray::{Ray, position_from, toward_light};
 import package::trace::scene::{Hit, trace, transmittance_to};
@@ -29,18 +32,47 @@ fn is_aimed_at(hit: Hit) -> bool {
     return frame.emitter_count != 0u && atomicLoad(&feedback.sightings[slot_of_hit(hit) + 1u]) != 0u;
 }
 
+// What rays aim at in a glowing cell of an object's table: all of it, or the part of its shape that glows.
+fn glow_box_at(object: u32, cell: vec3i) -> GlowBox {
+    if HAS_SHAPES {
+        let place = locate(grid_of(object), cell);
+        if is_solid(place) {
+            let voxel = voxel_at(place);
+            if is_shaped(voxel) {
+                return glow_box_of(voxel);
+            }
+        }
+    }
+    return GlowBox(vec3(0.5), vec3(0.5));
+}
+
+// Of the box's face on each axis.
+fn face_areas(glow: GlowBox) -> vec3f {
+    return 4.0 * glow.reach.yzx * glow.reach.zxy;
+}
+
 // Roughly the PDF, times π, with which `emitted_light` aims at a hit. Both ways of finding an emitter weigh themselves
 // by this same guess, so its errors cancel. The tree favours near voxels, so of n it takes one in about √n.
-fn emitter_pdf(hit: Hit) -> f32 {
+fn emitter_pdf(hit: Hit, glow: GlowBox) -> f32 {
     let cells = cells_per_unit(hit.object);
-    let power = material_of(hit.voxel).emission * mean(to_linear(plain_srgb(hit.voxel))) / (cells * cells);
-    return PI * hit.t * hit.t * cells * cells * sqrt(power / max(power_in_tree(), power + 1e-30));
+    let area = max(mean(face_areas(glow)), 1e-9) / (cells * cells);
+    let power = material_of(hit.voxel).emission * mean(to_linear(plain_srgb(hit.voxel))) * area;
+    return PI * hit.t * hit.t / area * sqrt(power / max(power_in_tree(), power + 1e-30));
 }
 
 // The share of a hit's emission that a ray which was chosen with this PDF should count.
-fn share_of_bounced_ray(hit: Hit, pdf: f32) -> f32 {
+fn share_of_bounced_ray(hit: Hit, ray: Ray, pdf: f32) -> f32 {
     note_sighting(hit);
-    return select(1.0, pdf / (pdf + emitter_pdf(hit)), is_aimed_at(hit));
+    let glow = glow_box_at(hit.object, hit.cell);
+    var can_aim = is_aimed_at(hit);
+    if HAS_SHAPES {
+        // From within the box, as between two candles, there is no face of it to aim at.
+        let start = ray_in_object(ray, hit.object, grid_of(hit.object));
+        let start_cell = start.cell;
+        let hit_cell = hit.cell;
+        can_aim = can_aim && any(abs(vec3f(start_cell - hit_cell) + start.offset - glow.center) > glow.reach);
+    }
+    return select(1.0, pdf / (pdf + emitter_pdf(hit, glow)), can_aim);
 }
 
 // One sample of it. Glass blocks it: paths that refract find that light instead. No ray is cast if there
@@ -58,16 +90,21 @@ fn emitted_light(surface: Surface, start: Ray, least_light: f32) -> vec3f {
     let to_corner = vec3f(corner - own_cell(brick.object, here.cell)) - here.offset;
     let voxel = choose_voxel(brick, to_corner, sample_pair());
 
-    // Pick one of the faces that look this way, by how far in front of it the surface is, and a point on it.
-    let clearance = voxel.clearance;
+    let cell_in_brick = voxel.in_brick;
+    let glow = glow_box_at(brick.object, corner + cell_in_brick - own_cell(brick.object, vec3(0)));
+    let to_center = to_corner + vec3f(cell_in_brick) + glow.center;
+
+    // Pick one of the faces that look this way, by its area and how far in front of it the surface is, and a point on it.
+    let is_shown = voxel.is_shown;
+    let clearance = select(vec3(0.0), max(abs(to_center) - glow.reach, vec3(0.0)) * face_areas(glow), is_shown);
     let total = clearance.x + clearance.y + clearance.z;
     if total == 0.0 {
         return vec3(0.0);
     }
     let passed = step(vec2(clearance.x, clearance.x + clearance.y), vec2(picks.y * total));
     let axis = vec3(1.0 - passed.x, passed.x - passed.y, passed.y);
-    let to_center = to_corner + vec3f(voxel.in_brick) + 0.5;
-    let to_point = to_center - 0.5 * sign(to_center) * axis + spot.x * axis.zxy + spot.y * axis.yzx;
+    let on_box = 2.0 * (spot.x * axis.zxy + spot.y * axis.yzx) - sign(to_center) * axis;
+    let to_point = to_center + glow.reach * on_box;
     let cells_away = length(to_point);
     let direction = direction_to_scene(brick.object, to_point / cells_away);
     let response = reflectance(surface, direction, 0.0);
@@ -75,15 +112,15 @@ fn emitted_light(surface: Surface, start: Ray, least_light: f32) -> vec3f {
         return vec3(0.0);
     }
 
-    let hit = trace(toward_light(start, direction), (cells_away + 1.0) / cells_per_unit(brick.object));
-    let cell_in_brick = voxel.in_brick;
+    // What glows in a shape may lie as far behind its box's face as the cell's diagonal.
+    let hit = trace(toward_light(start, direction), (cells_away + 2.0) / cells_per_unit(brick.object));
     if hit.object != brick.object || any(own_cell(hit.object, hit.cell) != corner + cell_in_brick) {
         return vec3(0.0);
     }
     note_sighting(hit);
     // A face is picked in proportion to its cosine, so the cosine cancels in the PDF.
     let solid_angle = total / (cells_away * cells_away * cells_away);
-    let pdf = emitter_pdf(hit);
-    let weight = choice.weight * voxel.weight * pdf / (pdf + reflection_pdf(surface, direction));
+    let pdf = emitter_pdf(hit, glow);
+    let weight = choice.weight * voxel.weight * pdf / max(pdf + reflection_pdf(surface, direction), 1e-30);
     return surface_at(hit, direction).emission * transmittance_to(hit) * response * (weight * solid_angle / PI);
 }

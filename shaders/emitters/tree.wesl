@@ -4,6 +4,7 @@ import package::emitters::emitter::{BRICK_LEAF, GlowingBrick};
 import package::frame::frame;
 import package::math::{BELOW_ONE, PI, hash, least};
 import package::shade::sampler::sampler_state;
+import package::switches::HAS_SHAPES;
 import package::trace::object_tree::MAX_TREE_DEPTH;
 import package::trace::tables::Block;
 
@@ -101,8 +102,8 @@ fn shows_faces(brick: GlowingBrick, bit: u32, positive: vec3<bool>) -> vec3<bool
 
 struct VoxelChoice {
     in_brick: vec3i,
-    // For each axis, how far the viewpoint is in front of the face that looks its way. It is zero for a hidden face.
-    clearance: vec3f,
+    // For each axis, whether it shows the face that looks the viewpoint's way.
+    is_shown: vec3<bool>,
     weight: f32,
 }
 
@@ -123,11 +124,13 @@ fn choose_voxel(brick: GlowingBrick, to_corner: vec3f, random: vec2f) -> VoxelCh
         let is_shown = shows_faces(brick, bit, to_center < vec3(0.0));
         let clearance = select(vec3(0.0), max(abs(to_center) - 0.5, vec3(0.0)), is_shown);
         let squared = max(dot(to_center, to_center), 0.25);
-        let importance = (clearance.x + clearance.y + clearance.z) * inverseSqrt(squared) / squared;
+        // A shape shows every face, and lights its own cell, where none of them has any clearance.
+        let least_clearance = select(0.0, 0.5, HAS_SHAPES && all(is_shown));
+        let importance = (clearance.x + clearance.y + clearance.z + least_clearance) * inverseSqrt(squared) / squared;
         total += importance;
         let chance = importance / max(total, 1e-30);
         if pick < chance {
-            chosen = VoxelChoice(in_brick, clearance, 1.0 / importance);
+            chosen = VoxelChoice(in_brick, is_shown, 1.0 / importance);
             pick /= chance;
         } else {
             pick = min((pick - chance) / max(1.0 - chance, 1e-30), BELOW_ONE);

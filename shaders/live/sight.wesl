@@ -2,14 +2,14 @@
 // random turns, so the pass that gathers bounced light and the one that uses it find the same surfaces.
 
 import package::frame::{frame, is_low_quality};
-import package::live::texel::plane_key;
+import package::live::texel::{PLANES_IN_CELL, plane_key};
 import package::math::{greatest, mean};
 import package::shade::ground::ray_from_ground;
 import package::shade::occlusion::contact_occlusion;
 import package::shade::scatter::{refraction, refractive_index};
 import package::shade::surface::{Surface, is_glossy, matte_surface, surface_at};
-import package::switches::{HAS_GLASS, HAS_GROUND, HAS_OBJECTS};
-import package::trace::atlas::face_index;
+import package::switches::{HAS_GLASS, HAS_GROUND, HAS_OBJECTS, HAS_SHAPES};
+import package::trace::atlas::{face_index, normal_at};
 import package::trace::grid::EMPTY;
 import package::trace::material::is_translucent;
 import package::trace::objects::{cells_per_unit, object_number, own_cell};
@@ -109,8 +109,20 @@ fn key_of(sight: Sight, hit: Hit, half: u32) -> u32 {
         return plane_key(0u, sight.mirrors, half, 6u, 0);
     }
     let normal = hit.point.normal;
-    let coordinate = dot(own_cell(hit.object, hit.cell), abs(normal));
-    return plane_key(object_number(hit.object), sight.mirrors, half, face_index(normal), coordinate);
+    let cell = own_cell(hit.object, hit.cell);
+    var owner = object_number(hit.object);
+    var coordinate = PLANES_IN_CELL * dot(cell, abs(normal));
+    if HAS_SHAPES {
+        // Faces lie on sixteenths, so the bias keeps them from the ties of rounding.
+        coordinate += i32(f32(PLANES_IN_CELL) * dot(hit.point.offset, vec3f(abs(normal))) + 0.51);
+        let slant = vec3i(round(4.0 * normal_at(hit.point))) - 4 * normal;
+        // Each rotated face is too small to gather light alone. Those of one slant and height share it, as in a meadow.
+        if any(slant != vec3(0)) {
+            owner += u32(dot(slant, vec3(1, 9, 81))) << 16u;
+            coordinate = PLANES_IN_CELL * cell.y;
+        }
+    }
+    return plane_key(owner, sight.mirrors, half, face_index(normal), coordinate);
 }
 
 // The width of a pixel at the end of the line, in the cells of what it has hit.

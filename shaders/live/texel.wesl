@@ -23,6 +23,9 @@ const NO_KEY = 0u;
 const DIFFUSE = 0u;
 const REFLECTED = 1u;
 
+// Coordinates of planes count in these parts of a cell. A step has a plane of its own, and a carpet shares the floor's.
+const PLANES_IN_CELL = 4;
+
 // Names a plane of faces with whole numbers: from the top a hash of the object and of the mirrors that it is seen
 // in, the half of the texture, the face's direction, and sixteen bits of its coordinate.
 fn plane_key(object: u32, mirrors: u32, half: u32, face: u32, coordinate: i32) -> u32 {
@@ -33,7 +36,7 @@ fn plane_key(object: u32, mirrors: u32, half: u32, face: u32, coordinate: i32) -
 // How much of a texel's light applies to a surface. Planes must be the same until voxels are smaller than `span`, the
 // distance in cells over which texels are being mixed. From there on a parallel plane nearby will do.
 fn likeness(key: u32, other: u32, span: f32) -> f32 {
-    let gap = f32(abs(bitcast<i32>((key - other) << 16u) >> 16u));
+    let gap = f32(abs(bitcast<i32>((key - other) << 16u) >> 16u)) / f32(PLANES_IN_CELL);
     return select(0.0, saturate(1.0 - gap / max(span, 1e-3)), (key ^ other) < 0x10000u);
 }
 

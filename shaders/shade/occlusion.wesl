@@ -1,12 +1,12 @@
 // Ambient occlusion with no rays and no noise. Both parts read the grid by cell, so chunk borders do not show.
 
 import package::frame::frame;
-import package::switches::HAS_GLASS;
+import package::switches::{HAS_GLASS, HAS_SHAPES};
 import package::trace::atlas::FacePoint;
 import package::trace::grid::{
-    ALL_OPAQUE, Grid, brick_is_solid, brick_occluders, chunk_format, is_solid, locate, voxel_at,
+    ALL_OPAQUE, Grid, SEE_THROUGH_BRICK, brick_is_solid, brick_occluders, chunk_format, is_solid, locate, voxel_at,
 };
-import package::trace::material::is_translucent;
+import package::trace::material::{is_translucent, octants_of};
 
 fn occludes(grid: Grid, cell: vec3i) -> f32 {
     let place = locate(grid, cell);
@@ -17,9 +17,63 @@ fn occludes(grid: Grid, cell: vec3i) -> f32 {
     return f32(solid);
 }
 
+fn octants_at(grid: Grid, cell: vec3i) -> u32 {
+    let place = locate(grid, cell);
+    if !is_solid(place) {
+        return 0u;
+    }
+    if (place.entry & SEE_THROUGH_BRICK) == 0u {
+        return 0xffu;
+    }
+    return octants_of(voxel_at(place));
+}
+
+fn has_octant(octants: vec4u, octant: u32) -> vec4f {
+    return vec4f((octants >> vec4(octant)) & vec4(1u));
+}
+
+// As `contact_occlusion`, and the same among cubes, but by half cells, which slabs and stairs are made of. The eight
+// round the one in front of the point lie in its own cell and three others.
+fn contact_occlusion_among_shapes(grid: Grid, cell: vec3i, point: FacePoint) -> f32 {
+    // Just under a quarter, so that no usual face puts the probe on a border.
+    let probe = point.offset + 0.24 * vec3f(point.normal);
+    let above = cell + vec3i(floor(probe));
+    let across = abs(point.normal).zxy;
+    let along = abs(point.normal).yzx;
+    let is_high = fract(probe) >= vec3(0.5);
+    let outward = select(vec3(-1), vec3(1), is_high);
+    let from_middle = abs(2.0 * point.offset - 1.0);
+    let nearness = vec2(dot(from_middle, vec3f(across)), dot(from_middle, vec3f(along)));
+    let outer = nearness * nearness;
+    let inner = (1.0 - nearness) * (1.0 - nearness);
+
+    let octants = vec4(
+        octants_at(grid, above),
+        octants_at(grid, above + outward * across),
+        octants_at(grid, above + outward * along),
+        octants_at(grid, above + outward * (across + along)),
+    );
+    const OCTANT_BITS = vec3(1, 2, 4);
+    let own = u32(dot(vec3i(is_high), OCTANT_BITS));
+    let flips = vec2u(vec2(dot(across, OCTANT_BITS), dot(along, OCTANT_BITS)));
+    // Each has the inner neighbour and then the outer one.
+    let sides_across = has_octant(octants, own ^ flips.x).xy;
+    let sides_along = has_octant(octants, own ^ flips.y).xz;
+    let weights_across = vec2(inner.x, outer.x);
+    let weights_along = vec2(inner.y, outer.y);
+    let shade = vec2(dot(sides_across, weights_across), dot(sides_along, weights_along));
+    let open_corners = ((1.0 - sides_across) * weights_across).xyxy * ((1.0 - sides_along) * weights_along).xxyy;
+    let corners = dot(has_octant(octants, own ^ flips.x ^ flips.y), open_corners);
+    // The rim of floor round a chest is as dark as the next cell is at its edge.
+    return max(shade.x + shade.y - 0.5 * shade.x * shade.y + corners, has_octant(octants, own).x);
+}
+
 // From the voxels that touch the face. Only the three round its nearest corner count, and they fade out by the
 // middle of the face, where the next three take over.
 fn contact_occlusion(grid: Grid, cell: vec3i, point: FacePoint) -> f32 {
+    if HAS_SHAPES {
+        return contact_occlusion_among_shapes(grid, cell, point);
+    }
     let above = cell + point.normal;
     let across = abs(point.normal).zxy;
     let along = abs(point.normal).yzx;

@@ -154,7 +154,7 @@ fn emission_share(path: Path, hit: Hit) -> f32 {
     if !HAS_EMITTERS || path.pdf == 0.0 || !is_block(hit.voxel) || material_of(hit.voxel).emission == 0.0 {
         return 1.0;
     }
-    return share_of_bounced_ray(hit, path.pdf);
+    return share_of_bounced_ray(hit, path.ray, path.pdf);
 }
 
 // Takes a path to the end of the segment that `hit` ends, adds the light found there, and tells what it does next.

@@ -10,7 +10,7 @@ import package::shade::shading::{LEAST_LIGHT, Shading, note_first_hit, nothing_s
 import package::shade::sky::{fog_color, fog_transmittance_along, has_fog, mirrored_sky, sky_light};
 import package::shade::surface::{Surface, is_glossy, matte_surface, reflectance, surface_at};
 import package::switches::{HAS_GLASS, HAS_GROUND};
-import package::trace::atlas::FacePoint;
+import package::trace::atlas::point_on_cube;
 import package::trace::grid::EMPTY;
 import package::trace::material::is_translucent;
 import package::trace::objects::{has_main_grid, ray_in_object};
@@ -55,7 +55,7 @@ fn ground_sky_visibility(start: Ray) -> f32 {
     }
     let up = vec3(0, 1, 0);
     let above = ray_in_object(start, MAIN_OBJECT, frame.main_grid).cell;
-    return sky_visibility(frame.main_grid, above - up, FacePoint(up, start.offset + vec3f(up), 0.0));
+    return sky_visibility(frame.main_grid, above - up, point_on_cube(up, start.offset + vec3f(up), 0.0));
 }
 
 fn shade(camera: Ray) -> Shading {

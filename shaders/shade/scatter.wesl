@@ -4,7 +4,7 @@ import package::math::mean;
 import package::shade::sampler::{basis_around, on_sphere, sample_pair};
 import package::shade::surface::{Surface, facet_density, is_glossy, masking};
 import package::trace::grid::EMPTY;
-import package::trace::material::material_of;
+import package::trace::material::{is_sheet, material_of};
 import package::trace::scene::{Hit, normal_of};
 
 // A microfacet's normal, in proportion to how much of it `view` sees (Dupuy and Benyoub, 2023).
@@ -56,7 +56,7 @@ struct Refraction {
 
 // What a change of medium does to a ray, at a facet with this normal.
 fn refraction(hit: Hit, direction: vec3f, facet: vec3f) -> Refraction {
-    let ratio = refractive_index(hit.medium) / refractive_index(hit.voxel);
+    let ratio = select(refractive_index(hit.medium) / refractive_index(hit.voxel), 1.0, is_sheet(hit.voxel));
     let arriving = max(-dot(direction, facet), 1e-6);
     let leaving = sqrt(max(1.0 - ratio * ratio * (1.0 - arriving * arriving), 0.0));
     let a = vec2(ratio * arriving, arriving);

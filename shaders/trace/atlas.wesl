@@ -2,18 +2,41 @@
 
 import package::color::to_linear;
 import package::frame::frame;
-import package::switches::HAS_TEXTURES;
-import package::trace::material::{TEXTURED, has_trait, material_of, plain_srgb, tile_of};
+import package::switches::{HAS_SHAPES, HAS_TEXTURES};
+import package::trace::material::{TEXTURED, has_trait, material_of, plain_srgb, row_of, tile_of};
+import package::trace::tables::tables;
 
 @group(0) @binding(5) var atlas: texture_2d_array<f32>;
 
-// Where a ray crosses a face of a cell.
+// Where a ray crosses a face of a cell, or of a shape in it.
 struct FacePoint {
+    // On a rotated element, the nearest axis.
     normal: vec3i,
     // Within the cell, in 0..1.
     offset: vec3f,
     // The width of the ray's pixel there, in cells.
     footprint: f32,
+    // On a shape, the true normal and the place in the face's plane. Both are zero on a cube.
+    exact_normal: vec3f,
+    on_face: vec2f,
+}
+
+fn point_on_cube(normal: vec3i, offset: vec3f, footprint: f32) -> FacePoint {
+    return FacePoint(normal, offset, footprint, vec3(0.0), vec2(0.0));
+}
+
+fn is_on_shape(point: FacePoint) -> bool {
+    return HAS_SHAPES && any(point.exact_normal != vec3(0.0));
+}
+
+fn normal_at(point: FacePoint) -> vec3f {
+    return select(vec3f(point.normal), point.exact_normal, is_on_shape(point));
+}
+
+// A slanted face stretches the pixel one way only. The mean of both ways neither blurs nor shimmers much.
+fn slanted_footprint(footprint: vec2f, t: f32, normal: vec3f, direction: vec3f) -> f32 {
+    let facing = abs(dot(normal, direction)) * inverseSqrt(dot(direction, direction));
+    return (footprint.x + t * footprint.y) * inverseSqrt(max(facing, 1e-3));
 }
 
 // In the order -X, -Y, -Z, +X, +Y, +Z.
@@ -41,12 +64,38 @@ fn texel(tile: u32, uv: vec2f, mip: u32) -> vec4f {
     return textureLoad(atlas, vec2(column * frame.atlas.strip_width + mip_start, row * strip_height) + inside, page, 0);
 }
 
-fn mip_level(point: FacePoint) -> f32 {
-    return min(log2(max(point.footprint * f32(frame.atlas.tile_size), 1.0)), f32(frame.atlas.last_mip));
+struct TilePoint {
+    tile: u32,
+    uv: vec2f,
+    mip_level: f32,
 }
 
-fn is_hole(voxel: u32, point: FacePoint) -> bool {
-    return texel(tile_of(voxel, face_index(point.normal)), face_uv(point), u32(mip_level(point))).a < 0.5;
+fn mip_level(tiles_in_pixel: f32) -> f32 {
+    return min(log2(max(tiles_in_pixel * f32(frame.atlas.tile_size), 1.0)), f32(frame.atlas.last_mip));
+}
+
+fn tile_point_on_cube(voxel: u32, point: FacePoint) -> TilePoint {
+    return TilePoint(tile_of(voxel, face_index(point.normal)), face_uv(point), mip_level(point.footprint));
+}
+
+fn tile_point_on_shape(face: u32, on_face: vec2f, footprint: f32) -> TilePoint {
+    let origin_and_step = bitcast<vec4f>(tables[row_of(face)][2]);
+    let words = tables[row_of(face)][3];
+    let steps = mat2x2(origin_and_step.zw, bitcast<vec2f>(words.xy));
+    let stretch = max(abs(steps[0]), abs(steps[1]));
+    let uv = saturate(origin_and_step.xy + steps * on_face);
+    return TilePoint(words.z, uv, mip_level(footprint * max(stretch.x, stretch.y)));
+}
+
+fn tile_point(voxel: u32, point: FacePoint) -> TilePoint {
+    if is_on_shape(point) {
+        return tile_point_on_shape(voxel, point.on_face, point.footprint);
+    }
+    return tile_point_on_cube(voxel, point);
+}
+
+fn is_hole(at: TilePoint) -> bool {
+    return texel(at.tile, at.uv, u32(at.mip_level)).a < 0.5;
 }
 
 fn is_textured(voxel: u32) -> bool {
@@ -58,12 +107,10 @@ fn face_color(voxel: u32, point: FacePoint) -> vec4f {
     if !is_textured(voxel) {
         return vec4(to_linear(plain_srgb(voxel)), 1.0);
     }
-    let tile = tile_of(voxel, face_index(point.normal));
-    let uv = face_uv(point);
-    let level = mip_level(point);
-    var color = texel(tile, uv, u32(level));
-    if fract(level) > 0.0 {
-        color = mix(color, texel(tile, uv, u32(level) + 1u), fract(level));
+    let at = tile_point(voxel, point);
+    var color = texel(at.tile, at.uv, u32(at.mip_level));
+    if fract(at.mip_level) > 0.0 {
+        color = mix(color, texel(at.tile, at.uv, u32(at.mip_level) + 1u), fract(at.mip_level));
     }
     let tint = material_of(voxel).tint;
     if tint != 0xffffffffu {

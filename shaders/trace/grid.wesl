@@ -35,6 +35,8 @@ const UNIFORM = 0x200u;
 // Fields of a solid brick's directory word.
 const COLOR_OFFSET_SHIFT = 8u;
 const OCCLUDER_COUNT_SHIFT = 20u;
+// Rays may get through some of its voxels.
+const SEE_THROUGH_BRICK = 0x8000000u;
 
 const EMPTY = 0u;
 
@@ -83,7 +85,7 @@ fn color_offset(entry: u32) -> u32 {
     return extractBits(entry, COLOR_OFFSET_SHIFT, 12u);
 }
 
-// The number of the brick's voxels that are not translucent.
+// How many of the brick's cells keep out the sky.
 fn brick_occluders(entry: u32) -> u32 {
     return extractBits(entry, OCCLUDER_COUNT_SHIFT, 7u);
 }

@@ -1,18 +1,21 @@
-// What a voxel word means: a true colour, or a row of the palette. `src/gpu/materials.rs` writes the rows.
+// What a voxel word means: a true colour, or a row of the palette. `src/gpu/material_rows.rs` writes the rows.
 
 import package::color::to_linear;
 import package::frame::frame;
 import package::math::greatest;
-import package::switches::{HAS_BLOCKS, HAS_GLASS};
+import package::switches::{HAS_BLOCKS, HAS_GLASS, HAS_SHAPES};
 import package::trace::tables::tables;
 
 const BLOCK_TAG = 0x80000000u;
 // A true colour.
 const BLACK = 0x01000000u;
 // Traits, in the top byte of a material's colour.
+const SHAPED = 0x01000000u;
 const TEXTURED = 0x02000000u;
 const CUTOUT = 0x04000000u;
 const TRANSLUCENT = 0x08000000u;
+// A translucent face with no body behind it.
+const SHEET = 0x10000000u;
 
 // The first half of a row. The second has the tile of each face.
 struct Material {
@@ -52,6 +55,30 @@ fn has_trait(voxel: u32, traits: u32) -> bool {
 
 fn is_translucent(voxel: u32) -> bool {
     return HAS_GLASS && has_trait(voxel, TRANSLUCENT);
+}
+
+fn is_shaped(voxel: u32) -> bool {
+    return HAS_SHAPES && has_trait(voxel, SHAPED);
+}
+
+fn is_sheet(voxel: u32) -> bool {
+    return HAS_SHAPES && has_trait(voxel, SHEET);
+}
+
+// The number of a translucent material, which is zero for any other. Among shapes, equal numbers are one body.
+fn body_of(voxel: u32) -> u32 {
+    if !is_block(voxel) {
+        return 0u;
+    }
+    return tables[row_of(voxel)][3].w >> 8u;
+}
+
+// Bit x + 2y + 4z is set if that eighth of a solid cell keeps out the sky.
+fn octants_of(voxel: u32) -> u32 {
+    if !is_block(voxel) {
+        return 0xffu;
+    }
+    return tables[row_of(voxel)][3].w & 0xffu;
 }
 
 fn plain_srgb(voxel: u32) -> vec3f {

@@ -2,8 +2,8 @@
 
 import package::frame::frame;
 import package::math::{BELOW_ONE, greatest};
-import package::switches::{CASTERS_ONLY, HAS_GLASS, HAS_LEVELS, HAS_OBJECTS};
-import package::trace::atlas::FacePoint;
+import package::switches::{CASTERS_ONLY, HAS_GLASS, HAS_LEVELS, HAS_OBJECTS, HAS_SHAPES};
+import package::trace::atlas::{FacePoint, is_on_shape, normal_at};
 import package::trace::grid::{EMPTY, Grid, grid_contains, is_solid, locate, voxel_at};
 import package::trace::legs::{Leg, exact_point, first_leg, leg_length, next_leg, ray_in_level};
 import package::trace::level::{Level, cell_size, point_in_level};
@@ -14,8 +14,13 @@ import package::trace::objects::{
     ray_in_object,
 };
 import package::trace::ray::{MAIN_OBJECT, NO_OBJECT, Ray, moved_to};
-import package::trace::surfaces::{Segment, blocker_t, face_point, is_coarse, transmittance_in_grid, walk_to_surface};
+import package::trace::segment::{Segment, face_point, is_coarse, surface_t};
+import package::trace::shapes::no_shape_hit;
+import package::trace::surfaces::{blocker_t, transmittance_in_grid, walk_to_surface};
 import package::trace::walk::{Walk, begin_walk, stand_at_start, walk_cell};
+
+// How far from a face of a shape a ray starts, in cells. Within a cell, rounding is a tenth of this at worst.
+const SHAPE_LIFT = 8e-6;
 
 struct Hit {
     // `NO_OBJECT` for a miss.
@@ -37,7 +42,7 @@ fn is_hit(hit: Hit) -> bool {
 }
 
 fn normal_of(hit: Hit) -> vec3f {
-    return direction_to_scene(hit.object, vec3f(hit.point.normal));
+    return direction_to_scene(hit.object, normal_at(hit.point));
 }
 
 // A hit in the cells of the level that it is on.
@@ -60,13 +65,18 @@ fn site_of(hit: Hit) -> Site {
 
 fn segment_in(object: u32, level: Level, leg: Leg, ray: Ray, t_max: f32) -> Segment {
     let footprint = vec2(ray.footprint.x + leg.t * ray.footprint.y, ray.footprint.y) * cells_per_unit(object);
-    return Segment(ray_in_level(leg, level), footprint, leg_length(object, leg, t_max), cell_size(level), EMPTY, EMPTY);
+    let t_end = leg_length(object, leg, t_max);
+    return Segment(ray_in_level(leg, level), footprint, t_end, cell_size(level), EMPTY, EMPTY, no_shape_hit());
 }
 
 // Walks a leg to its first surface. `medium` is the translucent voxel that the leg before ended in, or empty.
 fn walk_leg(walk: ptr<function, Walk>, grid: Grid, segment: ptr<function, Segment>, leg: Leg, medium: u32) -> bool {
-    let meets_grid = begin_walk(walk, grid, (*segment).ray, (*segment).t_max);
-    if HAS_LEVELS && HAS_GLASS && medium != EMPTY {
+    var meets_grid = begin_walk(walk, grid, (*segment).ray, (*segment).t_max);
+    if HAS_SHAPES && HAS_LEVELS && HAS_GLASS && medium != EMPTY {
+        (*segment).medium = medium;
+        stand_at_start(walk, leg.entry_axis);
+        meets_grid = true;
+    } else if HAS_LEVELS && HAS_GLASS && medium != EMPTY {
         let place = locate(grid, (*segment).ray.cell);
         (*segment).voxel = EMPTY;
         if is_solid(place) {
@@ -95,7 +105,7 @@ fn trace_object(object: u32, ray: Ray, hit: ptr<function, Hit>) {
         medium = select(segment.medium, medium, medium != EMPTY);
         if is_found {
             (*hit).object = object;
-            (*hit).t = leg.t + walk.t;
+            (*hit).t = leg.t + surface_t(&walk, segment);
             (*hit).level = leg.level;
             (*hit).cell = walk_cell(&walk);
             (*hit).point = face_point(&walk, segment);
@@ -185,7 +195,11 @@ fn ray_from(hit: Hit, arriving: Ray, crosses: bool) -> Ray {
     let normal = hit.point.normal;
     var cell = hit.cell;
     var offset = hit.point.offset;
-    if !crosses {
+    if is_on_shape(hit.point) {
+        let lifted = offset + hit.point.exact_normal * select(SHAPE_LIFT, -SHAPE_LIFT, crosses);
+        cell += vec3i(floor(lifted));
+        offset = min(fract(lifted), vec3(BELOW_ONE));
+    } else if !crosses {
         cell += normal;
         offset = select(offset, select(vec3(BELOW_ONE), vec3(0.0), normal > vec3(0)), normal != vec3(0));
     }

@@ -101,10 +101,10 @@ impl Material {
         [self.emission, self.roughness, self.metal, self.opacity, self.absorption, self.ior]
     }
 
-    pub(super) fn key(&self) -> MaterialKey {
+    pub(crate) fn key(&self) -> MaterialKey {
         (self.color, self.visibility, self.numbers().map(f32::to_bits))
     }
 }
 
 /// A material in hashable form.
-pub(super) type MaterialKey = ([u8; 3], Visibility, [u32; 6]);
+pub(crate) type MaterialKey = ([u8; 3], Visibility, [u32; 6]);

@@ -26,6 +26,7 @@ pub use block::{Block, BlockTexture};
 pub use catalog::BlockCatalog;
 pub use error::{AtlasError, CatalogError, ShapeError};
 pub use face::Face;
+pub(crate) use material::MaterialKey;
 pub use material::{Material, Visibility};
 pub(crate) use pack::image::{Oddity, Png};
 pub use pack::{BakedAtlas, BlockPack};

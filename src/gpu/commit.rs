@@ -4,7 +4,7 @@ use super::SceneRef;
 use super::ball::Ball;
 use super::leaps::Obstacles;
 use super::levels::ResidentRegions;
-use super::materials::BlockTraits;
+use super::material_rows::BlockTraits;
 use super::packed_grid::PackedGrid;
 use super::packed_scene::PackedScene;
 use super::pieces::{PieceId, Pieces};

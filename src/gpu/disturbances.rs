@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;
 
-use super::materials::BlockTraits;
+use super::material_rows::BlockTraits;
 use super::objects::{Drawn, ObjectTable};
 use super::packed_scene::PackedScene;
 use super::plan::Plan;

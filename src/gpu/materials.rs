@@ -1,136 +1,120 @@
 //! The palette as shaders see it.
 
-use bytemuck::{Pod, Zeroable};
-use encase::ShaderType;
+use std::sync::Arc;
 
-use crate::blocks::{Block, Palette, Visibility};
-use crate::color::rgb_to_linear;
+use rustc_hash::FxHashMap;
+
+use super::material_rows::{BlockTraits, Bodies, MaterialRow};
+use super::shapes::ShapeTable;
+use super::tables;
+use crate::blocks::{Block, BlockId, Palette};
 use crate::world::Voxel;
 
-bitflags::bitflags! {
-    /// What a voxel asks of the renderer. A scene's shaders hold code only for the traits of its voxels.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub(crate) struct BlockTraits: u8 {
-        const BLOCK = 1;
-        const TEXTURED = 2;
-        const CUTOUT = 4;
-        const TRANSLUCENT = 8;
-        const EMISSIVE = 16;
-        const INVISIBLE = 32;
-        /// A block that the palette does not have, or not yet.
-        const UNKNOWN = 64;
-        /// It can mirror something, or let something through.
-        const GLOSSY = 128;
-    }
+/// All that packing a chunk needs to know of a voxel.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Packing {
+    /// What is stored in its place. The states of a translucent block that look alike are one voxel, and so one body.
+    pub voxel: Voxel,
+    pub traits: BlockTraits,
+    /// How many eighths of its cell keep out the sky.
+    pub eighths: u8,
 }
 
-impl BlockTraits {
-    fn of_block(block: &Block, palette: &Palette) -> Self {
-        let textured = valid_tiles(block, palette).is_some();
-        let mut traits = Self::BLOCK;
-        traits.set(Self::TEXTURED, textured);
-        traits.set(Self::CUTOUT, textured && block.material.visibility == Visibility::Cutout);
-        traits.set(Self::TRANSLUCENT, block.material.visibility == Visibility::Translucent);
-        traits.set(Self::INVISIBLE, block.material.visibility == Visibility::Empty);
-        traits.set(Self::EMISSIVE, block.material.emission > 0.0);
-        let is_smooth = block.material.roughness < 1.0 || block.material.metal > 0.0;
-        traits.set(Self::GLOSSY, is_smooth || traits.contains(Self::TRANSLUCENT));
-        traits
-    }
-}
+/// A block that the palette does not have. Shaders clamp its id to the last row, past those of the shapes.
+const UNKNOWN: Packing = Packing {
+    voxel: Voxel::block(BlockId(u32::MAX >> 1)),
+    traits: BlockTraits::BLOCK.union(BlockTraits::UNKNOWN),
+    eighths: 8,
+};
 
-/// A block whose tiles the atlas lacks shows its plain colour.
-fn valid_tiles(block: &Block, palette: &Palette) -> Option<[u32; 6]> {
-    let count = palette.atlas()?.tile_count();
-    Some(block.texture?.tiles).filter(|tiles| tiles.iter().all(|&tile| tile < count))
-}
-
-/// `Material` in `shaders/trace/material.wesl`.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable, ShaderType)]
-#[repr(C)]
-pub(crate) struct Material {
-    color_and_traits: u32,
-    tint: u32,
-    emission: f32,
-    roughness: f32,
-    metal: f32,
-    opacity: f32,
-    absorption: f32,
-    ior: f32,
-}
-
-impl Material {
-    fn traits(&self) -> BlockTraits {
-        BlockTraits::from_bits_retain(self.color_and_traits.to_le_bytes()[3])
-    }
-
-    pub fn glows(&self) -> bool {
-        self.emission > 0.0
-    }
-
-    /// The mean over its colours of the light that it gives off.
-    pub fn radiance(&self) -> f32 {
-        let [color @ .., _] = self.color_and_traits.to_le_bytes();
-        self.emission * rgb_to_linear(color).element_sum() / 3.0
-    }
-}
-
-/// One block of the tables.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct MaterialRow {
-    material: Material,
-    tiles: [u32; 6],
-    padding: [u32; 2],
-}
-
-/// A row for each block, and a last one for ids that the palette does not know.
+/// A row for each block, then the shapes from last to first, and a last row for ids that the palette does not know.
 #[derive(Clone)]
-pub(crate) struct Materials(Vec<MaterialRow>);
+pub(crate) struct Materials {
+    table: Arc<[tables::Block]>,
+    packings: Arc<[Packing]>,
+    radiances: Arc<[f32]>,
+}
+
+/// The table while its rows are added.
+#[derive(Default)]
+struct Builder {
+    tile_count: u32,
+    shapes: ShapeTable,
+    bodies: Bodies,
+}
+
+impl Builder {
+    /// The block's row, its traits with those of its shape, and its radiance.
+    fn add(&mut self, block: &Block) -> (MaterialRow, BlockTraits, f32) {
+        // A block whose tiles the atlas lacks shows its plain colour.
+        let texture = block.texture.filter(|texture| texture.tiles.iter().all(|&tile| tile < self.tile_count));
+        let mut traits = BlockTraits::of_material(block.material, texture.is_some());
+        let shape = block.textured_shape().filter(|_| !traits.contains(BlockTraits::INVISIBLE));
+        traits.set(BlockTraits::SHAPED, shape.is_some());
+        // The row of a shape also describes the cube that coarse levels draw.
+        let tint = texture.map_or([255; 3], |texture| texture.tint);
+        let mut row = MaterialRow::new(block.material, tint, traits, self.bodies.number_of(block.material));
+        row.tiles = texture.map(|texture| texture.tiles).unwrap_or_default();
+        let Some(shape) = shape else {
+            row.octants_and_body |= if traits.contains(BlockTraits::TRANSLUCENT) { 0 } else { 0xFF };
+            return (row, traits, row.material.radiance());
+        };
+        let packed = self.shapes.add(&shape, block.material, self.tile_count, &mut self.bodies);
+        row.shape_or_tile = packed.word;
+        row.octants_and_body |= u32::from(packed.octants);
+        (row, traits | packed.traits, packed.radiance)
+    }
+}
 
 impl Materials {
     pub fn new(palette: &Palette) -> Self {
-        let row = |block: &Block, traits: BlockTraits| {
-            let word = |[red, green, blue]: [u8; 3], top| u32::from_le_bytes([red, green, blue, top]);
-            let material = Material {
-                color_and_traits: word(block.material.color, traits.bits()),
-                tint: word(block.texture.map_or([255; 3], |texture| texture.tint), 255),
-                emission: block.material.emission,
-                roughness: block.material.roughness,
-                metal: block.material.metal,
-                opacity: block.material.opacity,
-                absorption: block.material.absorption,
-                ior: block.material.ior,
-            };
-            MaterialRow { material, tiles: valid_tiles(block, palette).unwrap_or_default(), padding: [0; 2] }
-        };
-        let unknown = row(&Block::new("", Palette::PLACEHOLDER), BlockTraits::BLOCK | BlockTraits::UNKNOWN);
-        let known = palette.blocks().map(|(_, block)| row(block, BlockTraits::of_block(block, palette)));
-        Self(known.chain([unknown]).collect())
+        let tile_count = palette.atlas().map_or(0, |atlas| atlas.tile_count());
+        let mut builder = Builder { tile_count, ..Builder::default() };
+        let (mut table, mut packings, mut radiances) = (Vec::new(), Vec::new(), Vec::new());
+        let mut first_states = FxHashMap::default();
+        for (id, block) in palette.blocks() {
+            let (row, traits, radiance) = builder.add(block);
+            let eighths = (row.octants_and_body as u8).count_ones() as u8;
+            let row: tables::Block = bytemuck::cast(row);
+            let name = palette.stable_id(id).filter(|_| traits.contains(BlockTraits::TRANSLUCENT));
+            let first = name.map_or(id, |state| *first_states.entry((state.name(), row)).or_insert(id));
+            table.push(row);
+            packings.push(Packing { voxel: Voxel::block(first), traits, eighths });
+            radiances.push(radiance);
+        }
+        let (unknown, ..) = builder.add(&Block::new("", Palette::PLACEHOLDER));
+        table.extend(builder.shapes.blocks.iter().rev());
+        table.push(bytemuck::cast(unknown));
+        Self { table: table.into(), packings: packings.into(), radiances: radiances.into() }
     }
 
     pub fn bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.0)
+        bytemuck::cast_slice(&self.table)
     }
 
-    pub fn of(&self, voxel: Voxel) -> Option<&Material> {
-        voxel.as_block().map(|id| &self.0[id.index().min(self.0.len() - 1)].material)
+    pub(super) fn packing(&self, voxel: Voxel) -> Packing {
+        let traits = if voxel.is_empty() { BlockTraits::INVISIBLE } else { BlockTraits::default() };
+        let plain = Packing { voxel, traits, eighths: 8 };
+        voxel.as_block().map_or(plain, |id| self.packings.get(id.index()).copied().unwrap_or(UNKNOWN))
     }
 
     pub fn traits(&self, voxel: Voxel) -> BlockTraits {
-        let plain = if voxel.is_empty() { BlockTraits::INVISIBLE } else { BlockTraits::default() };
-        self.of(voxel).map_or(plain, Material::traits)
+        self.packing(voxel).traits
+    }
+
+    /// The mean over its colours of the light that a voxel gives off, as if all of a cube glowed.
+    pub fn radiance(&self, voxel: Voxel) -> f32 {
+        voxel.as_block().and_then(|id| self.radiances.get(id.index())).copied().unwrap_or(0.0)
     }
 
     /// Whether it only adds blocks to `earlier`.
     pub fn extends(&self, earlier: &Self) -> bool {
-        self.bytes().starts_with(bytemuck::cast_slice(&earlier.0[..earlier.0.len() - 1]))
+        let (rows, shapes) = earlier.table.split_at(earlier.packings.len());
+        self.table.starts_with(rows) && self.table.ends_with(shapes)
     }
 
     /// Whether chunks that were packed under `earlier` are still right.
     pub fn packs_like(&self, earlier: &Self) -> bool {
-        let known = &earlier.0[..earlier.0.len() - 1];
-        known.len() < self.0.len()
-            && known.iter().zip(&self.0).all(|(old, new)| old.material.traits() == new.material.traits())
+        self.packings.starts_with(&earlier.packings)
     }
 }

@@ -7,7 +7,8 @@ use glam::IVec3;
 use rustc_hash::FxHashMap;
 
 use super::brick_boxes::{Rows, write_empty_boxes};
-use super::materials::{BlockTraits, Materials};
+use super::material_rows::BlockTraits;
+use super::materials::{Materials, Packing};
 use crate::world::{CellBox, Chunk, Voxel};
 
 /// Header word: where the colour run starts, or the voxel itself if the chunk has only one.
@@ -21,6 +22,8 @@ pub(super) const UNIFORM: u32 = 1 << 9;
 const SOLID_BRICK: u32 = 1 << 31;
 pub(super) const COLOR_OFFSET_SHIFT: u32 = 8;
 pub(super) const OCCLUDER_COUNT_SHIFT: u32 = 20;
+/// Rays may get through some of the brick's voxels. Only in a chunk that has shapes is it exact to the brick.
+pub(super) const SEE_THROUGH_BRICK: u32 = 1 << 27;
 
 /// Stands for an empty cell among palette indices.
 const NO_INDEX: u16 = u16::MAX;
@@ -75,7 +78,7 @@ impl Record {
 
 /// A chunk's visible voxels, and each cell's index among them.
 struct IndexedCells {
-    palette: Vec<(Voxel, BlockTraits)>,
+    palette: Vec<Packing>,
     indices: [u16; Chunk::VOLUME],
     rows: Rows,
 }
@@ -83,10 +86,10 @@ struct IndexedCells {
 impl IndexedCells {
     fn new(chunk: &Chunk, materials: &Materials) -> Self {
         let (mut palette, mut known) = (Vec::new(), FxHashMap::default());
-        let indices = chunk.unpack(|voxel| match materials.traits(voxel) {
-            traits if traits.intersects(BlockTraits::INVISIBLE) => NO_INDEX,
-            traits => *known.entry(voxel).or_insert_with(|| {
-                palette.push((voxel, traits));
+        let indices = chunk.unpack(|voxel| match materials.packing(voxel) {
+            packing if packing.traits.intersects(BlockTraits::INVISIBLE) => NO_INDEX,
+            packing => *known.entry(packing.voxel).or_insert_with(|| {
+                palette.push(packing);
                 palette.len() as u16 - 1
             }),
         });
@@ -100,7 +103,7 @@ impl IndexedCells {
     }
 
     fn traits(&self) -> BlockTraits {
-        self.palette.iter().fold(BlockTraits::default(), |all, &(_, traits)| all | traits)
+        self.palette.iter().fold(BlockTraits::default(), |all, packing| all | packing.traits)
     }
 
     fn bounds(&self) -> Option<CellBox> {
@@ -132,6 +135,7 @@ impl IndexedCells {
 
     fn pack(&self) -> Record {
         let traits = self.traits();
+        let looks_at_cells = traits.intersects(BlockTraits::TRANSLUCENT | BlockTraits::SHAPED);
         let mut occupancy = Vec::with_capacity(FORMAT + 1 + 2 * 64);
         occupancy.resize(FORMAT + 1, 0);
         let mut run = Vec::with_capacity(Chunk::VOLUME);
@@ -143,25 +147,29 @@ impl IndexedCells {
                 occupancy.len() as u32 - 2
             };
             let mask_at = if mask == u64::MAX { *full_mask_at.get_or_insert_with(append_mask) } else { append_mask() };
-            let mut occluders = mask.count_ones();
-            if self.palette.len() > 1 || traits.intersects(BlockTraits::TRANSLUCENT) {
+            let (mut occluders, mut brick_traits) = (mask.count_ones(), traits);
+            if self.palette.len() > 1 || looks_at_cells {
                 self.append_indices(brick, mask, &mut run);
             }
-            if traits.intersects(BlockTraits::TRANSLUCENT) {
-                let is_glass = |index: &&u16| self.palette[usize::from(**index)].1.intersects(BlockTraits::TRANSLUCENT);
-                occluders -= run[solid_cells as usize..].iter().filter(is_glass).count() as u32;
+            if looks_at_cells {
+                let cells = run[solid_cells as usize..].iter().map(|&index| &self.palette[usize::from(index)]);
+                occluders = cells.clone().map(|cell| u32::from(cell.eighths)).sum::<u32>() / 8;
+                if traits.intersects(BlockTraits::SHAPED) {
+                    brick_traits = cells.fold(BlockTraits::default(), |all, cell| all | cell.traits);
+                }
             }
-            occupancy[brick] =
-                SOLID_BRICK | occluders << OCCLUDER_COUNT_SHIFT | solid_cells << COLOR_OFFSET_SHIFT | mask_at;
+            let flags =
+                SOLID_BRICK | if brick_traits.intersects(BlockTraits::SEE_THROUGH) { SEE_THROUGH_BRICK } else { 0 };
+            occupancy[brick] = flags | occluders << OCCLUDER_COUNT_SHIFT | solid_cells << COLOR_OFFSET_SHIFT | mask_at;
             solid_cells += mask.count_ones();
             solid_bricks |= 1 << brick;
         }
         write_empty_boxes(&self.rows, solid_bricks, &mut occupancy);
 
         let (format, colors) = self.pack_colors(&run);
-        let all_opaque = !traits.intersects(BlockTraits::TRANSLUCENT | BlockTraits::CUTOUT);
+        let all_opaque = !traits.intersects(BlockTraits::SEE_THROUGH);
         occupancy[FORMAT] = format | if all_opaque { ALL_OPAQUE } else { 0 };
-        occupancy[CHUNK_COLORS_BASE] = self.palette[0].0.bits();
+        occupancy[CHUNK_COLORS_BASE] = self.palette[0].voxel.bits();
         Record { occupancy, colors }
     }
 
@@ -188,10 +196,10 @@ impl IndexedCells {
         }
         let bits = (entries.next_power_of_two().ilog2() as usize).next_power_of_two();
         if entries + run.len().div_ceil(32 / bits) >= run.len() {
-            return (32, run.iter().map(|&index| self.palette[usize::from(index)].0.bits()).collect());
+            return (32, run.iter().map(|&index| self.palette[usize::from(index)].voxel.bits()).collect());
         }
         let mut colors = Vec::with_capacity(entries + run.len().div_ceil(32 / bits));
-        colors.extend(self.palette.iter().map(|(voxel, _)| voxel.bits()));
+        colors.extend(self.palette.iter().map(|packing| packing.voxel.bits()));
         match bits {
             1 => append_packed::<32>(run, &mut colors),
             2 => append_packed::<16>(run, &mut colors),

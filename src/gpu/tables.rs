@@ -6,7 +6,7 @@ use super::pools::blank_buffer;
 use super::staging::Staging;
 use crate::stamp::Stamp;
 
-/// `Block` in `shaders/trace/tables.wesl`: a material, a placement, a grid or a node.
+/// `Block` in `shaders/trace/tables.wesl`: a material, an element of a shape, a placement, a grid or a node.
 pub(super) type Block = [u32; 16];
 
 pub(crate) struct Tables {

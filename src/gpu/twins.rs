@@ -2,10 +2,10 @@
 
 use super::bvh::{self, Child};
 use super::emitters::{self, Emitter, GlowingBrick};
-use super::materials::{BlockTraits, Material};
+use super::material_rows::{BlockTraits, Material};
 use super::objects::Placement;
 use super::writes::Pool;
-use super::{AtlasLayout, GridHeader, LevelRow, MAX_LEVELS, record};
+use super::{AtlasLayout, GridHeader, LevelRow, MAX_LEVELS, record, shapes};
 use crate::blocks::BlockId;
 use crate::shaders::inspect::{LINKED, assert_constant, assert_layout, struct_named};
 use crate::world::Voxel;
@@ -35,9 +35,16 @@ fn constants_match_the_shaders() {
     assert_constant("UNIFORM", record::UNIFORM);
     assert_constant("COLOR_OFFSET_SHIFT", record::COLOR_OFFSET_SHIFT);
     assert_constant("OCCLUDER_COUNT_SHIFT", record::OCCLUDER_COUNT_SHIFT);
+    assert_constant("SEE_THROUGH_BRICK", record::SEE_THROUGH_BRICK);
+    assert_constant("ROTATED", shapes::ROTATED);
+    assert_constant("CLOSED", shapes::CLOSED);
+    assert_constant("HOLES_SHIFT", shapes::HOLES_SHIFT);
+    assert_constant("BODY", shapes::BODY);
+    assert_constant("FILM", shapes::FILM);
+    assert_constant("ELEMENT_COUNT_SHIFT", shapes::ELEMENT_COUNT_SHIFT);
     assert_constant("EMPTY", Voxel::EMPTY.bits());
     assert_constant("BLOCK_TAG", Voxel::block(BlockId(0)).bits());
-    for (name, traits) in (BlockTraits::TEXTURED | BlockTraits::CUTOUT | BlockTraits::TRANSLUCENT).iter_names() {
+    for (name, traits) in BlockTraits::from_bits_truncate(0xFF).iter_names() {
         assert_constant(name, u32::from(traits.bits()) << 24);
     }
     assert_constant("CASTS_NO_SHADOWS", Placement::CASTS_NO_SHADOWS);

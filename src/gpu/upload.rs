@@ -1,7 +1,8 @@
 //! A whole scene packed for the device.
 
 use super::atlas_texture::AtlasLayout;
-use super::materials::{BlockTraits, Materials};
+use super::material_rows::BlockTraits;
+use super::materials::Materials;
 use super::objects::ObjectTable;
 use super::packed_grid::TableLimits;
 use super::packed_scene::PackedScene;

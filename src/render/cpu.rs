@@ -95,6 +95,7 @@ impl<'a> CpuRenderer<'a> {
             tiles_per_cell: element.tiles_per_cell(met.side).into(),
         };
         match (face.tile, face.color) {
+            (None, Some(_)) if look.material.visibility == Visibility::Translucent && element.has_volume() => {}
             (None, Some(color)) => look.material.color = color,
             (None, None) if element.material.is_none() => look.tile = of_block(met.side),
             _ => {}

@@ -32,6 +32,7 @@ bitflags::bitflags! {
         const WIDER = 1 << 22;
         const MUCH_WIDER = 1 << 23;
         const HAS_LEVELS = 1 << 24;
+        const HAS_SHAPES = 1 << 25;
     }
 }
 
@@ -47,6 +48,7 @@ impl Switches {
         switches.set(Self::HAS_BLOCKS, scene.traits.contains(BlockTraits::BLOCK));
         switches.set(Self::HAS_TEXTURES, scene.traits.contains(BlockTraits::TEXTURED));
         switches.set(Self::HAS_CUTOUTS, scene.traits.contains(BlockTraits::CUTOUT));
+        switches.set(Self::HAS_SHAPES, scene.traits.contains(BlockTraits::SHAPED));
         switches.set(Self::HAS_GLASS, scene.traits.contains(BlockTraits::TRANSLUCENT));
         switches.set(Self::HAS_GLOSS, scene.traits.contains(BlockTraits::GLOSSY));
         switches.set(Self::HAS_EMITTERS, scene.traits.contains(BlockTraits::EMISSIVE));

@@ -121,6 +121,7 @@ fn enter_box(cells: CellBox, ray: Ray, hit: GridHit) -> Option<GridHit> {
     let mut hit = GridHit { cell, distance, ..hit };
     if distance > 0.0 {
         hit.face = Face::on_axis(axis, ray.direction[axis] < 0.0);
+        hit.normal = hit.face.normal().as_dvec3();
     }
     (distance < leaving).then_some(hit)
 }

@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3, IVec3};
 use super::{GridHit, Ray};
 use crate::blocks::{BlockShape, Element, Face, Material, Visibility};
 
-/// A face this little before the wall that a ray came in by lies in that wall, but for rounding.
+/// A face this little outside its cell lies in the wall, but for rounding.
 const WALL_TOLERANCE: f64 = 1e-9;
 
 /// The part of a block's shape that a ray met.
@@ -45,16 +45,16 @@ impl BoxSpace {
 }
 
 /// Every face of a shape that looks toward the ray and lies on it, the nearest first. `entry` is where the ray meets
-/// the cell. In one plane, what stops light comes before what is translucent, and a later element before an earlier.
+/// the cell. In one plane, what stops light comes first, a later element before an earlier, then translucent planes,
+/// and then bodies.
 pub(super) fn hits_on_shape(ray: Ray, entry: &GridHit, shape: &BlockShape, material: Material) -> Vec<GridHit> {
     let corner = entry.cell.as_dvec3();
-    let exit =
-        crossing(ray.origin - corner, ray.direction, DVec3::ZERO, DVec3::ONE).map_or(entry.distance, |it| it.far);
     // Counting from the wall keeps a face in that wall exactly there, however far the ray has come.
     let mut start = (ray.at(entry.distance) - corner).clamp(DVec3::ZERO, DVec3::ONE);
     if entry.distance > 0.0 {
         start[entry.face.axis()] = f64::from(u8::from(entry.face.is_positive()));
     }
+    let exit = crossing(start, ray.direction, DVec3::ZERO, DVec3::ONE).map_or(0.0, |crossing| crossing.far);
     let mut hits = Vec::new();
     for (index, element) in shape.elements().iter().enumerate() {
         let visibility = element.material.unwrap_or(material).visibility;
@@ -83,9 +83,12 @@ pub(super) fn hits_on_shape(ray: Ray, entry: &GridHit, shape: &BlockShape, mater
         } else {
             continue;
         };
-        let is_in_cell = !element.is_rotated() || hit.distance <= exit;
+        let is_in_cell = near <= exit + WALL_TOLERANCE;
         if visibility != Visibility::Empty && is_in_cell && hit.distance <= ray.max_distance {
-            let rank = if visibility == Visibility::Translucent { index as isize } else { -1 - index as isize };
+            let rank = match visibility {
+                Visibility::Translucent => (1 + u8::from(is_closed), index),
+                _ => (0, usize::MAX - index),
+            };
             hits.push((hit, rank));
         }
     }

@@ -5,7 +5,7 @@ use voxcast::gpu::UploadError;
 use voxcast::render::{Background, RenderError};
 use voxcast::{Camera, Frame, Grid, Headless, Mode, Scene, Shape, wgpu};
 
-use crate::common::{gpu, gpu_with, render, upload};
+use crate::common::{gpu_with, render, upload};
 use crate::scenes::{RED, WHITE, boxes};
 
 #[test]

@@ -18,6 +18,7 @@ mod objects;
 mod queries;
 mod scenes;
 mod shape_queries;
+mod shapes;
 mod traversal;
 mod truth;
 mod views;

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use glam::IVec3;
 
 use crate::blocks::Face;
-use crate::gpu::materials::{BlockTraits, Materials};
+use crate::gpu::material_rows::BlockTraits;
+use crate::gpu::materials::Materials;
 use crate::world::{CellBox, Chunk};
 
 #[derive(Clone, Copy)]
@@ -44,16 +45,21 @@ impl GlowingChunk {
 
 /// A face on the chunk's border counts as shown. If it is not, nothing is ever seen to be lit by it.
 fn find_bricks(chunk: &Chunk, materials: &Materials) -> Vec<Brick> {
-    let see_through = BlockTraits::INVISIBLE | BlockTraits::CUTOUT | BlockTraits::TRANSLUCENT;
+    let see_through = BlockTraits::INVISIBLE | BlockTraits::SEE_THROUGH;
     let is_open = |cell| {
         !CellBox::of_chunk(IVec3::ZERO).contains(cell) || materials.traits(chunk.get(cell)).intersects(see_through)
     };
     let mut bricks = [None::<Brick>; 64];
     let index = |at: IVec3| at.dot(IVec3::new(1, 4, 16)) as usize;
     for (cell, voxel) in chunk.solid_cells() {
-        let Some(material) = materials.of(voxel).filter(|material| material.glows()) else { continue };
-        let (radiance, shown) = (material.radiance(), Face::ALL.map(|face| is_open(cell + face.normal())));
-        if radiance > 0.0 && shown.contains(&true) {
+        let radiance = materials.radiance(voxel);
+        if radiance <= 0.0 {
+            continue;
+        }
+        // A shape also lights the faces round its own cell.
+        let has_gaps = materials.traits(voxel).contains(BlockTraits::GAPPED);
+        let shown = Face::ALL.map(|face| has_gaps || is_open(cell + face.normal()));
+        if shown.contains(&true) {
             let blank = Brick { corner: cell & !3, faces: [0; 6], bounds: CellBox::at(cell), power: 0.0 };
             let brick = bricks[index(cell >> 2)].get_or_insert(blank);
             for (mask, is_shown) in brick.faces.iter_mut().zip(shown) {
