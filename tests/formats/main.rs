@@ -4,6 +4,8 @@ mod animation;
 mod build;
 #[cfg(feature = "cli")]
 mod commands;
+#[path = "../common/mod.rs"]
+mod common;
 mod corpus;
 mod hostile;
 mod losses;

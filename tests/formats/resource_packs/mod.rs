@@ -1,6 +1,7 @@
 //! Resource packs.
 
 mod files;
+mod pixels;
 
 use std::path::Path;
 
