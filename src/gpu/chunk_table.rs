@@ -110,6 +110,11 @@ impl ChunkTable {
         self.origin = self.shape.origin_chunk();
     }
 
+    /// A copy that can only tell which positions are occupied.
+    pub fn without_words(&self) -> Self {
+        Self { bits: self.bits.clone(), words: Vec::new(), dirty: None, ..*self }
+    }
+
     pub fn is_new(&self) -> bool {
         self.dirty.is_none()
     }

@@ -51,7 +51,11 @@ impl PackedScene {
             let filled = self.insert(id, grid, chunks, &mut writes);
             self.grids.entry(id).or_default().repair_shortcuts(grid, filled, count);
         }
-        if !reshapes {
+        if std::mem::take(&mut self.finishes_leaps) {
+            for PackedGrid { table, leaps, .. } in self.grids.values_mut() {
+                table.iter_mut().for_each(|table| leaps.regrow_stale(table));
+            }
+        } else if !reshapes {
             self.regrow_leaps(edited, plan.spare_bytes);
         }
         self.grids.values_mut().flat_map(|grid| &mut grid.table).for_each(|table| table.flush(&mut writes));
@@ -90,10 +94,15 @@ impl PackedScene {
 
     /// Leaps grow back in updates without edits, one grid at a time. A window has few of those, so it does not wait.
     fn regrow_leaps(&mut self, edited: bool, bytes: u64) {
-        for PackedGrid { table, leaps, .. } in self.grids.values_mut() {
-            if let Some(table) = table.as_mut().filter(|table| !edited || table.shape().wraps)
-                && leaps.regrow_some(table, bytes)
-            {
+        let mut grids: Vec<_> = self.grids.values_mut().filter(|grid| grid.leaps.backlog() > 0).collect();
+        grids.sort_by_key(|grid| std::cmp::Reverse(grid.leaps.backlog()));
+        for PackedGrid { table, leaps, .. } in grids {
+            let has_regrown = match table {
+                Some(table) if table.shape().wraps => leaps.regrow_in_background(table, bytes),
+                Some(table) => !edited && leaps.regrow_some(table, bytes),
+                None => false,
+            };
+            if has_regrown {
                 return;
             }
         }

@@ -8,7 +8,7 @@ use slotmap::SecondaryMap;
 use super::stand_in::{Reach, StandIn};
 use super::{SceneRef, UploadError, UploadStats};
 use crate::blocks::PaletteRevision;
-use crate::stream::Kinds;
+use crate::stream::{Footprint, Kinds};
 use crate::world::{Chunk, GridId};
 
 /// A grid of this many chunks gains nothing from levels.
@@ -166,12 +166,9 @@ impl StandIns {
         let shorter = |&cells: &u32| (cells > NEAREST_VIEW).then(|| (cells / 8 * 7) & !(NEAREST_VIEW - 1));
         let distances: Vec<_> = std::iter::successors(Some(asked), shorter).map(|it| it.max(NEAREST_VIEW)).collect();
         let too_far = distances.partition_point(|&distance| {
-            let mut sum = [0; 3];
-            for (id, (stand_in, eye)) in &mut self.grids {
-                let cost = scene.grid(id).map_or([0; 3], |grid| stand_in.cost(grid, reach(*eye, distance), kinds));
-                sum = std::array::from_fn(|pool| sum[pool] + cost[pool]);
-            }
-            sum.iter().any(|&bytes| bytes > self.budget)
+            let grids = self.grids.iter_mut().filter_map(|(id, stand_in)| Some((scene.grid(id)?, stand_in)));
+            let costs = grids.map(|(grid, (stand_in, eye))| stand_in.cost(grid, reach(*eye, distance), kinds));
+            costs.sum::<Footprint>().largest_buffer() > self.budget
         });
         self.view_distance = distances.get(too_far).copied().unwrap_or(NEAREST_VIEW);
 

@@ -3,13 +3,17 @@
 //! They are a cache of `chunk_occupancy`. A box that is too small costs time; one that is too large would hide
 //! voxels. So filling a chunk cuts the boxes round it at once, and boxes grow back a few tiles at a time.
 
+mod search;
+
 use std::collections::VecDeque;
 use std::hint::select_unpredictable;
+use std::sync::{Arc, OnceLock};
 
 use glam::{IVec3, UVec3};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::search::ChunkCounts;
 use super::brick_boxes::pack_sides;
 use super::chunk_table::{ChunkTable, GROUP, rows_of};
 use super::writes::Writes;
@@ -21,6 +25,8 @@ const TILE: IVec3 = IVec3::splat(8);
 /// One update regrows tiles until it has done this many, or has had to search for this many boxes.
 const TILES_AN_UPDATE: u64 = 4;
 const SEARCHES_AN_UPDATE: usize = 192;
+/// A stream has more to regrow, and another thread does this many tiles at a time.
+const TILES_A_BATCH: u64 = 12;
 /// New chunks that share an aligned box of this size cut the leaps round them together.
 const CLUSTER: IVec3 = IVec3::new(8, 16, 8);
 
@@ -65,10 +71,43 @@ impl Obstacles {
 }
 
 /// Keeps the leaps of one table valid, and remembers where they are shorter than they could be.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Leaps {
     stale: VecDeque<IVec3>,
     queued: FxHashSet<IVec3>,
+    batch: Option<Batch>,
+}
+
+/// Tiles that another thread is regrowing, and where it leaves them.
+struct Batch {
+    tiles: Vec<IVec3>,
+    regrown: Arc<OnceLock<Vec<Regrown>>>,
+}
+
+/// The leaps of one tile, for each of its positions. Those of occupied ones are zero.
+struct Regrown {
+    tile: IVec3,
+    positions: CellBox,
+    leaps: Vec<u32>,
+}
+
+impl Regrown {
+    fn new(table: &ChunkTable, tile: IVec3) -> Option<Self> {
+        let positions = tile_in(table, tile)?;
+        let counts = ChunkCounts::new(table, positions);
+        let leap = |at| {
+            if table.is_occupied(at) { 0 } else { counts.open_leap(at).unwrap_or_else(|| counts.searched_leap(at)) }
+        };
+        Some(Self { tile, positions, leaps: positions.cells().map(leap).collect() })
+    }
+
+    fn write(&self, table: &mut ChunkTable) {
+        let (first, size) = (self.positions.min(), self.positions.size().as_ivec3());
+        for (xs, y, z) in self.positions.intersection(table.shape().positions).into_iter().flat_map(rows_of) {
+            let row = size.x * (y - first.y + size.y * (z - first.z));
+            table.update_leaps(xs, y, z, |x, _| self.leaps[(row + x - first.x) as usize]);
+        }
+    }
 }
 
 impl Leaps {
@@ -127,23 +166,53 @@ impl Leaps {
         tiles > 0
     }
 
+    /// The same for a window. It writes the tiles that another thread has recomputed, and hands that the next ones.
+    pub fn regrow_in_background(&mut self, table: &mut ChunkTable, bytes: u64) -> bool {
+        let most_tiles = TILES_A_BATCH.min(bytes / bytes_to_rewrite(CellBox::new(IVec3::ZERO, TILE - 1))) as usize;
+        let finished = self.batch.take_if(|batch| most_tiles > 0 && batch.regrown.get().is_some());
+        for (index, regrown) in finished.iter().flat_map(|batch| batch.regrown.get()).flatten().enumerate() {
+            if index >= most_tiles {
+                self.mark_stale(regrown.positions);
+            } else if !self.queued.contains(&regrown.tile) {
+                // A tile that is stale again may have a new chunk within reach, which these leaps would hide.
+                regrown.write(table);
+            }
+        }
+        if self.batch.is_none() && most_tiles > 0 && !self.stale.is_empty() {
+            let tiles: Vec<_> = self.stale.drain(..most_tiles.min(self.stale.len())).collect();
+            tiles.iter().for_each(|tile| _ = self.queued.remove(tile));
+            let (regrown, occupancy) = (Arc::<OnceLock<_>>::default(), table.without_words());
+            self.batch = Some(Batch { tiles: tiles.clone(), regrown: regrown.clone() });
+            rayon::spawn(move || {
+                _ = regrown.set(tiles.into_iter().filter_map(|tile| Regrown::new(&occupancy, tile)).collect())
+            });
+        }
+        finished.is_some()
+    }
+
+    /// The tiles that wait to be regrown, of which a batch counts as one.
+    pub fn backlog(&self) -> usize {
+        self.stale.len() + usize::from(self.batch.is_some())
+    }
+
     /// Recomputes every leap, on all cores.
     pub fn regrow_all(&mut self, table: &mut ChunkTable) {
         *self = Self::default();
-        let tiles: Vec<_> = tiles_of(table.shape().positions).filter_map(|tile| tile_in(table, tile)).collect();
-        for batch in tiles.chunks(1024) {
-            let grow = |&positions: &CellBox| {
-                let counts = ChunkCounts::new(table, positions);
-                let leap = |at| counts.open_leap(at).unwrap_or_else(|| counts.searched_leap(at));
-                positions.cells().filter(|&at| !table.is_occupied(at)).map(leap).collect()
-            };
-            let grown: Vec<Vec<u32>> = batch.par_iter().map(grow).collect();
-            for (&positions, leaps) in batch.iter().zip(grown) {
-                let mut leaps = leaps.into_iter();
-                rows_of(positions)
-                    .for_each(|(xs, y, z)| table.update_leaps(xs, y, z, |_, _| leaps.next().unwrap_or(0)));
-            }
-        }
+        regrow(table, &tiles_of(table.shape().positions).collect::<Vec<_>>());
+    }
+
+    /// Recomputes all that are shorter than they could be, on all cores.
+    pub fn regrow_stale(&mut self, table: &mut ChunkTable) {
+        let Self { mut stale, batch, .. } = std::mem::take(self);
+        stale.extend(batch.into_iter().flat_map(|batch| batch.tiles));
+        regrow(table, stale.make_contiguous());
+    }
+}
+
+fn regrow(table: &mut ChunkTable, tiles: &[IVec3]) {
+    for batch in tiles.chunks(1024) {
+        let grown: Vec<_> = batch.par_iter().filter_map(|&tile| Regrown::new(table, tile)).collect();
+        grown.iter().for_each(|regrown| regrown.write(table));
     }
 }
 
@@ -190,96 +259,6 @@ fn cut_round(table: &mut ChunkTable, positions: CellBox, obstacle: CellBox) {
             select_unpredictable(reaches, leap & kept | clearing, leap)
         });
     }
-}
-
-/// A summed-volume table of the chunks within reach of a tile: any box is tested with eight look-ups.
-struct ChunkCounts {
-    covered: CellBox,
-    /// Leaps stop at a fixed table's edge. A window's may pass it, as whatever enters there is cut round.
-    limit: CellBox,
-    strides: [usize; 3],
-    sums: Vec<u16>,
-}
-
-impl ChunkCounts {
-    fn new(table: &ChunkTable, tile: CellBox) -> Self {
-        let covered = within_reach(tile);
-        let inside = covered.intersection(table.shape().positions).unwrap_or(tile);
-        let size = (covered.size() + 1).to_array().map(|side| side as usize);
-        let strides = [1, size[0], size[0] * size[1]];
-        let limit = if table.shape().wraps { covered } else { inside };
-        let mut counts = Self { covered, limit, strides, sums: vec![0; size.iter().product()] };
-        for (xs, y, z) in rows_of(inside) {
-            let first = counts.offsets(IVec3::new(xs.start, y, z) + 1).iter().sum::<usize>();
-            let mut occupied = table.occupied_along(xs.clone(), y, z);
-            let mut sum = 0;
-            for slot in &mut counts.sums[first..][..(covered.max().x + 1 - xs.start) as usize] {
-                sum += u16::from(occupied.next().unwrap_or(false));
-                *slot = sum;
-            }
-        }
-        counts.sums.chunks_exact_mut(strides[2]).for_each(|slice| add_up(slice, strides[1]));
-        add_up(&mut counts.sums, strides[2]);
-        counts
-    }
-
-    fn offsets(&self, corner: IVec3) -> [usize; 3] {
-        std::array::from_fn(|axis| (corner[axis] - self.covered.min()[axis]) as usize * self.strides[axis])
-    }
-
-    #[inline(always)]
-    fn is_clear(&self, [[x0, y0, z0], [x1, y1, z1]]: [[usize; 3]; 2]) -> bool {
-        let row = |at: usize| i32::from(self.sums[at + x1]) - i32::from(self.sums[at + x0]);
-        row(y1 + z1) - row(y0 + z1) == row(y1 + z0) - row(y0 + z0)
-    }
-
-    /// How far a box may reach below and above a position.
-    fn room(&self, position: IVec3, reach: i32) -> [IVec3; 2] {
-        [position - self.limit.min(), self.limit.max() - position].map(|room| room.min(IVec3::splat(reach)))
-    }
-
-    #[inline]
-    fn corners(&self, position: IVec3, reach: i32) -> [[usize; 3]; 2] {
-        let [below, above] = self.room(position, reach);
-        [self.offsets(position - below), self.offsets(position + above + 1)]
-    }
-
-    /// The longest leap, if nothing is in its way.
-    fn open_leap(&self, position: IVec3) -> Option<u32> {
-        let [below, above] = self.room(position, REACH);
-        self.is_clear(self.corners(position, REACH)).then(|| pack_sides(below, above))
-    }
-
-    /// Starts from the largest clear cube, and pushes each side out in turn until all are blocked.
-    fn searched_leap(&self, position: IVec3) -> u32 {
-        let cube = [4, 2, 1].into_iter().fold(0, |reach, step| {
-            if self.is_clear(self.corners(position, reach + step)) { reach + step } else { reach }
-        });
-        let (mut room, mut corners) = (self.room(position, REACH), self.corners(position, cube));
-        for reached in cube..REACH {
-            for (side, axis) in [(0, 0), (1, 0), (0, 2), (1, 2), (0, 1), (1, 1)] {
-                if room[side][axis] > reached {
-                    let mut grown = corners;
-                    let (edge, stride) = (&mut grown[side][axis], self.strides[axis]);
-                    *edge = if side == 0 { *edge - stride } else { *edge + stride };
-                    if self.is_clear(grown) {
-                        corners = grown;
-                    } else {
-                        room[side][axis] = reached;
-                    }
-                }
-            }
-        }
-        pack_sides(room[0], room[1])
-    }
-}
-
-/// Adds each stretch of `stride` values to the next.
-fn add_up(values: &mut [u16], stride: usize) {
-    values.chunks_exact_mut(stride).reduce(|before, after| {
-        after.iter_mut().zip(&*before).for_each(|(sum, earlier)| *sum += earlier);
-        after
-    });
 }
 
 #[cfg(test)]

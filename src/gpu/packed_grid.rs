@@ -39,7 +39,7 @@ impl TableLimits {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct PackedGrid {
     pub table: Option<ChunkTable>,
     pub leaps: Leaps,

@@ -26,6 +26,8 @@ pub(super) struct PackedScene {
     pub regions: FxHashMap<GridId, ResidentRegions>,
     /// Set while a grid is streamed. It packs under `materials`.
     pub prepacked: Option<Prepacked>,
+    /// Whether the next commit grows back all leaps.
+    pub finishes_leaps: bool,
     pub materials: Materials,
     /// Of every voxel that has been packed.
     pub traits: BlockTraits,
@@ -37,7 +39,7 @@ pub(super) struct PackedScene {
 impl PackedScene {
     pub fn new(materials: Materials) -> Self {
         let (grids, islands, regions, traits, tables, store) = Default::default();
-        Self { grids, islands, regions, prepacked: None, materials, traits, tables, store }
+        Self { grids, islands, regions, prepacked: None, finishes_leaps: false, materials, traits, tables, store }
     }
 
     fn per_pool(&self, measure: fn(&Allocator) -> u32) -> PerPool<u64> {

@@ -142,6 +142,11 @@ impl GpuGridResident {
         self.stand_ins.as_ref()?.coarsening()
     }
 
+    /// Has the next update grow back all leaps, so that a still picture is traced at full speed.
+    pub(crate) fn finish_leaps(&mut self) {
+        self.packed.finishes_leaps = true;
+    }
+
     /// How far round the focus the scene is exact, if not all of it is.
     pub(crate) fn exact_distance(&self) -> Option<u32> {
         self.stand_ins.as_ref().map(|stand_ins| stand_ins.view_distance)

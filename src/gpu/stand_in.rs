@@ -5,27 +5,15 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::levels::MAX_LEVELS;
-use super::writes::PerPool;
-use crate::stream::{Kinds, halve, reach_of_level};
-use crate::world::{CellBox, Changes, Chunk, Grid, Lattice, Levels, Revision, StorageMode};
-
-/// About how many bytes of `occupancy` and of `colors` a chunk takes.
-fn footprint(chunk: &Chunk) -> Option<[u32; 2]> {
-    let bits = match chunk.storage_mode() {
-        StorageMode::Paletted(bits) => bits.into(),
-        StorageMode::Direct => 32,
-        _ => return None,
-    };
-    let solid = chunk.solid_count() as u32;
-    Some([264 + (2 * solid).min(320), solid * bits / 8])
-}
+use crate::stream::{Footprint, Kinds, halve, reach_of_level};
+use crate::world::{CellBox, Changes, Grid, Lattice, Levels, Revision};
 
 /// All of one level. The grid of level zero stays empty, since that is the scene's own.
 #[derive(Default)]
 struct Storey {
     grid: Grid,
     /// Of the chunks that are not uniform.
-    footprints: FxHashMap<IVec3, [u32; 2]>,
+    footprints: FxHashMap<IVec3, Footprint>,
     /// The chunk positions that are uploaded.
     shown: Option<CellBox>,
 }
@@ -75,7 +63,7 @@ impl StandIn {
         let mut exact = Storey::default();
         let chunks: Vec<_> = source.chunks().collect();
         exact.footprints =
-            chunks.par_iter().filter_map(|&(position, chunk)| Some((position, footprint(chunk)?))).collect();
+            chunks.par_iter().filter_map(|&(position, chunk)| Some((position, Footprint::of(chunk)?))).collect();
         let mut grid = Grid::new();
         grid.levels = Some(Box::new(Levels { regions: vec![None], ..Levels::default() }));
         Self { grid, pyramid: vec![exact], seen: source.revision() }
@@ -93,7 +81,7 @@ impl StandIn {
             for &position in &positions {
                 let chunk = if level == 0 { source } else { &*grid }.chunk(position);
                 footprints.remove(&position);
-                footprints.extend(chunk.and_then(footprint).map(|bytes| (position, bytes)));
+                footprints.extend(chunk.and_then(Footprint::of).map(|bytes| (position, bytes)));
                 if shown.is_some_and(|shown| shown.contains(position)) {
                     uploaded_level(&mut self.grid, level).insert_chunk(position, chunk.cloned().unwrap_or_default());
                 }
@@ -123,22 +111,18 @@ impl StandIn {
             self.pyramid.push(Storey::default());
             self.reduce(source, level, below.into_iter(), kinds);
             let Storey { grid, footprints, .. } = &mut self.pyramid[level];
-            footprints.extend(grid.chunks().filter_map(|(position, chunk)| Some((position, footprint(chunk)?))));
+            footprints.extend(grid.chunks().filter_map(|(position, chunk)| Some((position, Footprint::of(chunk)?))));
         }
         levels
     }
 
-    /// About how many bytes each pool would need.
-    pub fn cost(&mut self, source: &Grid, reach: Reach, kinds: &Kinds) -> PerPool<u64> {
-        let mut bytes = [0; 3];
+    pub fn cost(&mut self, source: &Grid, reach: Reach, kinds: &Kinds) -> Footprint {
+        let mut bytes = Footprint::default();
         for (level, positions) in self.prepare(source, reach, kinds).into_iter().enumerate() {
             let Storey { grid, footprints, .. } = &self.pyramid[level];
             let table = if level == 0 { source } else { grid }.reach.and_then(|all| all.intersection(positions));
-            bytes[0] += table.map_or(0, |table| table.grown(UVec3::splat(2)).volume().min(1 << 48) * 4);
-            for (_, &[occupancy, colors]) in footprints.iter().filter(|(position, _)| positions.contains(**position)) {
-                bytes[1] += u64::from(occupancy);
-                bytes[2] += u64::from(colors);
-            }
+            bytes.table += table.map_or(0, |table| table.grown(UVec3::splat(2)).volume().min(1 << 48) * 4);
+            bytes += footprints.iter().filter(|(position, _)| positions.contains(**position)).map(|(_, &it)| it).sum();
         }
         bytes
     }

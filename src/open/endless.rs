@@ -7,6 +7,9 @@ use crate::render::{Headless, RenderError};
 use crate::stream::{Status, Streamer};
 use crate::world::{GridId, Scene, Transform};
 
+/// A view goes to the device in parts of this size as it loads, so that no packed copy of all of it is ever held.
+const BYTES_AN_UPLOAD: u64 = 32 << 20;
+
 /// Streams one grid of a scene. Positions are in the scene's coordinates, wherever the grid is placed.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -33,10 +36,16 @@ impl Endless {
 
     /// Loads the whole view before it returns.
     pub fn load(&mut self, scene: &mut Scene, eye: DVec3) -> Status {
+        self.load_with(scene, eye, |_, _| {})
+    }
+
+    fn load_with(&mut self, scene: &mut Scene, eye: DVec3, mut on_progress: impl FnMut(&Scene, Status)) -> Status {
         let eye_in_grid = placement(scene, self.grid).to_grid(eye);
         self.driver.load_by(|streamer| {
             streamer.follow_palette(scene.palette_mut());
-            streamer.load_some(&mut scene[self.grid], eye_in_grid)
+            let status = streamer.load_some(&mut scene[self.grid], eye_in_grid);
+            on_progress(scene, status);
+            status
         })
     }
 
@@ -44,7 +53,15 @@ impl Endless {
     pub fn load_onto(&mut self, headless: &mut Headless, scene: &mut Scene, eye: DVec3) -> Result<Status, RenderError> {
         self.driver.fit_device(&headless.gpu().device.limits());
         loop {
-            let status = self.load(scene, eye);
+            let mut uploaded = None;
+            let status = self.load_with(scene, eye, |scene, status| {
+                if uploaded.is_none_or(|bytes| status.bytes > bytes + BYTES_AN_UPLOAD) {
+                    uploaded = Some(status.bytes);
+                    // A refusal that matters comes again below.
+                    headless.update(scene).ok();
+                }
+            });
+            headless.resident_mut().finish_leaps();
             match headless.update(scene) {
                 Err(RenderError::Upload(_)) if self.driver.give_way() => {}
                 uploaded => return uploaded.map(|_| status),

@@ -21,6 +21,7 @@
 //! ```
 
 mod coarse_edits;
+mod footprint;
 mod job;
 mod layout;
 mod level;
@@ -36,6 +37,7 @@ mod tiles;
 mod warnings;
 mod workers;
 
+pub(crate) use footprint::Footprint;
 pub(crate) use reach::reach_of_level;
 pub(crate) use reduce::{Kinds, halve};
 pub use saving::{ResumeError, Resumed};

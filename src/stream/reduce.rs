@@ -2,11 +2,14 @@
 
 use glam::IVec3;
 
-use crate::blocks::{Palette, Visibility};
+use crate::blocks::{BlockShape, Palette, Visibility};
 use crate::world::{Chunk, Voxel};
 
 /// A coarse cell needs this many of its eight. Two keep a line, such as a mast, and leave no hole in any surface.
 const LEAST_SOLID: usize = 2;
+
+/// A shape that fills less of its cell, such as a flower or a torch, would only tint the ground from far away.
+const LEAST_FILL: f32 = 0.1;
 
 /// What a voxel counts as from far away.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,8 +27,10 @@ pub(crate) struct Kinds(Vec<Kind>);
 
 impl Kinds {
     pub fn of(palette: &Palette) -> Self {
-        let kinds = palette.blocks().map(|(_, block)| match block.material.visibility {
-            Visibility::Empty => Kind::Nothing,
+        let kinds = palette.blocks().map(|(id, block)| match block.material.visibility {
+            _ if palette.filled_share(id) < LEAST_FILL || block.shape.as_ref().is_some_and(is_mostly_fluid) => {
+                Kind::Nothing
+            }
             Visibility::Translucent => Kind::Translucent(Voxel::color(block.material.color.map(|part| part / 5 * 3))),
             _ => Kind::Opaque,
         });
@@ -44,6 +49,12 @@ impl Kinds {
     pub fn extends(&self, earlier: &Self) -> bool {
         self.0.starts_with(&earlier.0)
     }
+}
+
+/// Such a block, like seaweed, is left to the water round it.
+fn is_mostly_fluid(shape: &BlockShape) -> bool {
+    let filled = || shape.samples(|element| !element.is_fluid).iter().map(|row| row.count_ones()).sum::<u32>();
+    shape.elements().iter().any(|element| element.is_fluid) && (filled() as f32) < LEAST_FILL * Chunk::VOLUME as f32
 }
 
 /// The chunk at a position of a level, given those of the level below.

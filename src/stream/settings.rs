@@ -19,7 +19,7 @@ impl Settings {
     /// The furthest horizon, in cells.
     pub const MAX_HORIZON: u32 = 262_144;
 
-    /// A view distance of 1,024 cells, no horizon, 384 KiB an update, 2 GiB of memory, and all cores but one.
+    /// A view distance of 1,024 cells, no horizon, 384 KiB an update, 2 GiB of memory, and all cores but one, but at least two.
     pub fn new() -> Self {
         Self {
             view_distance: 1024,
@@ -27,7 +27,7 @@ impl Settings {
             bytes_per_update: 384 << 10,
             memory_budget: 2 << 30,
             device_limit: u64::MAX,
-            threads: std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1)),
+            threads: std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(2)),
         }
     }
 
@@ -63,11 +63,11 @@ impl Settings {
         Self { threads: count.max(1), ..self }
     }
 
-    /// The bytes that may be loaded, and which limit that is.
-    pub(super) fn tightest(&self) -> (u64, Limit) {
+    /// The limit that is broken by so many bytes in memory, or by so many in the device's fullest buffer.
+    pub(super) fn broken_limit(&self, in_memory: u64, in_buffer: u64) -> Option<Limit> {
         // The device's pool needs slack between its allocations.
-        let on_device = self.device_limit / 4 * 3;
-        if on_device < self.memory_budget { (on_device, Limit::Device) } else { (self.memory_budget, Limit::Memory) }
+        let on_device = (in_buffer > self.device_limit / 4 * 3).then_some(Limit::Device);
+        on_device.or((in_memory > self.memory_budget).then_some(Limit::Memory))
     }
 
     /// A limit with its size, for a message.
@@ -127,7 +127,7 @@ pub struct Status {
     pub percent_loaded: u8,
     /// Whether nothing is left to load or evict until the camera moves.
     pub is_settled: bool,
-    /// An estimate of the memory that the loaded chunks and the window's table take, on the CPU and again on the GPU.
+    /// An estimate of the memory that the loaded chunks and the windows' tables take. The GPU needs about half as much.
     pub bytes: u64,
     /// The chunks that differ from the source's, loaded or not.
     pub edited_chunks: usize,

@@ -16,7 +16,7 @@ use super::reduce::Kinds;
 use super::tiles::{Tile, Tiles};
 use super::warnings::Warnings;
 use super::workers::Workers;
-use super::{ChunkSource, Limit, Settings, Status};
+use super::{ChunkSource, Footprint, Limit, Settings, Status};
 use crate::blocks::{Palette, PaletteRevision};
 use crate::world::{CellBox, Chunk, Grid, Lattice, Levels};
 
@@ -111,8 +111,9 @@ impl Streamer {
         self.warnings.owes_limit = self.limited_by.is_some();
         self.lay_levels_out();
         // The tables come before any chunk, so they must leave room for them.
-        let (budget, limit) = settings.tightest();
-        while self.can_shrink() && self.table_bytes() > budget / 2 {
+        while self.can_shrink()
+            && let Some(limit) = settings.broken_limit(2 * self.table_bytes(), self.table_bytes())
+        {
             self.shrink_for(limit);
         }
     }
@@ -252,7 +253,7 @@ impl Streamer {
             shown_distance: if self.horizon > 0 { self.shown_distance.clamp(1, self.horizon) } else { disc as u32 },
             limited_by: self.limited_by,
             percent_loaded,
-            is_settled: self.levels.iter().all(Level::is_settled) && self.excess(0).is_none(),
+            is_settled: self.levels.iter().all(Level::is_settled) && self.excess(None).is_none(),
             bytes: self.bytes(),
             edited_chunks: self.tiles().edit_count(),
             hidden_chunks: self.tiles().hidden_count(),
@@ -340,14 +341,13 @@ impl Streamer {
 
     fn admit(&mut self, grid: &mut Grid, allowance: u64, discarded: &mut Vec<Tile>) {
         self.workers.collect(&mut self.arrived);
-        let (mut added, mut waiting) = (0, 0);
+        let mut added = 0;
         while let Some(made) = self.arrived.pop_front() {
             let Some(level) = self.levels.get(made.level as usize) else { continue };
             if level.wants(made.key) {
                 let bytes = made.tile.as_ref().map_or(0, |tile| tile.bytes);
-                if self.excess(bytes).is_some() || (added > 0 && added + bytes > allowance) {
+                if self.excess(made.tile.as_ref()).is_some() || (added > 0 && added + bytes > allowance) {
                     self.arrived.push_front(made);
-                    waiting = bytes;
                     break;
                 }
                 added += bytes;
@@ -356,6 +356,7 @@ impl Streamer {
             let level = &mut self.levels[made.level as usize];
             discarded.extend(level.admit(grid_of(grid, level), made));
         }
+        let waiting = self.arrived.front().and_then(|made| made.tile.as_ref());
         if let Some(limit) = self.excess(waiting).filter(|_| !self.is_evicting()) {
             self.shrink_for(limit);
         }
@@ -401,10 +402,13 @@ impl Streamer {
         }
     }
 
-    /// The limit that `more` bytes would break. The smallest view loads whatever it costs.
-    fn excess(&self, more: u64) -> Option<Limit> {
-        let (budget, limit) = self.settings.tightest();
-        (self.can_shrink() && self.bytes() + more > budget).then_some(limit)
+    /// The limit that is broken, or would be by one more tile. The smallest view loads whatever it costs.
+    fn excess(&self, more: Option<&Tile>) -> Option<Limit> {
+        let loaded = self.levels.iter().map(|level| level.tiles.footprint);
+        let mut footprint: Footprint = loaded.chain(more.map(|tile| tile.footprint)).sum();
+        footprint.table = self.table_bytes();
+        let in_memory = self.bytes() + more.map_or(0, |tile| tile.bytes);
+        self.settings.broken_limit(in_memory, footprint.largest_buffer()).filter(|_| self.can_shrink())
     }
 
     fn table_bytes(&self) -> u64 {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::IVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ChunkSource;
 use super::layout::Layout;
+use super::{ChunkSource, Footprint};
 use crate::world::{CellBox, Changes, Chunk, ChunkWindow, Grid, Revision};
 
 /// What a chunk costs beside its voxels: a slot in the grid and one in its tile.
@@ -20,14 +20,16 @@ pub(super) struct Tile {
     /// A coarse tile comes with the edits laid over it. These are its chunks without them.
     pub unedited: Chunks,
     pub bytes: u64,
+    pub footprint: Footprint,
 }
 
 impl Tile {
     pub fn new(positions: CellBox, mut chunks: Vec<(IVec3, Chunk)>) -> Self {
         chunks.retain(|(position, chunk)| positions.contains(*position) && !chunk.is_empty());
         let bytes: usize = chunks.iter().map(|(_, chunk)| SLOT_BYTES + chunk.heap_bytes()).sum();
+        let footprint = chunks.iter().filter_map(|(_, chunk)| Footprint::of(chunk)).sum();
         let chunks = Chunks::from(chunks);
-        Self { unedited: chunks.clone(), chunks, bytes: (SLOT_BYTES + bytes) as u64 }
+        Self { unedited: chunks.clone(), chunks, bytes: (SLOT_BYTES + bytes) as u64, footprint }
     }
 
     pub fn edited_from(self, unedited: Self) -> Self {
@@ -58,6 +60,7 @@ pub(super) struct Tiles {
     /// The edits that lie outside the world.
     hidden_count: usize,
     bytes: u64,
+    pub footprint: Footprint,
     /// The grid as the streamer left it. Whatever has changed since is an edit.
     revision: Option<Revision>,
     window: Option<ChunkWindow>,
@@ -74,6 +77,7 @@ impl Tiles {
             edit_count: 0,
             hidden_count: 0,
             bytes: 0,
+            footprint: Footprint::default(),
             revision: None,
             window: None,
         }
@@ -137,6 +141,7 @@ impl Tiles {
             grid.insert_chunk(position, chunk.clone());
         }
         self.bytes += tile.bytes;
+        self.footprint += tile.footprint;
         self.loaded.insert(key, tile);
     }
 
@@ -146,6 +151,7 @@ impl Tiles {
             grid.remove_chunk(position);
         }
         self.bytes -= tile.bytes;
+        self.footprint -= tile.footprint;
         Some(tile)
     }
 
@@ -194,6 +200,7 @@ impl Tiles {
         }
         self.loaded.clear();
         self.bytes = 0;
+        self.footprint = Footprint::default();
         self.revision = None;
         self.window = None;
     }

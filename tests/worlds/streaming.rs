@@ -195,9 +195,11 @@ fn the_window_shrinks_to_fit_and_says_why() {
     for (settings, limit) in budgets {
         let source = flat();
         let (mut streamer, mut grid) = (Streamer::new(source.clone(), settings), Grid::new());
-        let status = settle(&mut streamer, &mut grid, DVec3::ZERO, |_, status| assert!(status.bytes <= 1 << 20));
+        // The device has several buffers, and its limit is on each.
+        let most = if limit == Limit::Memory { 1 << 20 } else { 2 << 20 };
+        let status = settle(&mut streamer, &mut grid, DVec3::ZERO, |_, status| assert!(status.bytes <= most));
         assert_eq!(status.limited_by, Some(limit));
-        assert!((1 << 19..1 << 20).contains(&grid.cpu_bytes()), "{} bytes", grid.cpu_bytes());
+        assert!((1 << 19..most).contains(&grid.cpu_bytes()), "{} bytes", grid.cpu_bytes());
         assert_eq!(grid.window().unwrap().chunks().size().x, (status.view_distance / 8).next_power_of_two());
         check_view(&grid, &source, DVec3::ZERO, status.view_distance);
 

@@ -18,11 +18,18 @@ pub struct Distances {
 
 impl Distances {
     const VIEW_DISTANCE: u32 = 1024;
+    /// Enough for the built-in world at the furthest view distance.
+    const MEMORY_BUDGET: u64 = 5 << 30;
 
     /// How an endless world is streamed, if either option is given.
     pub fn settings(self) -> Option<Settings> {
         let view_distance = self.view_distance.or(self.horizon.map(|_| Self::VIEW_DISTANCE))?;
-        Some(Settings::new().view_distance(view_distance).horizon(self.horizon.unwrap_or(0)))
+        Some(
+            Settings::new()
+                .view_distance(view_distance)
+                .horizon(self.horizon.unwrap_or(0))
+                .memory_budget(Self::MEMORY_BUDGET),
+        )
     }
 
     /// How far anything is drawn, if there is a horizon.

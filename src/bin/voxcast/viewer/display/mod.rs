@@ -56,7 +56,7 @@ impl Display {
             (wgpu::DeviceType::Cpu, 0) => 1024,
             (wgpu::DeviceType::DiscreteGpu, 0) => 2048,
             (_, 0) => 1536,
-            // All the levels together then fit the smallest device.
+            // A software driver shares its cores with the workers.
             (wgpu::DeviceType::Cpu, _) => 320,
             _ => 1024,
         });

@@ -164,10 +164,10 @@ fn a_file_or_an_edit_that_outgrows_the_device_is_drawn_coarser_and_says_so() {
 #[test]
 fn an_edit_that_fits_the_device_in_no_way_is_reported_with_the_bytes() {
     let mut stage = stage_with_buffers_of(8 << 10);
-    let noise = |cell: IVec3| Voxel::color((cell * 16).to_array().map(|part| part as u8));
+    let noise = |cell: voxcast::glam::IVec3| Voxel::color((cell * 16).to_array().map(|part| part as u8));
     let (scene, grid) = (&mut stage.desk.app.session.document.scene, voxcast::Chunk::from_fn(noise));
     let id = scene.first_grid().unwrap();
-    scene[id].insert_chunk(IVec3::Y, grid);
+    scene[id].insert_chunk([0, 1, 0].into(), grid);
     stage.come_to_rest(SMALL);
     assert!(stage.desk.error().unwrap().contains("the device allows 8192"));
     assert_eq!(stage.middle(), GREY);

@@ -241,6 +241,7 @@ fn the_command_survives_a_shell_and_render_accepts_every_setting() {
         sun_radius: 9.0,
         sky_strength: 2.0,
         fog_density: 0.01,
+        haze: 0.0003,
         exposure: -1.5,
         tone_mapping: false,
         background: Some([1, 2, 3]),
