@@ -70,8 +70,26 @@ lint_workflows
 lint_python
 npm run --prefix scripts/tint lint
 cargo fmt --all --check
-cargo clippy --locked --all-targets --all-features -- -D warnings
-cargo check --locked --lib --no-default-features
-RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --no-default-features
-cargo test --locked --all-features --no-fail-fast --tests -- "${with_corpus[@]}"
+
+# The Bevy tests take turns on one app and leave a core idle, so the other checks run meanwhile.
+cargo test --locked --all-features --tests --no-run
+bevy_log="$(mktemp)"
+cargo test --locked --all-features --test bevy -- "${with_corpus[@]}" >"$bevy_log" 2>&1 &
+bevy_tests=$!
+trap 'kill "$bevy_tests" 2>/dev/null || true; rm "$bevy_log"' EXIT
+until grep -q '^running ' "$bevy_log" || ! kill -0 "$bevy_tests" 2>/dev/null; do sleep 1; done
+nice cargo clippy --locked --all-targets --all-features -- -D warnings
+nice cargo check --locked --lib --no-default-features
+RUSTDOCFLAGS="-D warnings" nice cargo doc --locked --no-deps --no-default-features
+failed=0
+wait "$bevy_tests" || failed=1
+cat "$bevy_log"
+
+declare -a others=(--lib --bins)
+for test in tests/*.rs tests/*/main.rs tests/released/plain.rs; do
+    name="$(cut -d/ -f2 <<<"${test%.rs}")"
+    [[ "$name" == bevy ]] || others+=(--test "$name")
+done
+cargo test --locked --all-features --no-fail-fast "${others[@]}" -- "${with_corpus[@]}" || failed=1
 cargo test --locked --all-features --doc
+exit "$failed"

@@ -47,12 +47,37 @@ pub(super) struct Land {
     pub caves: f32,
 }
 
+/// The fields that change the most slowly.
+#[derive(Clone, Copy)]
+pub(super) struct Climate {
+    continent: f32,
+    warmth: f32,
+    moisture: f32,
+}
+
+impl Climate {
+    pub fn at(noise: Noise, at: DVec2) -> Self {
+        let field = |field: Field| noise.fork(field as u64);
+        Self {
+            continent: field(Field::Continent).fractal(at, 3000.0, 5) + 0.2,
+            warmth: field(Field::Warmth).fractal(at, 3400.0, 3),
+            moisture: field(Field::Moisture).fractal(at, 1500.0, 2),
+        }
+    }
+
+    pub fn blend(&self, other: &Self, share: f32) -> Self {
+        let field = |of: fn(&Self) -> f32| lerp(of(self), of(other), share);
+        Self { continent: field(|it| it.continent), warmth: field(|it| it.warmth), moisture: field(|it| it.moisture) }
+    }
+}
+
 impl Land {
     pub fn at(noise: Noise, at: DVec2, share_noise: bool) -> Self {
-        let field = |field: Field| noise.fork(field as u64);
-        let continent = field(Field::Continent).fractal(at, 3000.0, 5) + 0.2;
-        let warmth = field(Field::Warmth).fractal(at, 3400.0, 3);
-        let moisture = field(Field::Moisture).fractal(at, 1500.0, 2);
+        Self::in_climate(noise, at, Climate::at(noise, at), share_noise)
+    }
+
+    pub fn in_climate(noise: Noise, at: DVec2, climate: Climate, share_noise: bool) -> Self {
+        let (field, Climate { continent, warmth, moisture }) = (|field: Field| noise.fork(field as u64), climate);
         let range = field(Field::Range).sloped(at, 1500.0, 3, 0.42);
 
         let land = ramp(-0.14, 0.1, continent);

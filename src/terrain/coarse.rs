@@ -17,6 +17,9 @@ const FIRST_SMOOTH_LEVEL: u32 = 3;
 /// Ground that rises less than this above the sea is never steep.
 const LOWLAND: f32 = 30.0;
 
+/// Some of the missed slope is downhill too.
+const ROUGHNESS: f32 = 1.2;
+
 /// One coarse column. Its cells count from the sea's surface.
 struct Shaft {
     /// The lowest cell above the ground.
@@ -42,7 +45,7 @@ fn columns() -> impl Iterator<Item = IVec2> {
 
 impl<'a> Patch<'a> {
     pub fn new(terrain: &'a Terrain, level: u32, first: IVec2) -> Self {
-        let survey = Survey::with_lattice(terrain, first << level, IVec2::splat(SIDE << level), level as i32 + 1);
+        let survey = Survey::of_level(terrain, first << level, IVec2::splat(SIDE << level), level);
         let mut patch =
             Self { terrain, level, first, shafts: Vec::with_capacity((SIDE * SIDE) as usize), props: Vec::new() };
         for (column, ground) in columns().zip(patch.grounds(&survey)) {
@@ -73,31 +76,33 @@ impl<'a> Patch<'a> {
 
     fn grounds(&self, survey: &Survey) -> Vec<Ground> {
         const WIDE: i32 = SIDE + 2;
-        let lands: Vec<_> =
-            (0..WIDE * WIDE).map(|at| survey.land(self.middle(ivec2(at % WIDE, at / WIDE) - 1))).collect();
+        let is_smooth = self.level >= FIRST_SMOOTH_LEVEL;
+        // Where slopes are measured apart, a rougher one at the rim saves a ring of samples.
+        let last = IVec2::splat(SIDE - i32::from(is_smooth));
+        let column_at = |index: i32| (ivec2(index % WIDE, index / WIDE) - 1).clamp(SIDE - 1 - last, last);
+        let lands: Vec<_> = (0..WIDE * WIDE).map(|index| survey.land(self.middle(column_at(index)))).collect();
         let heights: Vec<_> = lands.iter().map(Land::terraced_height).collect();
         let index = |column: IVec2| ((column.y + 1) * WIDE + column.x + 1) as usize;
-        let mut slopes = vec![None; (SIDE * SIDE / 4) as usize];
+        let mut roughness = vec![None; (SIDE * SIDE / 4) as usize];
         let ground = |column: IVec2| {
             let (land, height) = (lands[index(column)], heights[index(column)]);
-            let rise =
-                Vec2::from(IVec2::AXES.map(|axis| heights[index(column + axis)] - heights[index(column - axis)]));
-            let mut slope = rise.length() / (2.0 * self.size());
-            if self.level >= FIRST_SMOOTH_LEVEL && height > SEA + LOWLAND {
-                let shared = &mut slopes[(column.y / 2 * SIDE / 2 + column.x / 2) as usize];
-                slope = *shared.get_or_insert_with(|| self.slope_at(survey, column & !1));
+            let rise = |axis: IVec2| heights[index(column + axis)] - heights[index(column - axis)];
+            let gradient = Vec2::from(IVec2::AXES.map(rise)) / (2.0 * self.size());
+            let mut across = 0.0;
+            if is_smooth && height > SEA + LOWLAND {
+                let shared = &mut roughness[(column.y / 2 * SIDE / 2 + column.x / 2) as usize];
+                across = *shared.get_or_insert_with(|| self.roughness_at(survey, column & !1, gradient));
             }
-            Ground { land, height, slope }
+            Ground { land, height, slope: gradient.extend(across).length() }
         };
         columns().map(ground).collect()
     }
 
-    /// The slope that the exact land has at the corner of a column, which is a point of the lattice.
-    fn slope_at(&self, survey: &Survey, column: IVec2) -> f32 {
-        let (place, step) = (column << self.level, 4.0);
-        let at = survey.corner().as_dvec2() + place.as_dvec2();
-        let heights = DVec2::AXES.map(|axis| Land::at(self.terrain.land, at + axis * step, true).terraced_height());
-        (Vec2::from(heights) - survey.height(place)).length() / step as f32
+    /// The slope that the lattice misses. Gullies run downhill, so it is taken across `gradient`, at a point of the lattice.
+    fn roughness_at(&self, survey: &Survey, column: IVec2, gradient: Vec2) -> f32 {
+        let (place, step) = (column << self.level, (4.0 * gradient.perp().normalize_or(Vec2::X)).round());
+        let rise = survey.sample(place + step.as_ivec2()).terraced_height() - survey.height(place);
+        ROUGHNESS * rise / step.length()
     }
 
     fn shaft(&self, column: IVec2, ground: &Ground) -> Shaft {

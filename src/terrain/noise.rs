@@ -1,6 +1,6 @@
 //! Seeded noise. It uses only the operations that IEEE 754 defines exactly, so every platform gets the same bits.
 
-use glam::{DVec2, DVec3, IVec3, Vec2, Vec3, vec2, vec3};
+use glam::{DVec2, DVec3, IVec3, Vec2, Vec3, Vec3A, vec2, vec3};
 
 /// One field of noise, or of random numbers, out of the many that a seed gives.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +62,7 @@ impl Noise {
     }
 
     /// Gradient noise of wavelength one, in `-1..=1`.
+    #[inline(always)]
     fn plane(self, at: DVec2) -> Sloped {
         // The shift keeps the zeros at the lattice points of different fields apart.
         let ((x, dx), (z, dz)) = (split(at.x + self.shift(0)), split(at.y + self.shift(16)));
@@ -83,7 +84,7 @@ impl Noise {
     }
 
     /// Octaves of noise, each half as long and `gain` times as strong as the last. The gradient is per wavelength.
-    #[inline]
+    #[inline(always)]
     pub fn sloped(self, at: DVec2, wavelength: f64, octaves: u64, gain: f32) -> Sloped {
         let (mut sum, mut amplitude, mut turn) = (Sloped::default(), 1.0, TURN);
         let at = at * (1.0 / wavelength);
@@ -107,16 +108,21 @@ impl Noise {
     pub fn gullies(self, at: DVec2, across: Vec2) -> Sloped {
         let ((x, dx), (z, dz)) = (split(at.x), split(at.y));
         let (mut height, mut slope, mut total) = (0.0, 0.0, 0.0);
-        for (right, far) in (0..9).map(|neighbor| (neighbor % 3 - 1, neighbor / 3 - 1)) {
-            let bits = self.hash(x + right, 0, z + far);
-            let center = vec2(right as f32 + unit(bits) * 0.5, far as f32 + unit(bits << 16) * 0.5) + 0.25;
-            let offset = vec2(dx, dz) - center;
+        for far in -1..=1 {
+            // A row of three cells is worked out at once.
+            let bits = [-1, 0, 1].map(|right| self.hash(x + right, 0, z + far));
+            let jitter = |shift: u32| Vec3A::from(bits.map(|bits| unit(bits << shift))) * 0.5;
+            let offset_x = dx - (Vec3A::new(-1.0, 0.0, 1.0) + jitter(0) + 0.25);
+            let offset_z = dz - (far as f32 + jitter(16) + 0.25);
             // No centre outside these nine cells is nearer than 1.25, where the weight ends.
-            let nearness = (1.0 - offset.length_squared() * 0.64).max(0.0);
-            let (weight, phase) = (nearness * nearness * nearness, offset.dot(across));
-            height += weight * wave(phase);
-            slope += weight * wave(phase + 0.25);
-            total += weight;
+            let nearness = (1.0 - (offset_x * offset_x + offset_z * offset_z) * 0.64).max(Vec3A::ZERO);
+            let (weights, phases) = (nearness * nearness * nearness, offset_x * across.x + offset_z * across.y);
+            let (heights, slopes) = (weights * waves(phases), weights * waves(phases + 0.25));
+            for cell in 0..3 {
+                height += heights[cell];
+                slope += slopes[cell];
+                total += weights[cell];
+            }
         }
         Sloped { value: height / total, gradient: across * (slope / total) }
     }
@@ -167,6 +173,12 @@ pub(super) fn split(value: f64) -> (i64, f32) {
 pub(super) fn wave(turns: f32) -> f32 {
     let turns = turns + 64.0;
     2.0 * ease((2.0 * (turns - turns as i32 as f32) - 1.0).abs()) - 1.0
+}
+
+/// Three of [`wave`] at once.
+fn waves(turns: Vec3A) -> Vec3A {
+    let from_trough = (2.0 * (turns + 64.0).fract() - 1.0).abs();
+    2.0 * (from_trough * from_trough * (3.0 - 2.0 * from_trough)) - 1.0
 }
 
 pub(super) fn lerp(from: f32, to: f32, share: f32) -> f32 {

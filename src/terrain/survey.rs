@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use glam::{IVec2, Vec2, ivec2};
 
 use super::Terrain;
-use super::biomes::Land;
+use super::biomes::{Climate, Land};
 use super::noise::ramp;
 
 /// How far beyond its patch a survey answers.
@@ -39,52 +39,79 @@ impl Ground {
     }
 }
 
+/// A field over a patch and its margin. Each point is sampled when it is first needed.
+struct Lattice<T> {
+    /// Points lie `1 << shift` cells apart.
+    shift: i32,
+    margin: i32,
+    width: i32,
+    points: Vec<OnceCell<T>>,
+}
+
+impl<T: Copy> Lattice<T> {
+    fn new(size: IVec2, margin: i32, shift: i32) -> Self {
+        let margin = (margin as u32).next_multiple_of(1 << shift) as i32;
+        let points = ((size + 2 * margin) >> shift) + 1;
+        Self { shift, margin, width: points.x, points: vec![OnceCell::new(); points.element_product() as usize] }
+    }
+
+    #[inline(always)]
+    fn interpolate(&self, place: IVec2, sample: impl Fn(IVec2) -> T, blend: impl Fn(&T, &T, f32) -> T) -> T {
+        let first = (place + self.margin) >> self.shift;
+        let point = |right: i32, far: i32| {
+            let point = first + ivec2(right, far);
+            self.points[(point.y * self.width + point.x) as usize]
+                .get_or_init(|| sample((point << self.shift) - self.margin))
+        };
+        if self.shift == 0 {
+            return *point(0, 0);
+        }
+        let share = (place & ((1 << self.shift) - 1)).as_vec2() * (1.0 / (1 << self.shift) as f32);
+        let row = |far: i32| blend(point(0, far), point(1, far), share.x);
+        blend(&row(0), &row(1), share.y)
+    }
+}
+
 /// Places count from the patch's corner, so nothing overflows at the rim of the world.
 pub(super) struct Survey<'a> {
     terrain: &'a Terrain,
     corner: IVec2,
-    /// Lattice points lie `1 << shift` cells apart.
-    shift: i32,
-    margin: i32,
-    width: i32,
-    lattice: Vec<OnceCell<Land>>,
+    lands: Lattice<Land>,
+    /// A coarse level samples the climate more sparsely than the land.
+    climates: Option<Lattice<Climate>>,
 }
 
 impl<'a> Survey<'a> {
     /// `corner` is that of a chunk, so that all surveys share one lattice.
     pub fn new(terrain: &'a Terrain, corner: IVec2, size: IVec2) -> Self {
-        Self::with_lattice(terrain, corner, size, terrain.shortcuts.lattice_shift())
+        Self { terrain, corner, lands: Lattice::new(size, MARGIN, terrain.shortcuts.lattice_shift()), climates: None }
     }
 
-    /// A rougher one, for a coarse level.
-    pub fn with_lattice(terrain: &'a Terrain, corner: IVec2, size: IVec2, shift: i32) -> Self {
-        let margin = (MARGIN as u32).next_multiple_of(1 << shift) as i32;
-        let points = ((size + 2 * margin) >> shift) + 1;
-        let lattice = vec![OnceCell::new(); points.element_product() as usize];
-        Self { terrain, corner, shift, margin, width: points.x, lattice }
+    /// A rougher one, with a sample at every other cell of a coarse level. `corner` is that of one of its chunks.
+    pub fn of_level(terrain: &'a Terrain, corner: IVec2, size: IVec2, level: u32) -> Self {
+        let lands = Lattice::new(size, MARGIN, level as i32 + 1);
+        let climates = Lattice::new(size, lands.margin + 1, (lands.shift + 1).max(5));
+        Self { terrain, corner, lands, climates: Some(climates) }
     }
 
     pub fn corner(&self) -> IVec2 {
         self.corner
     }
 
-    #[inline]
-    fn sample(&self, point: IVec2) -> &Land {
-        self.lattice[(point.y * self.width + point.x) as usize].get_or_init(|| {
-            let at = self.corner.as_dvec2() + ((point << self.shift) - self.margin).as_dvec2();
-            Land::at(self.terrain.land, at, self.terrain.shortcuts.share_noise)
-        })
+    /// The land at a place itself, rather than between the points of the lattice.
+    pub fn sample(&self, place: IVec2) -> Land {
+        let (noise, in_world) = (self.terrain.land, |place: IVec2| self.corner.as_dvec2() + place.as_dvec2());
+        let climate_at = |place| Climate::at(noise, in_world(place));
+        let climate = match &self.climates {
+            Some(climates) => climates.interpolate(place, climate_at, Climate::blend),
+            None => climate_at(place),
+        };
+        Land::in_climate(noise, in_world(place), climate, self.terrain.shortcuts.share_noise)
     }
 
     #[inline(always)]
     pub fn land(&self, place: IVec2) -> Land {
-        let point = (place + self.margin) >> self.shift;
-        if self.shift == 0 {
-            return *self.sample(point);
-        }
-        let share = (place & ((1 << self.shift) - 1)).as_vec2() * (1.0 / (1 << self.shift) as f32);
-        let row = |far: i32| self.sample(point + ivec2(0, far)).blend(self.sample(point + ivec2(1, far)), share.x);
-        row(0).blend(&row(1), share.y)
+        self.lands.interpolate(place, |point| self.sample(point), Land::blend)
     }
 
     pub fn height(&self, place: IVec2) -> f32 {

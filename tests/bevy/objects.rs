@@ -134,25 +134,23 @@ fn rays_find_the_nearest_voxel_and_the_one_under_the_cursor() {
 fn a_model_too_large_for_the_device_logs_once_and_the_rest_goes_on() {
     play(|stage| {
         let (small, _) = stage.spawn_grid(block(IVec3::ONE, Voxel::color(GREEN)), Transform::from_xyz(30.0, 0.0, 0.0));
-        for (far_cell, cause) in [(IVec3::splat(20_000), "the device allows"), (IVec3::X << 28, "limit on each axis")] {
-            let mut grid = block(IVec3::ONE, Voxel::color(RED));
-            grid.set(far_cell, Voxel::color(RED));
-            let (huge, model) = stage.spawn_grid(grid, Transform::from_xyz(-3.0, 0.0, 0.0));
-            stage.picture();
-            stage.set(small, Transform::IDENTITY);
-            let picture = stage.picture();
-            assert!(is_mostly(1)(picture.center()) && picture.count(is_mostly(0)) == 0);
-            let errors = take_errors();
-            assert!(
-                matches!(&errors[..], [error] if error.contains("not drawn") && error.contains(cause)),
-                "{errors:?}"
-            );
+        let mut grid = block(IVec3::ONE, Voxel::color(RED));
+        // Its table alone is too large.
+        grid.set_window(Some(voxcast::world::ChunkWindow::new(IVec3::splat(-512), UVec3::splat(1024))));
+        let (_, model) = stage.spawn_grid(grid, Transform::from_xyz(-3.0, 0.0, 0.0));
+        stage.picture();
+        stage.set(small, Transform::IDENTITY);
+        let picture = stage.picture();
+        assert!(is_mostly(1)(picture.center()) && picture.count(is_mostly(0)) == 0);
+        let errors = take_errors();
+        assert!(
+            matches!(&errors[..], [error] if error.contains("not drawn") && error.contains("the device allows")),
+            "{errors:?}"
+        );
 
-            let trim =
-                move |mut voxels: Voxels| _ = voxels.edit(&model, |grid| *grid = block(IVec3::ONE, Voxel::color(RED)));
-            stage.world_mut().run_system_once(trim).unwrap();
-            assert!(stage.picture().count(is_mostly(0)) > 100);
-            stage.world_mut().despawn(huge);
-        }
+        let trim =
+            move |mut voxels: Voxels| _ = voxels.edit(&model, |grid| *grid = block(IVec3::ONE, Voxel::color(RED)));
+        stage.world_mut().run_system_once(trim).unwrap();
+        assert!(stage.picture().count(is_mostly(0)) > 100);
     });
 }

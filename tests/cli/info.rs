@@ -39,10 +39,10 @@ fn a_files_name_stays_text() {
 }
 
 #[test]
-fn a_scene_too_large_for_any_device_is_still_described() {
+fn two_voxels_far_apart_are_described_and_take_little_memory() {
     let (folder, red) = (Folder::new(), voxcast::Voxel::color([255, 0, 0]));
     let grid = voxcast::Grid::from_iter([0, 2_000_000].map(|at| (voxcast::glam::IVec3::splat(at), red)));
     formats::save(folder.path("wide.vxc"), &grid.into()).unwrap();
     let info = folder.json("info wide.vxc --json");
-    assert!(info["size"][1] == 2_000_001 && info["gpu_bytes"].as_u64() > Some(1 << 40));
+    assert!(info["size"][1] == 2_000_001 && info["gpu_bytes"].as_u64().unwrap() < 1 << 20);
 }

@@ -84,7 +84,7 @@ fn no_ray_aimed_at_the_ground_reaches_the_sky_while_loading_or_after_edits() {
     let cases = [
         (World::terrain(64, 2048), dvec3(470.0, 0.0, 330.0), None, -256.0),
         (World::terrain(32, 1024), dvec3(-1e9, 0.0, 2e9), Some(150_000), -256.0),
-        (World::new(32, 256, |_| Plain(Grid::new())), DVec3::ZERO, None, -1.0),
+        (World::new(32, 256, |_| Plain(Grid::new())), DVec3::ZERO, None, -17.0),
     ];
     for (mut world, mut eye, upload_budget, floor) in cases {
         let (mut headless, mut rays) = (Headless::new(gpu()), 0);
@@ -111,7 +111,7 @@ fn no_ray_aimed_at_the_ground_reaches_the_sky_while_loading_or_after_edits() {
             let height = if frame % 2 == 0 { random.between(520.0, 900.0) } else { random.between(66.0, 200.0) };
             let toward = DQuat::from_rotation_y(random.between(0.0, 6.3)) * dvec3(1.0, -random.between(0.3, 2.0), 0.0);
             let camera = Camera::looking_at(eye.with_y(height), eye.with_y(height) + toward).perspective(110.0);
-            rays += check_no_ray_falls_through(&headless, camera, status, floor.min(-17.0));
+            rays += check_no_ray_falls_through(&headless, camera, status, floor);
         }
         assert!(rays > 10_000, "only {rays} rays were aimed at the ground");
     }

@@ -102,15 +102,8 @@ impl GpuScene {
     }
 
     /// The model to leave out: the largest of those that have changed since the scene last fitted.
-    fn largest_changed_model<'a>(
-        &self,
-        models: &'a Assets<VoxelModel>,
-        error: &UploadError,
-    ) -> Option<(ModelId, &'a VoxelModel)> {
-        let size = |grid: &Grid| match error {
-            UploadError::TooWide { .. } => grid.chunk_bounds().map_or(0, |bounds| bounds.size().max_element().into()),
-            _ => grid.cpu_bytes() + grid.chunk_bounds().map_or(0, |bounds| bounds.volume()),
-        };
+    fn largest_changed_model<'a>(&self, models: &'a Assets<VoxelModel>) -> Option<(ModelId, &'a VoxelModel)> {
+        let size = |grid: &Grid| grid.cpu_bytes() + grid.window().map_or(0, |window| 4 * window.chunks().volume());
         let shown = self.mirror.models().filter_map(|id| Some((id, models.get(id)?)));
         shown.max_by_key(|(id, model)| (self.accepted.get(id) != Some(&model.revision()), size(model)))
     }
@@ -141,7 +134,7 @@ fn synchronize(
             Ok(bytes) => break bytes,
             Err(error) => error,
         };
-        let Some((id, model)) = gpu.largest_changed_model(models, &error) else {
+        let Some((id, model)) = gpu.largest_changed_model(models) else {
             error_once!("voxels cannot be drawn: {error}");
             break 0;
         };
