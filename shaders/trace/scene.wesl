@@ -7,7 +7,7 @@ import package::trace::atlas::{FacePoint, is_on_shape, normal_at};
 import package::trace::grid::{EMPTY, Grid, grid_contains, is_solid, locate, voxel_at};
 import package::trace::legs::{Leg, exact_point, first_leg, leg_length, next_leg, ray_in_level};
 import package::trace::level::{Level, cell_size, point_in_level};
-import package::trace::material::transmittance_of;
+import package::trace::material::{BLACK, transmittance_of};
 import package::trace::object_tree::{begin_search, next_object};
 import package::trace::objects::{
     CASTS_NO_SHADOWS, cells_per_unit, direction_to_scene, grid_of, has_flag, has_main_grid, is_placed, level_of,
@@ -78,7 +78,8 @@ fn walk_leg(walk: ptr<function, Walk>, grid: Grid, segment: ptr<function, Segmen
         meets_grid = true;
     } else if HAS_LEVELS && HAS_GLASS && medium != EMPTY {
         let place = locate(grid, (*segment).ray.cell);
-        (*segment).voxel = EMPTY;
+        // A sea that is one coarse cell deep may reach below the floor of a finer level.
+        (*segment).voxel = select(EMPTY, BLACK, (*segment).ray.cell.y < grid.low.y);
         if is_solid(place) {
             (*segment).voxel = voxel_at(place);
         }

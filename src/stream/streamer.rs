@@ -219,7 +219,7 @@ impl Streamer {
                 return status;
             }
             if self.arrived.is_empty() && !self.only_moved && !self.is_evicting() {
-                self.workers.help(RETRY_INTERVAL);
+                self.workers.wait(RETRY_INTERVAL);
             }
         }
     }

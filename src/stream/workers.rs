@@ -53,10 +53,7 @@ impl Shared {
                 self.lock().made.push_back(made);
                 self.on_made.notify_one();
             }
-            None => {
-                self.lock().of_level(job.lattice.level).push_front(job);
-                self.on_wanted.notify_one();
-            }
+            None => self.lock().of_level(job.lattice.level).push_front(job),
         }
     }
 }
@@ -111,16 +108,9 @@ impl Workers {
         into.append(&mut self.0.lock().made);
     }
 
-    /// Works on a job on this thread, or if none is waiting, blocks until one is finished or `patience` has passed.
-    pub fn help(&self, patience: Duration) {
-        let mut queues = self.0.lock();
-        match queues.made.is_empty().then(|| queues.take_job()).flatten() {
-            Some(job) => {
-                drop(queues);
-                self.0.advance(job);
-            }
-            None => drop(self.0.on_made.wait_timeout_while(queues, patience, |queues| queues.made.is_empty())),
-        }
+    /// Blocks until a job is finished, or `patience` has passed.
+    pub fn wait(&self, patience: Duration) {
+        drop(self.0.on_made.wait_timeout_while(self.0.lock(), patience, |queues| queues.made.is_empty()));
     }
 }
 

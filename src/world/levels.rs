@@ -114,7 +114,9 @@ fn cast_within(grid: &Grid, lattice: Lattice, cells: CellBox, ray: Ray) -> Optio
 /// The hit, moved to where the ray enters a box.
 fn enter_box(cells: CellBox, ray: Ray, hit: GridHit) -> Option<GridHit> {
     let (low, high) = cells.span();
-    let [to_low, to_high] = [low, high].map(|walls| (walls - ray.origin) / ray.direction);
+    // A ray along a wall belongs to the cell above it, as if it rose a little.
+    let heading = DVec3::select(ray.direction.cmpeq(DVec3::ZERO), DVec3::splat(1e-200), ray.direction);
+    let [to_low, to_high] = [low, high].map(|walls| (walls - ray.origin) / heading);
     let (entering, leaving) = (to_low.min(to_high), to_low.max(to_high).min_element());
     let (axis, distance) = (entering.max_position(), entering.max_element().max(0.0));
     let cell = ray.at(distance).floor().as_ivec3().clamp(cells.min(), cells.max());

@@ -73,9 +73,13 @@ fn check_no_ray_falls_through(headless: &Headless, camera: Camera, status: Statu
         let distance = (floor - ray.origin.y) / ray.direction.y;
         distance > 0.0 && (ray.at(distance) - camera.eye).xz().abs().max_element() < status.shown_distance.into()
     };
-    let check =
-        |pixel: &UVec2| assert!(picture.depth_at(pixel.x, pixel.y).is_finite(), "{pixel} of {camera:?}, {status:?}");
-    pixels().filter(is_aimed_at_ground).inspect(check).count()
+    let aimed: Vec<_> = pixels().filter(is_aimed_at_ground).collect();
+    let fallen: Vec<_> = aimed.iter().filter(|pixel| picture.depth_at(pixel.x, pixel.y).is_infinite()).collect();
+    if let Some(pixel) = fallen.first() {
+        let first_hit = headless.hits(&Frame::new(camera), SIZE).unwrap()[(pixel.y * SIZE.x + pixel.x) as usize];
+        panic!("{} rays reach the sky, such as {pixel} after {first_hit:?}, of {camera:?} at {status:?}", fallen.len());
+    }
+    aimed.len()
 }
 
 #[test]
