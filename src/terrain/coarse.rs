@@ -114,9 +114,9 @@ impl<'a> Patch<'a> {
         }
         let is_flooded = height <= SEA - 1.0;
         let cover = Cover::of(ground, grain.white((self.first + column).extend(self.level as i32)) - 0.5, blocks);
-        // Water stays at least a cell deep, and land no lower than the sea, so that coasts stay where they are.
+        // Water stays at least a cell deep over a bed, and land no lower than the sea, so that coasts stay where they are.
         Shaft {
-            top: if is_flooded { self.top_of(height).min(-1) } else { self.top_of(height).max(0) },
+            top: if is_flooded { self.top_of(height).clamp(self.floor() + 1, -1) } else { self.top_of(height).max(0) },
             is_flooded,
             cover,
         }
