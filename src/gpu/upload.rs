@@ -37,7 +37,7 @@ pub struct GridUpload {
 }
 
 impl GridUpload {
-    /// Packs every grid of a scene. This fails only for a scene that no device could hold.
+    /// Packs every grid of a scene. This fails only for a scene that no device could hold whole.
     pub fn new(scene: &Scene) -> Result<Self, UploadError> {
         Self::within(scene.into(), MAX_BUFFER_BYTES)
     }

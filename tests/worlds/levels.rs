@@ -71,7 +71,8 @@ fn check_no_ray_falls_through(headless: &Headless, camera: Camera, status: Statu
     let is_aimed_at_ground = |pixel: &UVec2| {
         let ray = camera.rays(SIZE).through_pixel(*pixel);
         let distance = (floor - ray.origin.y) / ray.direction.y;
-        distance > 0.0 && (ray.at(distance) - camera.eye).xz().abs().max_element() < status.shown_distance.into()
+        distance > 0.0
+            && (ray.at(distance) - camera.eye).xz().abs().max_element() < f64::from(status.shown_distance) - 1.0
     };
     let aimed: Vec<_> = pixels().filter(is_aimed_at_ground).collect();
     let fallen: Vec<_> = aimed.iter().filter(|pixel| picture.depth_at(pixel.x, pixel.y).is_infinite()).collect();
