@@ -72,14 +72,15 @@ fn segment_in(object: u32, level: Level, leg: Leg, ray: Ray, t_max: f32) -> Segm
 // Walks a leg to its first surface. `medium` is the translucent voxel that the leg before ended in, or empty.
 fn walk_leg(walk: ptr<function, Walk>, grid: Grid, segment: ptr<function, Segment>, leg: Leg, medium: u32) -> bool {
     var meets_grid = begin_walk(walk, grid, (*segment).ray, (*segment).t_max);
-    if HAS_SHAPES && HAS_LEVELS && HAS_GLASS && medium != EMPTY {
+    // A sea that is one coarse cell deep may reach below the floor of a finer level.
+    let is_under_floor = (*segment).ray.cell.y < grid.low.y;
+    if HAS_SHAPES && HAS_LEVELS && HAS_GLASS && medium != EMPTY && !is_under_floor {
         (*segment).medium = medium;
         stand_at_start(walk, leg.entry_axis);
         meets_grid = true;
     } else if HAS_LEVELS && HAS_GLASS && medium != EMPTY {
         let place = locate(grid, (*segment).ray.cell);
-        // A sea that is one coarse cell deep may reach below the floor of a finer level.
-        (*segment).voxel = select(EMPTY, BLACK, (*segment).ray.cell.y < grid.low.y);
+        (*segment).voxel = select(EMPTY, BLACK, is_under_floor);
         if is_solid(place) {
             (*segment).voxel = voxel_at(place);
         }

@@ -131,6 +131,12 @@ fn the_gpu_finds_what_the_f64_caster_does_on_every_level() {
     let turned = Transform::about_pivot(eye, dvec3(5.0, 6.0, 7.0), DQuat::from_rotation_z(0.3), 0.25);
     for transform in [Transform::IDENTITY, turned] {
         world.scene[object].transform = transform;
+        if transform == turned {
+            // They are shapes within the view distance, and cubes beyond.
+            let stairs = world.scene.palette().blocks().find(|(_, block)| block.shape.is_some()).unwrap().0;
+            world.scene[world.grid].fill(CellBox::new([400, 95, 310], [540, 96, 350]), Voxel::block(stairs)).unwrap();
+            world.load(eye - DVec3::X * 40.0);
+        }
         let headless = upload(&world.scene);
         // The later cameras are outside the exact level, and then outside all of them.
         for reach in [10.0, 10.0, 600.0, 600.0, 5000.0] {
