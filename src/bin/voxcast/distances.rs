@@ -10,7 +10,7 @@ pub struct Distances {
     #[arg(long, value_name = "CELLS")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Settings::MAX_VIEW_DISTANCE)))]
     pub view_distance: Option<u32>,
-    /// Go on past the view distance with coarser voxels, this far, up to 262144. At 0 nothing is drawn past it
+    /// Go on past the view distance with coarser voxels, this far, from 0 to 262144. At 0 nothing is drawn past it
     #[arg(long, value_name = "CELLS")]
     #[arg(value_parser = clap::value_parser!(u32).range(0..=i64::from(Settings::MAX_HORIZON)))]
     pub horizon: Option<u32>,

@@ -14,7 +14,7 @@ use crate::terminal;
 
 #[derive(Clone, clap::Args)]
 #[command(mut_arg("horizon", |arg| {
-    arg.help("See this far with coarser voxels, up to 262144. At 0 nothing is drawn past the view distance [default in an endless world: 65536]")
+    arg.help("See this far with coarser voxels, from 0 to 262144. At 0 nothing is drawn past the view distance [default in an endless world: 65536]")
 }))]
 pub struct ViewArgs {
     /// The file to open in the viewer [default: the built-in world]

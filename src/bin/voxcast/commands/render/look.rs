@@ -47,7 +47,7 @@ pub struct LookArgs {
     /// The share of light that fog takes in each voxel of distance, such as 0.001, from 0 to 1000
     #[arg(long, value_name = "DENSITY")]
     pub fog: Option<f32>,
-    /// Like --fog, but it thins with height and turns far things blue [default with --horizon and no --fog: 0.00005]
+    /// Like --fog, but it thins with height and turns far things blue, from 0 to 1000 [default with --horizon and no --fog: 0.00005]
     #[arg(long, value_name = "DENSITY")]
     pub haze: Option<f32>,
     /// The distance by which everything has faded into the sky, above 0 [default: the horizon]

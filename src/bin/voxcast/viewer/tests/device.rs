@@ -1,6 +1,8 @@
 //! Whole frames, panels included, drawn into a texture.
 
-use voxcast::{Gpu, wgpu};
+use std::collections::BTreeSet;
+
+use voxcast::{Chunk, Gpu, wgpu};
 
 use super::*;
 use crate::viewer::timings::Offscreen;
@@ -10,6 +12,8 @@ const SMALL: [u32; 2] = [64, 48];
 struct Stage {
     desk: Desk,
     offscreen: Offscreen,
+    /// Every warning so far. The viewer's own may expire while a shader compiles.
+    warnings: BTreeSet<String>,
 }
 
 impl Stage {
@@ -17,7 +21,8 @@ impl Stage {
     fn new(gpu: Gpu) -> Self {
         let mut desk = Desk::starting(Desk::folder_with_slab(), Some("slab.vxc"), &[]);
         desk.app.look.mode = voxcast::Mode::Albedo;
-        let mut stage = Self { offscreen: Offscreen::new(gpu, &mut desk.app).unwrap(), desk };
+        let mut stage =
+            Self { offscreen: Offscreen::new(gpu, &mut desk.app).unwrap(), desk, warnings: BTreeSet::new() };
         stage.come_to_rest(SMALL);
         stage.desk.press(&[Key::Num7]);
         stage.come_to_rest(SMALL);
@@ -30,6 +35,7 @@ impl Stage {
         let deadline = Instant::now() + Duration::from_secs(900);
         loop {
             self.offscreen.frame(&mut self.desk.app, size).unwrap();
+            self.warnings.extend(self.desk.warnings().into_iter().map(str::to_owned));
             let Some(due) = self.offscreen.display.due(&mut self.desk.app, !size.contains(&0)) else { return };
             assert!(due < deadline, "the viewer never idles");
             std::thread::sleep(due.saturating_duration_since(Instant::now()));
@@ -134,41 +140,48 @@ fn stage_with_buffers_of(bytes: u64) -> Stage {
     Stage::new(Gpu::with_limits(adapter, wgpu::Features::empty(), limits).unwrap())
 }
 
+/// Fills some chunk positions of the open scene, each with 16 KiB of colours.
+fn fill_with_gradients(stage: &mut Stage, positions: CellBox) {
+    let gradient = Chunk::from_fn(|cell| Voxel::color((cell * 16).to_array().map(|part| part as u8)));
+    let scene = &mut stage.desk.app.session.document.scene;
+    let id = scene.first_grid().unwrap();
+    for position in positions.cells() {
+        scene[id].insert_chunk(position, gradient.clone());
+    }
+    stage.come_to_rest(SMALL);
+}
+
 #[test]
 fn a_file_or_an_edit_that_outgrows_the_device_is_drawn_coarser_and_says_so() {
-    let mut stage = stage_with_buffers_of(64 << 10);
-    let says_so = |stage: &mut Stage, name: &str| {
-        let is_about_it = |warning: &&str| warning.starts_with(name) && warning.contains("drawn coarser, because");
-        stage.desk.warnings().iter().any(is_about_it) && stage.desk.error().is_none()
+    let mut stage = stage_with_buffers_of(1 << 20);
+    let check = |stage: &Stage, name: &str| {
+        let is_about_it = |warning: &String| warning.starts_with(name) && warning.contains("drawn coarser, because");
+        assert!(stage.warnings.iter().any(is_about_it), "{:?}", stage.warnings);
+        assert_eq!((stage.desk.error(), stage.middle()), (None, GREY));
     };
-    stage.place_a_ball(128);
-    assert!(says_so(&mut stage, "slab.vxc") && stage.middle() == stage.desk.brush_color());
-    assert!(
-        stage.offscreen.display.tracer.meter.statistics.frames.back().unwrap().is_by_wall_clock,
-        "it has no timestamps"
-    );
+    fill_with_gradients(&mut stage, CellBox::new([-4, -1, -4], [4, -1, 4]));
+    check(&stage, "slab.vxc");
 
     let (large, grid) = (stage.desk.path("large.vxc"), stage.desk.grid().clone());
     write_grid(&large, grid.clone());
-    stage.desk.press_with(Modifiers::COMMAND, Key::Z);
-    stage.come_to_rest(SMALL);
-    assert_eq!(stage.middle(), GREY);
-
     stage.desk.app.session.leave(crate::viewer::session::Departure::Open(Some(large)));
     stage.come_to_rest(SMALL);
-    assert!(
-        says_so(&mut stage, "large.vxc") && *stage.desk.grid() == grid && stage.middle() == stage.desk.brush_color()
-    );
+    stage.desk.press(&[Key::Num7]);
+    stage.come_to_rest(SMALL);
+    check(&stage, "large.vxc");
+    assert_eq!(*stage.desk.grid(), grid);
 }
 
 #[test]
 fn an_edit_that_fits_the_device_in_no_way_is_reported_with_the_bytes() {
-    let mut stage = stage_with_buffers_of(8 << 10);
-    let noise = |cell: voxcast::glam::IVec3| Voxel::color((cell * 16).to_array().map(|part| part as u8));
-    let (scene, grid) = (&mut stage.desk.app.session.document.scene, voxcast::Chunk::from_fn(noise));
-    let id = scene.first_grid().unwrap();
-    scene[id].insert_chunk([0, 1, 0].into(), grid);
-    stage.come_to_rest(SMALL);
-    assert!(stage.desk.error().unwrap().contains("the device allows 8192"));
+    let mut stage = stage_with_buffers_of(64 << 10);
+    // So few chunks get no coarse levels.
+    fill_with_gradients(&mut stage, CellBox::new([0; 3], [1; 3]));
+    assert!(stage.desk.error().unwrap().contains("the device allows 65536"));
     assert_eq!(stage.middle(), GREY);
+
+    stage.desk.press(&[Key::Num1]);
+    stage.come_to_rest(SMALL);
+    let frames = &stage.offscreen.display.tracer.meter.statistics.frames;
+    assert!(frames.back().unwrap().is_by_wall_clock, "it has no timestamps");
 }

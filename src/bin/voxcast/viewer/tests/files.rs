@@ -252,6 +252,6 @@ fn the_command_survives_a_shell_and_render_accepts_every_setting() {
     assert_eq!(Path::new(words[2]), desk.path("it's $moving.vox"));
     render::Args::try_parse_from(&words[1..]).map(drop).unwrap();
     let settings = "--mode path --samples 32 --bounces 2 --sun -1,2,-3 --sun-strength 0.5 --sun-radius 9 \
-        --sky-strength 2 --exposure -1.5 --fog 0.01 --no-tone-mapping --background 010203 --ground";
+        --sky-strength 2 --exposure -1.5 --fog 0.01 --haze 0.0003 --no-tone-mapping --background 010203 --ground";
     assert!(words.join(" ").contains(settings) && words.join(" ").contains("--frame 2 --size 800x600"), "{words:?}");
 }
