@@ -9,6 +9,7 @@ use glam::IVec3;
 use rustc_hash::FxHashMap;
 
 use super::reduce::{Kind, Kinds};
+use super::source::try_chunk;
 use super::{ChunkSource, SourceError};
 use crate::world::{CellBox, Chunk, Lattice, Voxel};
 
@@ -64,9 +65,8 @@ impl EditedChunk {
         if let Some(tallies) = self.tallies.get() {
             return Ok(tallies);
         }
-        let original = source.try_chunks(CellBox::at(self.position))?.into_iter().rfind(|(at, _)| *at == self.position);
-        let shown = |voxel| if kinds.kind(voxel) == Kind::Nothing { Voxel::EMPTY } else { voxel };
-        let (before, after) = (original.unwrap_or_default().1.unpack(shown), self.chunk.unpack(shown));
+        let original = try_chunk(source, self.position)?;
+        let [before, after] = [&original, &self.chunk].map(|chunk| chunk.unpack(|voxel| kinds.shown(voxel)));
         let corner = self.position * Chunk::SIDE;
         let mut finer: Vec<_> = (0..Chunk::VOLUME)
             .map(|index| {

@@ -45,6 +45,11 @@ impl Kinds {
         }
     }
 
+    /// The voxel, or none if it counts as nothing.
+    pub fn shown(&self, voxel: Voxel) -> Voxel {
+        if self.kind(voxel) == Kind::Nothing { Voxel::EMPTY } else { voxel }
+    }
+
     /// Whether it only adds blocks to `earlier`.
     pub fn extends(&self, earlier: &Self) -> bool {
         self.0.starts_with(&earlier.0)
@@ -61,7 +66,7 @@ fn is_mostly_fluid(shape: &BlockShape) -> bool {
 pub(crate) fn halve<'a>(position: IVec3, finer: impl Fn(IVec3) -> Option<&'a Chunk>, kinds: &Kinds) -> Chunk {
     let corner_of = |octant: usize| (IVec3::splat(octant as i32) >> IVec3::new(0, 2, 1)) & 1;
     let children: [_; 8] = std::array::from_fn(|octant| finer(2 * position + corner_of(octant)));
-    let shown = |voxel| if kinds.kind(voxel) == Kind::Nothing { Voxel::EMPTY } else { voxel };
+    let shown = |voxel| kinds.shown(voxel);
     let fills = children.map(|child| child.map_or(Some(Voxel::EMPTY), Chunk::as_uniform).map(shown));
     if let Some(voxel) = fills[0].filter(|_| fills == [fills[0]; 8]) {
         return Chunk::uniform(voxel);

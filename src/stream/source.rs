@@ -88,6 +88,12 @@ pub trait ChunkSource: Send + Sync + 'static {
     }
 }
 
+/// One chunk, asked for as a streamer asks for any.
+pub(super) fn try_chunk(source: &dyn ChunkSource, position: IVec3) -> Result<Chunk, SourceError> {
+    let chunks = source.try_chunks(CellBox::at(position))?;
+    Ok(chunks.into_iter().rfind(|(at, _)| *at == position).unwrap_or_default().1)
+}
+
 /// Lets the source be chosen at run time, and be kept after a [`Streamer`](super::Streamer) has taken it.
 impl<S: ChunkSource + ?Sized> ChunkSource for Arc<S> {
     fn chunk(&self, position: IVec3) -> Chunk {

@@ -6,6 +6,7 @@ use glam::IVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::Layout;
+use super::source::try_chunk;
 use super::{ChunkSource, Footprint};
 use crate::world::{CellBox, Changes, Chunk, ChunkWindow, Grid, Revision};
 
@@ -228,10 +229,7 @@ impl Tiles {
             let under = match self.edits.get(&key).and_then(|edits| edits.get(&position)) {
                 Some(earlier) => Some(earlier.clone()),
                 None if !self.layout.contains(position) => Some(Chunk::EMPTY),
-                None => source
-                    .try_chunks(CellBox::at(position))
-                    .ok()
-                    .map(|chunks| chunks.into_iter().rfind(|(at, _)| *at == position).unwrap_or_default().1),
+                None => try_chunk(source, position).ok(),
             };
             let chunk = lay_over(written, under.as_ref().unwrap_or(&Chunk::EMPTY));
             Some(NewEdit { position, chunk: Some(chunk), is_partial: under.is_none() })
