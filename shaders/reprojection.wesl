@@ -3,9 +3,10 @@
 import package::camera::unit_camera_ray;
 import package::frame::frame;
 import package::math::is_finite;
+import package::switches::HAS_STRETCH;
 import package::trace::grid::Grid;
 import package::trace::objects::{
-    GENERATION, Placement, axes, grid_block, grid_in, pivot_of, pivot_offset, placement_in, placement_of,
+    GENERATION, Placement, axes, grid_block, grid_in, pivot_of, pivot_offset, placement_in, placement_of, squared_axes,
 };
 import package::trace::ray::{NO_OBJECT, position_from};
 import package::trace::tables::{Block, tables};
@@ -31,12 +32,16 @@ fn earlier_position(number: u32, position: vec3f) -> vec3f {
         return position;
     }
     let from_pivot = position - pivot_position(now, frame.eye_cell);
-    let from_earlier_pivot = axes(before) * (from_pivot * axes(now) + vec3f(pivot_shift));
-    return pivot_position(before, frame.eye_cell) + from_earlier_pivot / dot(before.x_axis, before.x_axis);
+    let in_grid = from_pivot * axes(now) + vec3f(pivot_shift);
+    if HAS_STRETCH {
+        return pivot_position(before, frame.eye_cell) + axes(before) * (in_grid / squared_axes(before));
+    }
+    return pivot_position(before, frame.eye_cell) + axes(before) * in_grid / dot(before.x_axis, before.x_axis);
 }
 
 fn is_same_place(a: Placement, b: Placement) -> bool {
-    let is_turned_alike = all(a.x_axis == b.x_axis) && all(a.y_axis == b.y_axis);
+    let is_turned_alike = all(a.x_axis == b.x_axis) && all(a.y_axis == b.y_axis)
+        && (!HAS_STRETCH || all(a.z_axis == b.z_axis));
     return is_turned_alike && all(a.pivot_cell == b.pivot_cell) && all(pivot_offset(a) == pivot_offset(b));
 }
 

@@ -18,6 +18,9 @@ override DRIVER_LIMITS_LOOPS = false;
 override HAS_WINDOW = false;
 override HAS_LEVELS = false;
 override HAS_OBJECTS = false;
+// Objects whose voxels are not cubes. A mirror needs no code of its own.
+override HAS_STRETCH = false;
+override HAS_PRIORITIES = false;
 override HAS_BLOCKS = false;
 override HAS_TEXTURES = false;
 override HAS_CUTOUTS = false;

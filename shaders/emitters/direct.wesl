@@ -13,7 +13,9 @@ import package::switches::HAS_SHAPES;
 import package::trace::elements::{GlowBox, glow_box_of};
 import package::trace::grid::{is_solid, locate, voxel_at};
 import package::trace::material::{is_shaped, material_of, plain_srgb};
-import package::trace::objects::{cells_per_unit, direction_to_scene, grid_of, own_cell, ray_in_object};
+import package::trace::objects::{
+    cells_per_unit, direction_to_scene, grid_of, own_cell, ray_in_object, solid_angle_scale,
+};
 import package::trace::ray::{Ray, position_from, toward_light};
 import package::trace::scene::{Hit, trace, transmittance_to};
 
@@ -119,7 +121,7 @@ fn emitted_light(surface: Surface, start: Ray, least_light: f32) -> vec3f {
     }
     note_sighting(hit);
     // A face is picked in proportion to its cosine, so the cosine cancels in the PDF.
-    let solid_angle = total / (cells_away * cells_away * cells_away);
+    let solid_angle = total / (cells_away * cells_away * cells_away) * solid_angle_scale(brick.object, direction);
     let pdf = emitter_pdf(hit, glow);
     let weight = choice.weight * voxel.weight * pdf / max(pdf + reflection_pdf(surface, direction), 1e-30);
     return surface_at(hit, direction).emission * transmittance_to(hit) * response * (weight * solid_angle / PI);

@@ -1,8 +1,8 @@
 // Placed grids. `src/gpu/objects.rs` writes their blocks.
 
 import package::frame::frame;
-import package::math::BELOW_ONE;
-import package::switches::{HAS_LEVELS, HAS_OBJECTS};
+import package::math::{BELOW_ONE, least};
+import package::switches::{HAS_LEVELS, HAS_OBJECTS, HAS_STRETCH};
 import package::trace::grid::Grid;
 import package::trace::level::Level;
 import package::trace::ray::{MAIN_OBJECT, NO_OBJECT, Ray};
@@ -10,7 +10,7 @@ import package::trace::tables::{Block, tables};
 import package::trace::walk::GridRay;
 
 // Object n has block n of its section. The columns of the matrix are the grid's axes in the scene, divided by the
-// size of a voxel. The pivot is the middle of the grid's bounds.
+// sides of a voxel. The pivot is the middle of the grid's bounds.
 struct Placement {
     x_axis: vec3f,
     pivot_offset_x: f32,
@@ -107,19 +107,62 @@ fn level_of(object: u32, index: u32) -> Level {
     return Level(grid_in(tables[first]), low, words[0].w, high, words[1].w, bitcast<vec3i>(words[2].xyz), 0u);
 }
 
-// The number of the object's cells in one unit of the scene.
+// In a scene with priorities, they follow the placements.
+fn priority_of(object: u32) -> u32 {
+    let number = object_number(object);
+    return tables[frame.objects_base + frame.object_count + number / 16u][number / 4u % 4u][number % 4u];
+}
+
+fn squared_axes(placement: Placement) -> vec3f {
+    let x = placement.x_axis;
+    let y = placement.y_axis;
+    let z = placement.z_axis;
+    return vec3(dot(x, x), dot(y, y), dot(z, z));
+}
+
+// The number of the object's cells in one unit of the scene. In a stretched object that is along their longest side.
 fn cells_per_unit(object: u32) -> f32 {
     if !is_placed(object) {
         return 1.0;
     }
+    if HAS_STRETCH {
+        return sqrt(least(squared_axes(placement_of(object))));
+    }
     return length(placement_of(object).x_axis);
 }
 
-fn direction_to_scene(object: u32, direction: vec3f) -> vec3f {
-    if !is_placed(object) {
-        return direction;
+// The same along a direction of the scene.
+fn cells_per_unit_along(object: u32, direction: vec3f) -> f32 {
+    if HAS_STRETCH && is_placed(object) {
+        return length(normalize(direction) * axes(placement_of(object)));
     }
-    return axes(placement_of(object)) * direction / cells_per_unit(object);
+    return cells_per_unit(object);
+}
+
+fn normal_to_scene(object: u32, normal: vec3f) -> vec3f {
+    if !is_placed(object) {
+        return normal;
+    }
+    if HAS_STRETCH {
+        return normalize(axes(placement_of(object)) * normal);
+    }
+    return axes(placement_of(object)) * normal / cells_per_unit(object);
+}
+
+fn direction_to_scene(object: u32, direction: vec3f) -> vec3f {
+    if HAS_STRETCH && is_placed(object) {
+        return normal_to_scene(object, direction / squared_axes(placement_of(object)));
+    }
+    return normal_to_scene(object, direction);
+}
+
+// What a small solid angle in an object's grid is multiplied by in the scene, round a direction of the scene.
+fn solid_angle_scale(object: u32, direction: vec3f) -> f32 {
+    if HAS_STRETCH && is_placed(object) {
+        let ratios = cells_per_unit_along(object, direction) * inverseSqrt(squared_axes(placement_of(object)));
+        return ratios.x * ratios.y * ratios.z;
+    }
+    return 1.0;
 }
 
 fn ray_in_object(ray: Ray, object: u32, grid: Grid) -> GridRay {

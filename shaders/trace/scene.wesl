@@ -2,7 +2,7 @@
 
 import package::frame::frame;
 import package::math::{BELOW_ONE, greatest};
-import package::switches::{CASTERS_ONLY, HAS_GLASS, HAS_LEVELS, HAS_OBJECTS, HAS_SHAPES};
+import package::switches::{CASTERS_ONLY, HAS_GLASS, HAS_LEVELS, HAS_OBJECTS, HAS_PRIORITIES, HAS_SHAPES};
 import package::trace::atlas::{FacePoint, is_on_shape, normal_at};
 import package::trace::grid::{EMPTY, Grid, grid_contains, is_solid, locate, voxel_at};
 import package::trace::legs::{Leg, exact_point, first_leg, leg_length, next_leg, ray_in_level};
@@ -10,8 +10,8 @@ import package::trace::level::{Level, cell_size, point_in_level};
 import package::trace::material::{BLACK, transmittance_of};
 import package::trace::object_tree::{begin_search, next_object};
 import package::trace::objects::{
-    CASTS_NO_SHADOWS, cells_per_unit, direction_to_scene, grid_of, has_flag, has_main_grid, is_placed, level_of,
-    ray_in_object,
+    CASTS_NO_SHADOWS, cells_per_unit, cells_per_unit_along, grid_of, has_flag, has_main_grid, is_placed, level_of,
+    normal_to_scene, priority_of, ray_in_object,
 };
 import package::trace::ray::{MAIN_OBJECT, NO_OBJECT, Ray, moved_to};
 import package::trace::segment::{Segment, face_point, is_coarse, surface_t};
@@ -21,6 +21,9 @@ import package::trace::walk::{Walk, begin_walk, stand_at_start, walk_cell};
 
 // How far from a face of a shape a ray starts, in cells. Within a cell, rounding is a tenth of this at worst.
 const SHAPE_LIFT = 8e-6;
+// Two objects' surfaces coincide if their distances differ by less than this share. Each object rounds the ray's origin
+// by up to 3e-7 cells, which a ray that starts a tenth of a cell above the surface makes 3e-6 of its length.
+const TIE = 1e-5;
 
 struct Hit {
     // `NO_OBJECT` for a miss.
@@ -42,7 +45,7 @@ fn is_hit(hit: Hit) -> bool {
 }
 
 fn normal_of(hit: Hit) -> vec3f {
-    return direction_to_scene(hit.object, normal_at(hit.point));
+    return normal_to_scene(hit.object, normal_at(hit.point));
 }
 
 // A hit in the cells of the level that it is on.
@@ -123,7 +126,7 @@ fn trace_object(object: u32, ray: Ray, hit: ptr<function, Hit>) {
     }
     if HAS_GLASS && medium != EMPTY {
         (*hit).medium = medium;
-        (*hit).medium_scale = cells_per_unit(object);
+        (*hit).medium_scale = cells_per_unit_along(object, ray.direction);
     }
 }
 
@@ -143,12 +146,41 @@ fn transmittance_in_object(object: u32, ray: Ray, t_max: f32) -> vec3f {
     return light;
 }
 
+// How far beyond a hit another surface may lie and still coincide with it.
+fn tie_margin(hit: Hit) -> f32 {
+    return select(0.0, TIE * (1.0 + hit.t), is_hit(hit));
+}
+
+// Like `trace_object`, but of two surfaces that coincide, that of the higher priority is kept.
+fn trace_by_priority(object: u32, ray: Ray, hit: ptr<function, Hit>) {
+    let t_nearest = (*hit).t;
+    if is_hit(*hit) {
+        let own = priority_of(object);
+        let rival = priority_of((*hit).object);
+        (*hit).t += tie_margin(*hit) * (f32(own > rival) - f32(own < rival));
+    }
+    if (*hit).t > 0.0 {
+        trace_object(object, ray, hit);
+    }
+    if (*hit).object != object {
+        (*hit).t = t_nearest;
+    }
+}
+
 // The nearest surface before `t_max`.
 fn trace(ray: Ray, t_max: f32) -> Hit {
     var hit: Hit;
     hit.object = NO_OBJECT;
     hit.t = t_max;
-    if HAS_OBJECTS {
+    if HAS_PRIORITIES && HAS_OBJECTS {
+        var search = begin_search(ray);
+        for (var object = next_object(&search, t_max); object != NO_OBJECT;) {
+            if !(CASTERS_ONLY && has_flag(object, CASTS_NO_SHADOWS)) {
+                trace_by_priority(object, ray, &hit);
+            }
+            object = next_object(&search, hit.t + tie_margin(hit));
+        }
+    } else if HAS_OBJECTS {
         var search = begin_search(ray);
         for (var object = next_object(&search, hit.t); object != NO_OBJECT; object = next_object(&search, hit.t)) {
             if !(CASTERS_ONLY && has_flag(object, CASTS_NO_SHADOWS)) {

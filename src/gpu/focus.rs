@@ -187,7 +187,7 @@ fn eyes_in_grids(scene: SceneRef, eye: DVec3) -> SecondaryMap<GridId, DVec3> {
         let Some(chunks) = scene.grid(object.grid).and_then(|grid| grid.reach) else { continue };
         let (low, high) = chunks.chunks_to_cells().span();
         let distance = |eye: DVec3| eye.distance_squared(eye.clamp(low, high));
-        let in_grid = object.transform.to_grid(eye);
+        let in_grid = object.to_grid(eye);
         if eyes.get(object.grid).is_none_or(|&other| distance(in_grid) < distance(other)) {
             eyes.insert(object.grid, in_grid);
         }

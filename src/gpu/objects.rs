@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use encase::ShaderType;
-use glam::{DAffine3, DMat3, DQuat, DVec3, IVec3, Mat3, Vec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3, IVec3, Vec3};
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 
@@ -14,7 +14,9 @@ use super::object_numbers::ObjectNumbers;
 use super::packed_scene::PackedScene;
 use super::pieces::PieceId;
 use super::tables::Block;
-use crate::world::{CellBox, GridId, Object, Scene, Transform};
+use crate::world::{CellBox, GridId, Object, Scene};
+
+const PRIORITIES_PER_BLOCK: usize = size_of::<Block>() / size_of::<u32>();
 
 /// Splits a position into a cell and an offset in `0..1`, which keeps it as exact far from the origin as near it.
 pub(crate) fn split_position(position: DVec3) -> (IVec3, Vec3) {
@@ -66,7 +68,8 @@ impl Drawn {
             Some(placement.grid_and_flags % (1 << Placement::GENERATION.trailing_zeros())).filter(|&at| at != 0)?;
         let grid: GridHeader = bytemuck::cast(blocks[grid_block as usize]);
         let Placement { x_axis, y_axis, z_axis, pivot_offset_x, pivot_offset_y, pivot_offset_z, .. } = placement;
-        let axes = Mat3::from_cols(x_axis, y_axis, z_axis).as_dmat3() / f64::from(x_axis.length_squared());
+        let [x, y, z] = [x_axis, y_axis, z_axis].map(|axis| axis.as_dvec3() / f64::from(axis.length_squared()));
+        let axes = DMat3::from_cols(x, y, z);
         let pivot =
             placement.pivot_cell.as_dvec3() + Vec3::new(pivot_offset_x, pivot_offset_y, pivot_offset_z).as_dvec3();
         let transform = DAffine3::from_mat3_translation(axes, pivot - axes * grid.pivot().as_dvec3());
@@ -89,7 +92,7 @@ pub(super) struct GlowingObject {
     /// As rays know it, which is zero for the main object.
     pub number: u32,
     pub piece: PieceId,
-    pub transform: Transform,
+    pub object: Object,
 }
 
 /// Placements, grids and tree nodes, each a block of the tables.
@@ -111,13 +114,18 @@ pub(super) struct ObjectTable {
     pub root: u32,
     /// The tree's boxes count from this cell.
     pub anchor: IVec3,
+    pub has_stretch: bool,
+    /// If set, each object's priority follows the placements.
+    pub has_priorities: bool,
 }
 
 impl ObjectTable {
-    /// The most that a scene's blocks can take: a placement for each number, a node for each object, and each grid.
+    /// The most that a scene's blocks can take: a placement and a priority for each number, a node for each object, and each grid.
     pub fn most_bytes(&self, scene: &Scene) -> u64 {
         let objects = scene.objects().len();
-        (size_of::<Block>() * (1 + self.numbers.highest().max(objects) + objects + scene.grids().len())) as u64
+        let numbers = 1 + self.numbers.highest().max(objects);
+        let priorities = if has_priorities(scene) { numbers.div_ceil(PRIORITIES_PER_BLOCK) } else { 0 };
+        (size_of::<Block>() * (numbers + priorities + objects + scene.grids().len())) as u64
     }
 
     /// The most that the islands of split grids add to that.
@@ -135,7 +143,10 @@ impl ObjectTable {
         self.shares_main_grid = false;
         let mut numbers = std::mem::take(&mut self.numbers);
         numbers.follow(scene);
-        let main = (scene.objects().filter(|(_, object)| can_be_main(object)))
+        self.has_stretch = false;
+        self.has_priorities = has_priorities(scene);
+        // A ray leaves the main object with no lift, so it could start inside an object that shares the surface.
+        let main = (scene.objects().filter(|(_, object)| !self.has_priorities && can_be_main(object)))
             .filter_map(|(id, object)| Some((numbers.number(id)?, object, self.grids.first.get(object.grid)?)))
             .max_by_key(|(.., grid)| grid.cells.volume());
         self.main_grid = main.map(|(_, object, _)| object.grid);
@@ -149,6 +160,13 @@ impl ObjectTable {
         // Object n has block n. The main object has one too, from which its motion is found.
         self.blocks.clear();
         self.blocks.resize(numbers.highest() + 1, Block::default());
+        if self.has_priorities {
+            let mut priorities = vec![Block::default(); self.blocks.len().div_ceil(PRIORITIES_PER_BLOCK)];
+            for (id, number, _) in numbers.iter() {
+                priorities.as_flattened_mut()[number as usize] = scene[id].priority;
+            }
+            self.blocks.extend(priorities);
+        }
         self.tree.objects.clear();
         self.glowing.clear();
         for (id, number, generation) in numbers.iter().filter(|&(id, ..)| scene[id].is_shown()) {
@@ -193,16 +211,16 @@ impl ObjectTable {
 
     /// Writes a placement and adds it to the tree, unless it has nothing to draw within reach of a camera.
     fn place_piece(&mut self, number: u32, grid_and_flags: u32, object: &Object, grid: &DrawnPiece) {
-        let transform = object.transform;
         let is_main = self.main.is_some_and(|main| main.number == number);
         let (pivot, (low, high)) = (grid.header.pivot().as_dvec3(), grid.cells.span());
-        let position = transform.to_scene(pivot);
+        let position = object.to_scene(pivot);
         if !is_main && !position.abs().cmple(DVec3::splat(-f64::from(i32::MIN))).all() {
             return;
         }
         let (pivot_cell, offset) = split_position(position);
-        let rotation = DMat3::from_quat(transform.rotation);
-        let axes = (rotation * transform.scale.recip()).as_mat3();
+        let (rotation, size) = (DMat3::from_quat(object.transform.rotation), object.voxel_size());
+        let axes = rotation.mul_diagonal_scale(size.recip()).as_mat3();
+        self.has_stretch |= object.is_stretched();
         self.blocks[number as usize] = bytemuck::cast(Placement {
             x_axis: axes.x_axis,
             pivot_offset_x: offset.x,
@@ -215,7 +233,7 @@ impl ObjectTable {
         });
         if grid.glows {
             let number = if is_main { 0 } else { number };
-            self.glowing.push(GlowingObject { number, piece: grid.id, transform });
+            self.glowing.push(GlowingObject { number, piece: grid.id, object: *object });
         }
         if is_main {
             return;
@@ -225,12 +243,12 @@ impl ObjectTable {
         if self.tree.objects.is_empty() {
             self.anchor = pivot_cell;
         }
-        let place = |point: DVec3| position - self.anchor.as_dvec3() + rotation * ((point - pivot) * transform.scale);
+        let place = |point: DVec3| position - self.anchor.as_dvec3() + rotation * ((point - pivot) * size);
         let center = place(low.midpoint(high));
-        let reach = rotation.abs() * ((high - low) * (transform.scale / 2.0));
+        let reach = rotation.abs() * ((high - low) * (size.abs() / 2.0));
         let (mut low, mut high) = ((center - reach).as_vec3a(), (center + reach).as_vec3a());
         if let Some(ball) = grid.ball {
-            let (center, radius) = (place(ball.center), ball.radius * transform.scale);
+            let (center, radius) = (place(ball.center), ball.radius * size.abs().max_element());
             low = low.max((center - radius).as_vec3a());
             high = high.min((center + radius).as_vec3a());
         }
@@ -278,6 +296,10 @@ impl ObjectTable {
     }
 }
 
+fn has_priorities(scene: &Scene) -> bool {
+    scene.objects().any(|(_, object)| object.priority != 0)
+}
+
 fn can_be_main(object: &Object) -> bool {
     let transform = object.transform;
     object.is_shown()
@@ -285,5 +307,6 @@ fn can_be_main(object: &Object) -> bool {
         && object.receives_shadows
         && transform.rotation == DQuat::IDENTITY
         && transform.scale == 1.0
+        && object.stretch == DVec3::ONE
         && transform.translation.as_ivec3().as_dvec3() == transform.translation
 }

@@ -91,6 +91,8 @@ pub(crate) struct SceneBindings<'a> {
     pub traits: BlockTraits,
     pub has_window: bool,
     pub has_levels: bool,
+    pub has_stretch: bool,
+    pub has_priorities: bool,
     pub stamp: Stamp,
 }
 
@@ -439,6 +441,8 @@ impl GpuGridResident {
             traits: self.packed.traits,
             has_window: self.packed.has_window(),
             has_levels: self.objects.has_levels(),
+            has_stretch: self.objects.has_stretch,
+            has_priorities: self.objects.has_priorities,
             stamp: self.stamp,
         }
     }

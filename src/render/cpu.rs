@@ -60,18 +60,18 @@ impl<'a> CpuRenderer<'a> {
     }
 
     fn cast_at_coarse_levels(&self, object: ObjectId, ray: Ray) -> Option<SceneHit> {
-        let Object { grid, transform, .. } = self.scene[object];
-        let in_grid = Ray::new(transform.to_grid(ray.origin), transform.rotation.conjugate() * ray.direction);
+        let placed @ Object { grid, .. } = self.scene[object];
+        let (in_grid, unit) = placed.ray_in_grid(Ray::new(ray.origin, ray.direction));
         let GridHit { cell, face, distance, voxel, .. } = self.scene[grid].cast_ray_at_coarse_levels(in_grid)?;
-        let normal = transform.rotation * face.normal().as_dvec3();
-        Some(SceneHit { object, cell, face, normal, distance: distance * transform.scale, voxel, element: None })
+        let normal = placed.normal_in_scene(face.normal().as_dvec3());
+        Some(SceneHit { object, cell, face, normal, distance: distance * unit, voxel, element: None })
     }
 
     fn look(&self, hit: &SceneHit, ray: Ray) -> Look {
         let palette = self.scene.palette();
         let material = hit.voxel.material(palette).unwrap_or(Palette::PLACEHOLDER);
         let block = hit.voxel.as_block().and_then(|id| palette.block(id));
-        let point = self.scene[hit.object].transform.to_grid(ray.at(hit.distance));
+        let point = self.scene[hit.object].to_grid(ray.at(hit.distance));
         let of_block = |side: Face| block?.texture.map(|texture| (texture.tiles[side as usize], texture.tint));
         let Some((shape, met)) = block.and_then(|block| block.shape.as_ref()).zip(hit.element) else {
             let DVec3 { x, y, z } = point - hit.cell.as_dvec3();
@@ -105,9 +105,8 @@ impl<'a> CpuRenderer<'a> {
 
     fn texel(&self, hit: &SceneHit, look: &Look, ray: Ray, footprint: Footprint) -> Option<[u8; 4]> {
         let (atlas, (tile, _)) = (self.atlas.as_ref()?, look.tile?);
-        let transform = self.scene[hit.object].transform;
         let cells = (footprint.x + footprint.y * hit.distance)
-            / transform.scale
+            / self.scene[hit.object].voxel_size().abs().max_element()
             / hit.normal.dot(ray.direction).abs().max(1e-3).sqrt();
         let mip =
             ((cells * look.tiles_per_cell * f64::from(atlas.tile_size())).log2() as u32).min(atlas.mip_count() - 1);

@@ -127,7 +127,7 @@ impl Camera {
             for (low, high) in entry.or_insert_with(|| boxes_of(grid)).iter().map(|cells| cells.span()) {
                 let corners =
                     CellBox::new(IVec3::ZERO, IVec3::ONE).cells().map(|at| low + (high - low) * at.as_dvec3());
-                points.extend(corners.map(|corner| object.transform.to_scene(corner)));
+                points.extend(corners.map(|corner| object.to_scene(corner)));
             }
         }
         points

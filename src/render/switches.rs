@@ -33,6 +33,8 @@ bitflags::bitflags! {
         const MUCH_WIDER = 1 << 23;
         const HAS_LEVELS = 1 << 24;
         const HAS_SHAPES = 1 << 25;
+        const HAS_STRETCH = 1 << 26;
+        const HAS_PRIORITIES = 1 << 27;
     }
 }
 
@@ -45,6 +47,8 @@ impl Switches {
         switches.set(Self::HAS_WINDOW, scene.has_window);
         switches.set(Self::HAS_LEVELS, scene.has_levels);
         switches.set(Self::HAS_OBJECTS, scene.tree.is_some());
+        switches.set(Self::HAS_STRETCH, scene.has_stretch);
+        switches.set(Self::HAS_PRIORITIES, scene.has_priorities);
         switches.set(Self::HAS_BLOCKS, scene.traits.contains(BlockTraits::BLOCK));
         switches.set(Self::HAS_TEXTURES, scene.traits.contains(BlockTraits::TEXTURED));
         switches.set(Self::HAS_CUTOUTS, scene.traits.contains(BlockTraits::CUTOUT));

@@ -1,8 +1,8 @@
 //! A grid placed in a scene.
 
-use glam::{DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 
-use super::{CellBox, GridId};
+use super::{CellBox, GridId, Ray};
 
 /// A placement: uniform scale, then rotation, then translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,7 +48,7 @@ impl Transform {
     pub fn span_in_scene(&self, cells: CellBox) -> (DVec3, DVec3) {
         let (low, high) = cells.span();
         let center = self.to_scene((low + high) / 2.0);
-        let half = glam::DMat3::from_quat(self.rotation).abs() * ((high - low) * (self.scale / 2.0));
+        let half = DMat3::from_quat(self.rotation).abs() * ((high - low) * (self.scale / 2.0));
         (center - half, center + half)
     }
 }
@@ -77,6 +77,11 @@ pub struct Object {
     pub grid: GridId,
     /// Where they stand. An object whose transform is not [valid](Transform::is_valid) is treated as hidden.
     pub transform: Transform,
+    /// A factor for each of the grid's own axes, applied before the transform. A negative one mirrors. An object with
+    /// a factor that is zero or not finite is treated as hidden.
+    pub stretch: DVec3,
+    /// Where the surfaces of two objects coincide, that of the higher priority shows and is hit by rays.
+    pub priority: u32,
     /// A hidden object is not drawn, casts no shadow and is not hit by queries.
     pub visible: bool,
     /// A bit for each layer that the object is on. A view draws it if they share a layer.
@@ -90,10 +95,68 @@ pub struct Object {
 impl Object {
     /// A visible object on the first layer.
     pub fn new(grid: GridId, transform: Transform) -> Self {
-        Self { grid, transform, visible: true, layers: 1, casts_shadows: true, receives_shadows: true }
+        Self {
+            grid,
+            transform,
+            stretch: DVec3::ONE,
+            priority: 0,
+            visible: true,
+            layers: 1,
+            casts_shadows: true,
+            receives_shadows: true,
+        }
+    }
+
+    /// Takes a point of the grid into the scene, through the stretch and the transform.
+    pub fn to_scene(&self, point: DVec3) -> DVec3 {
+        self.transform.to_scene(point * self.stretch)
+    }
+
+    /// Takes a point of the scene into the grid.
+    pub fn to_grid(&self, point: DVec3) -> DVec3 {
+        self.transform.to_grid(point) / self.stretch
+    }
+
+    /// The lowest and highest corners of the axis-aligned box round some of its cells.
+    pub fn span_in_scene(&self, cells: CellBox) -> (DVec3, DVec3) {
+        let (low, high) = cells.span();
+        let center = self.to_scene((low + high) / 2.0);
+        let half = DMat3::from_quat(self.transform.rotation).abs() * ((high - low) * self.voxel_size().abs() / 2.0);
+        (center - half, center + half)
+    }
+
+    /// The sides of a voxel in the scene's units. A mirrored one is negative.
+    pub(crate) fn voxel_size(&self) -> DVec3 {
+        self.stretch * self.transform.scale
+    }
+
+    /// Takes a vector of the scene into the grid.
+    pub(crate) fn grid_from_scene(&self) -> DMat3 {
+        DMat3::from_diagonal(self.stretch.recip()) * DMat3::from_quat(self.transform.rotation.conjugate())
+            / self.transform.scale
+    }
+
+    /// The ray in the grid, and the length in the scene of one unit along it.
+    pub(crate) fn ray_in_grid(&self, ray: Ray) -> (Ray, f64) {
+        let direction = self.transform.rotation.conjugate() * ray.direction / self.stretch;
+        let length = if self.is_stretched() { direction.length() } else { 1.0 };
+        let unit = self.transform.scale / length;
+        let origin = self.to_grid(ray.origin);
+        (Ray { origin, direction: direction / length, max_distance: ray.max_distance / unit }, unit)
+    }
+
+    /// Takes a surface's unit normal from the grid into the scene.
+    pub(crate) fn normal_in_scene(&self, normal: DVec3) -> DVec3 {
+        let normal = normal / self.stretch;
+        self.transform.rotation * if self.is_stretched() { normal.normalize() } else { normal }
+    }
+
+    /// Whether the stretch does more than mirror.
+    pub(crate) fn is_stretched(&self) -> bool {
+        self.stretch.abs() != DVec3::ONE
     }
 
     pub(crate) fn is_shown(&self) -> bool {
-        self.visible && self.transform.is_valid()
+        self.visible && self.transform.is_valid() && self.voxel_size().to_array().iter().all(|side| side.is_normal())
     }
 }

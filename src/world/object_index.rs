@@ -42,9 +42,8 @@ impl Scene {
     /// The objects that are drawn and whose boxes `meets` accepts, each with what it answered.
     pub(super) fn objects_meeting<T>(&self, meets: impl Fn(Span) -> Option<T>) -> Vec<(ObjectId, T)> {
         let boxes = || {
-            self.shown_objects().filter_map(|(id, object, grid)| {
-                Some((id, object.transform.span_in_scene(grid.reach?.chunks_to_cells())))
-            })
+            self.shown_objects()
+                .filter_map(|(id, object, grid)| Some((id, object.span_in_scene(grid.reach?.chunks_to_cells()))))
         };
         let keep = |(id, span): (ObjectId, Span)| Some((id, meets(span)?));
         let ObjectIndex { scans, tree } = &self.index;

@@ -29,10 +29,10 @@ impl Scene {
         let objects = self
             .objects_meeting(|span| (has_volume && span.0.cmple(high).all() && span.1.cmpge(low).all()).then_some(()));
         let near = objects.into_iter().filter_map(move |(id, ())| {
-            let (transform, grid) = (self[id].transform, &self[self[id].grid]);
+            let (object, grid) = (&self[id], &self[self[id].grid]);
             let query = OrientedBox {
-                center: transform.to_grid(center),
-                edges: DMat3::from_quat(transform.rotation.conjugate()) * DMat3::from_diagonal(half / transform.scale),
+                center: object.to_grid(center),
+                edges: object.grid_from_scene() * DMat3::from_diagonal(half),
             };
             Some((id, grid, query, query.cells().intersection(grid.reach?.chunks_to_cells())?))
         });
@@ -76,7 +76,9 @@ impl OrientedBox {
         let offset = center - self.center;
         let [edges, sides] = [self.edges, axes].map(|matrix| [matrix.x_axis, matrix.y_axis, matrix.z_axis]);
         let crossed = edges.into_iter().flat_map(|edge| sides.map(|side| edge.cross(side)));
-        sides.into_iter().chain(edges).chain(crossed).filter(|axis| *axis != DVec3::ZERO).all(|axis| {
+        // In a stretched grid the edges are not at right angles, so they are not the normals.
+        let normals = [0, 1, 2].map(|axis| edges[axis].cross(edges[(axis + 1) % 3]));
+        sides.into_iter().chain(normals).chain(crossed).filter(|axis| *axis != DVec3::ZERO).all(|axis| {
             let reach = (self.edges.transpose() * axis).abs().element_sum() + (axes.transpose() * axis).abs().dot(half);
             offset.dot(axis).abs() < reach
         })

@@ -8,6 +8,9 @@ use super::shape_cast::hits_on_shape;
 use super::{CellBox, Chunk, ElementHit, Grid, ObjectId, Scene, Voxel};
 use crate::blocks::{Face, Palette};
 
+/// Hits coincide if they differ by this share of the ray's numbers, which covers the rounding of a rotation at a slant.
+const TIE: f64 = 1e-12;
+
 /// A half-line, or a stretch of one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -184,33 +187,31 @@ impl Scene {
         fluids: Fluids,
         mut stops: impl FnMut(&SceneHit) -> bool,
     ) -> Option<SceneHit> {
-        let mut nearest = None;
+        let mut nearest: Option<SceneHit> = None;
         let mut candidates = self.objects_meeting(|span| ray.distance_to(span));
         candidates.sort_by(|(_, a), (_, b)| a.total_cmp(b));
         for (id, distance) in candidates {
-            if distance > ray.max_distance {
-                break;
+            let (object, grid) = (&self[id], &self[self[id].grid]);
+            if let Some(hit) = nearest {
+                let tie = TIE * (1.0 + hit.distance + ray.origin.abs().max_element());
+                if distance > hit.distance + tie {
+                    break;
+                }
+                let precedence = object.priority.cmp(&self[hit.object].priority) as i8;
+                ray.max_distance = hit.distance + tie * f64::from(precedence);
             }
-            let (transform, grid) = (self[id].transform, &self[self[id].grid]);
-            let in_grid = Ray {
-                origin: transform.to_grid(ray.origin),
-                direction: transform.rotation.conjugate() * ray.direction,
-                max_distance: ray.max_distance / transform.scale,
-            };
+            let (in_grid, unit) = object.ray_in_grid(ray);
             let in_scene = |hit: &GridHit| SceneHit {
                 object: id,
                 cell: hit.cell,
                 face: hit.face,
-                normal: transform.rotation * hit.normal,
-                distance: hit.distance * transform.scale,
+                normal: object.normal_in_scene(hit.normal),
+                distance: hit.distance * unit,
                 voxel: hit.voxel,
                 element: hit.element,
             };
             let accepts = |hit: &GridHit| stops(&in_scene(hit));
-            if let Some(hit) = grid.cast_at_blocks(in_grid, self.palette(), fluids, accepts).as_ref().map(in_scene) {
-                ray.max_distance = hit.distance;
-                nearest = Some(hit);
-            }
+            nearest = grid.cast_at_blocks(in_grid, self.palette(), fluids, accepts).as_ref().map(in_scene).or(nearest);
         }
         nearest
     }

@@ -166,7 +166,7 @@ impl Scene {
     pub fn bounds(&self) -> Option<(DVec3, DVec3)> {
         let cells: SecondaryMap<_, _> = self.grids().filter_map(|(id, grid)| Some((id, grid.bounds()?))).collect();
         self.shown_objects()
-            .filter_map(|(_, object, _)| Some(object.transform.span_in_scene(*cells.get(object.grid)?)))
+            .filter_map(|(_, object, _)| Some(object.span_in_scene(*cells.get(object.grid)?)))
             .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 

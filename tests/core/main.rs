@@ -19,6 +19,7 @@ mod queries;
 mod scenes;
 mod shape_queries;
 mod shapes;
+mod stretching;
 mod traversal;
 mod truth;
 mod views;

@@ -106,16 +106,18 @@ fn place<'a>(glowing: &'a GlowingObject, packed: &'a PackedScene) -> impl Iterat
     // The same scene then gives the same tree, whatever order it was built in.
     chunks.sort_unstable_by_key(|(position, _)| position.to_array());
     chunks.par_iter().with_min_len(256).for_each(|(_, chunk)| _ = chunk.bricks(&packed.materials));
+    let sides = glowing.object.voxel_size().abs();
+    let mean_face_area = (sides.x * sides.y + sides.y * sides.z + sides.z * sides.x) / 3.0;
     chunks.into_iter().flat_map(move |(position, chunk)| {
         let origin = position * Chunk::SIDE;
         chunk.bricks(&packed.materials).iter().filter_map(move |brick| {
-            let (low, high) = glowing.transform.span_in_scene(brick.bounds.translated(origin)?);
+            let (low, high) = glowing.object.span_in_scene(brick.bounds.translated(origin)?);
             let faces = bytemuck::cast(brick.faces);
             Some(Placed {
                 brick: GlowingBrick { corner: origin + brick.corner, object: glowing.number, faces },
                 low,
                 high,
-                power: f64::from(brick.power) * glowing.transform.scale.powi(2),
+                power: f64::from(brick.power) * mean_face_area,
             })
         })
     })
