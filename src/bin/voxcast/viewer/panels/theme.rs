@@ -43,12 +43,6 @@ pub fn apply(egui: &egui::Context) {
         // A fade would cost frames, which a slow GPU does not have.
         style.animation_time = 0.0;
 
-        // Rows come and go here, which a debug build would ring in red.
-        #[cfg(debug_assertions)]
-        {
-            style.debug.warn_if_rect_changes_id = false;
-        }
-
         let visuals = &mut style.visuals;
         visuals.panel_fill = PANEL;
         visuals.window_fill = PANEL;
