@@ -23,6 +23,11 @@ impl Turn {
     /// Leaves everything as it is.
     pub const NONE: Self = Self { images: [Face::PosX, Face::PosY, Face::PosZ] };
 
+    /// From where +X, +Y and +Z go, which must lie on three different axes.
+    pub(crate) const fn of_images(images: [Face; 3]) -> Self {
+        Self { images }
+    }
+
     /// Quarter turns that look clockwise from one side. A Minecraft blockstate's `x: 90, y: 180` is
     /// `clockwise(PosX, 1).then(clockwise(PosY, 2))`.
     pub fn clockwise(seen_from: Face, quarters: i32) -> Self {

@@ -20,6 +20,8 @@ pub enum ErrorKind {
     TooLarge,
     /// The frame that was asked for lies past the last one.
     NoSuchFrame,
+    /// No part and no layer has the name that was asked for.
+    NoSuchPart,
 }
 
 /// Why a file could not be read or written. Its text is the whole message, with the file's name if there is one.

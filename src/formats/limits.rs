@@ -20,6 +20,8 @@ pub(super) const NESTING: Limit = Limit { most: 256, what: "levels of nesting" }
 pub(super) const MODEL_SIDE: Limit = Limit { most: 2048, what: "cells along a model's side" };
 
 pub(super) const VOX_RECORDS: Limit = Limit { most: 1 << 21, what: "models, nodes and keyframes" };
+pub(super) const VOX_OTHER_RECORDS: Limit = Limit { most: 1 << 20, what: "records beside models and nodes" };
+pub(super) const VOX_PART_BYTES: Limit = Limit { most: 1 << 28, what: "bytes of parts, names and keyframes" };
 pub(super) const VOX_VISITS: Limit = Limit { most: 1 << 21, what: "nodes in the expanded scene graph" };
 pub(super) const VOX_PLACED_VOXELS: Limit = Limit { most: 1 << 32, what: "voxels in all instances" };
 pub(super) const VOX_PLACED_TILES: Limit = Limit { most: 1 << 22, what: "16³ tiles in all instances" };

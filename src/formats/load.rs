@@ -9,10 +9,10 @@ use std::sync::{Arc, Mutex};
 use super::error::{ErrorKind, FormatError, Result};
 use super::format::{not_recognised, refuse_folder};
 use super::voxlap::{kv6, kvx, vxl};
-use super::{Animation, Format, ResourcePacks, limits, minecraft, vox, vxc};
+use super::{Animation, Format, Outline, ResourcePacks, limits, minecraft, parts, vox, vxc};
 use crate::blocks::Palette;
 use crate::warnings::Warnings;
-use crate::world::{Grid, Scene};
+use crate::world::{Document, Grid, Scene};
 
 type ProgressCallback = dyn Fn(f32) + Send + Sync;
 
@@ -21,6 +21,9 @@ type ProgressCallback = dyn Fn(f32) + Send + Sync;
 pub struct LoadOptions {
     pub(super) palette: Palette,
     pub(super) frame: u32,
+    pub(super) keeps_parts: bool,
+    pub(super) hidden: Vec<String>,
+    pub(super) only: Vec<String>,
     block_states: bool,
     pub(super) packs: ResourcePacks,
     progress: Option<Arc<ProgressCallback>>,
@@ -40,6 +43,26 @@ impl LoadOptions {
     /// The frame of an animation to load, counted from 0. One past the last is an error.
     pub fn frame(self, frame: u32) -> Self {
         Self { frame, ..self }
+    }
+
+    /// Whether a file that has parts keeps them: each model is then a grid, each part that shows one is an object, and
+    /// [`Loaded::document`] holds the rest. Otherwise what is visible is flattened into one grid.
+    pub fn parts(self, keeps_parts: bool) -> Self {
+        Self { keeps_parts, ..self }
+    }
+
+    /// Hides the parts and the layers that have these names. A name that the file lacks is an error.
+    pub fn hide(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { hidden: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Shows the parts and the layers that have these names, and hides the rest. With no name it does nothing.
+    pub fn only(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { only: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    pub(super) fn needs_document(&self) -> bool {
+        self.keeps_parts || !self.hidden.is_empty() || !self.only.is_empty()
     }
 
     /// Whether each state of a Minecraft block, such as `minecraft:oak_stairs[facing=east]`, is a block of its own
@@ -96,7 +119,8 @@ impl Progress<'_> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Loaded {
-    /// The voxels, Y up. Every format but `.vxc` gives one grid, placed once where it is.
+    /// The voxels, Y up. Unless [parts](LoadOptions::parts) are kept, every format but `.vxc` gives one grid, placed
+    /// once where it is. So does a `.vxc` that has parts.
     pub scene: Scene,
     /// What was odd about the file, or could not be kept. Show these to the user.
     pub warnings: Vec<String>,
@@ -104,8 +128,12 @@ pub struct Loaded {
     pub left_out: Vec<String>,
     /// The format that the content turned out to have.
     pub format: Format,
-    /// The other frames, if there is more than one.
+    /// The other frames of a flattened file, if there is more than one.
     pub animation: Option<Animation>,
+    /// The parts with all that goes with them, if they were [asked for](LoadOptions::parts) and the file has any.
+    pub document: Option<Document>,
+    /// The names of the parts and the layers, and the cameras.
+    pub outline: Outline,
     /// What made the world, if it is a save of a generated one.
     pub generator: Option<vxc::Generator>,
     /// Set while one grid holds only the edits of an endless world.
@@ -113,13 +141,29 @@ pub struct Loaded {
 }
 
 impl Loaded {
+    /// The number of frames. A still file has one.
+    pub fn frame_count(&self) -> u32 {
+        let flattened = self.animation.as_ref().map(Animation::frame_count);
+        flattened.or(self.document.as_ref().map(Document::frame_count)).unwrap_or(1)
+    }
+
     pub(super) fn still(format: Format, grid: Grid, palette: Palette, warnings: Warnings) -> Self {
         Self::of_scene(format, Scene::from_grid(grid, palette), warnings)
     }
 
     pub(super) fn of_scene(format: Format, scene: Scene, warnings: Warnings) -> Self {
         let (warnings, left_out) = (warnings.into(), Vec::new());
-        Self { scene, warnings, left_out, format, animation: None, generator: None, endless: None }
+        Self {
+            scene,
+            warnings,
+            left_out,
+            format,
+            animation: None,
+            document: None,
+            outline: Outline::default(),
+            generator: None,
+            endless: None,
+        }
     }
 }
 
@@ -129,8 +173,7 @@ pub(crate) fn load_stored(path: &Path, options: &LoadOptions) -> Result<Loaded> 
 }
 
 pub(crate) fn read_stored(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
-    let loaded = dispatch(bytes, options)?;
-    check_frame(options.frame, loaded.animation.as_ref().map_or(1, Animation::frame_count))?;
+    let loaded = parts::select(dispatch(bytes, options)?, options)?;
     options.start_progress().step(1);
     Ok(loaded)
 }

@@ -11,6 +11,7 @@
 //! # Ok::<(), formats::FormatError>(())
 //! ```
 
+mod animation;
 mod cursor;
 mod error;
 mod format;
@@ -18,18 +19,20 @@ mod limits;
 mod load;
 mod merge;
 mod minecraft;
+mod parts;
 mod save;
 mod vox;
 mod voxlap;
 pub mod vxc;
 
+pub use animation::Animation;
 pub use error::{ErrorKind, FormatError};
 pub use format::{EXTENSIONS, Format};
 pub use load::{LoadOptions, Loaded};
 pub(crate) use load::{load_stored, read_stored};
 pub use minecraft::{PackCatalog, ResourcePacks, catalog_from_pack};
-pub use save::{save, save_as};
-pub use vox::Animation;
+pub use parts::{Outline, flatten};
+pub use save::{losses, save, save_as, save_world};
 
 // These two may run the terrain generator, so they live above this layer.
 pub use crate::open::finite::{load, read};

@@ -1,12 +1,14 @@
 //! The one way out.
 
+use std::fs::File;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use super::error::{FormatError, Result, unsupported};
 use super::merge::merge_objects;
-use super::{Format, minecraft, vox, vxc};
+use super::{Format, minecraft, parts, vox, vxc};
 use crate::warnings::Warnings;
-use crate::world::Scene;
+use crate::world::{Document, Scene};
 use crate::{is_stream, write_atomically};
 
 /// Writes a scene as `.vxc`, `.vox` or `.schem`, by the extension of `path`. A failure leaves an existing file as it was.
@@ -20,7 +22,33 @@ pub fn save(path: impl AsRef<Path>, scene: &Scene) -> std::result::Result<Vec<St
 /// Like [`save`], but in the given format whatever the name.
 pub fn save_as(path: impl AsRef<Path>, format: Format, scene: &Scene) -> std::result::Result<Vec<String>, FormatError> {
     let path = path.as_ref();
-    write(path, format, scene).map_err(|error| error.in_file(path))
+    write(Some(path), format, scene, None).map_err(|error| error.in_file(path))
+}
+
+/// Like [`save_as`], but with all that goes with the scene. A `.vox` and a `.vxc` hold its [document](vxc::World::document).
+pub fn save_world(
+    path: impl AsRef<Path>,
+    format: Format,
+    world: &vxc::World,
+) -> std::result::Result<Vec<String>, FormatError> {
+    let path = path.as_ref();
+    write_world(Some(path), format, world).map_err(|error| error.in_file(path))
+}
+
+/// The warnings or the refusal that [`save_world`] would give. Nothing is written.
+pub fn losses(format: Format, world: &vxc::World) -> std::result::Result<Vec<String>, FormatError> {
+    write_world(None, format, world)
+}
+
+fn write_world(path: Option<&Path>, format: Format, world: &vxc::World) -> Result<Vec<String>> {
+    if format == Format::Vxc {
+        path.map_or(Ok(()), |path| world.save(path))?;
+        return write(None, format, &world.scene, None);
+    }
+    if world.endless.is_some() {
+        return Err(unsupported("only a .vxc file holds an endless world"));
+    }
+    write(path, format, &world.scene, world.document.as_ref())
 }
 
 impl Format {
@@ -40,20 +68,37 @@ impl Format {
     }
 }
 
-fn write(path: &Path, format: Format, scene: &Scene) -> Result<Vec<String>> {
+/// With no path it only finds the warnings.
+fn write(path: Option<&Path>, format: Format, scene: &Scene, document: Option<&Document>) -> Result<Vec<String>> {
     let mut warnings = Warnings::default();
+    let put =
+        |write: &dyn Fn(&mut BufWriter<&File>) -> Result<()>| path.map_or(Ok(()), |path| write_atomically(path, write));
     match format {
+        Format::Vox if let Some(document) = document => {
+            let bytes = vox::write_document(document, scene, &mut warnings)?;
+            put(&|file| Ok(file.write_all(&bytes)?))?;
+        }
         Format::Vox => {
             let grid = merge_objects(scene, &mut warnings)?;
             let writer = vox::Writer::new(&grid, scene.palette(), &mut warnings)?;
-            write_atomically(path, |file| writer.write(file))?;
+            put(&|file| Ok(writer.write(file)?))?;
         }
         Format::Schem => {
-            let writer = minecraft::Writer::new(&merge_objects(scene, &mut warnings)?, scene.palette(), &mut warnings)?;
-            write_atomically(path, |file| writer.write(file))?;
+            let grid = match document {
+                Some(document) => {
+                    parts::count_flattened(document, scene, &mut warnings);
+                    if let frames @ 2.. = document.frame_count() {
+                        warnings.add(format_args!("it holds only frame {} of {frames} frames", document.frame()));
+                    }
+                    parts::flatten(scene)?
+                }
+                None => merge_objects(scene, &mut warnings)?,
+            };
+            let writer = minecraft::Writer::new(&grid, scene.palette(), &mut warnings)?;
+            put(&|file| writer.write(file))?;
         }
         Format::Vxc => {
-            write_atomically(path, |file| vxc::write(scene, file))?;
+            put(&|file| vxc::write(scene, file))?;
             vxc::warn_of_lost_textures(scene, &mut warnings);
         }
         _ => return Err(unsupported(format_args!("voxcast writes .vxc, .vox and .schem, and no {format}"))),

@@ -22,7 +22,7 @@ fn make_finite(mut loaded: Loaded) -> Loaded {
     if loaded.endless.is_none() {
         return loaded;
     }
-    let mut world = World { scene: loaded.scene, generator: loaded.generator, endless: loaded.endless };
+    let mut world = World { generator: loaded.generator, endless: loaded.endless, ..World::new(loaded.scene) };
     loaded.warnings.push(match terrain::surround_edits(&mut world) {
         Ok(side) => format!("this world is endless; the scene holds its edits and {side} × {side} cells of it"),
         Err(error) => format!("this world is endless, and the scene holds only its edits: {error}"),

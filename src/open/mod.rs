@@ -26,10 +26,10 @@ pub use self::driver::Driver;
 pub use self::endless::Endless;
 use crate::blocks::Palette;
 use crate::formats::vxc::{Generator, World};
-use crate::formats::{self, Animation, ErrorKind, FormatError, LoadOptions, Loaded};
+use crate::formats::{self, Animation, ErrorKind, FormatError, LoadOptions, Loaded, Outline};
 use crate::stream::{Resumed, Settings, Streamer};
 use crate::terrain::{self, Terrain};
-use crate::world::{Grid, Scene, Transform};
+use crate::world::{Document, Grid, Scene, Transform};
 
 /// A scene, and what goes with it.
 #[derive(Debug)]
@@ -43,6 +43,10 @@ pub struct Opened {
     pub left_out: Vec<String>,
     /// The other frames, if there is more than one.
     pub animation: Option<Animation>,
+    /// The parts, if they were [asked for](LoadOptions::parts) and the file has any.
+    pub document: Option<Document>,
+    /// The names of the parts and the layers, and the cameras.
+    pub outline: Outline,
     /// What made the world, if it is a save of a generated one.
     pub generator: Option<Generator>,
     /// Set if the world is endless.
@@ -55,15 +59,16 @@ pub struct Opened {
 /// [block states](LoadOptions::block_states) only if asked.
 pub fn file(path: impl AsRef<Path>, options: &LoadOptions, settings: Settings) -> Result<Opened, FormatError> {
     let (path, options) = (path.as_ref(), options.clone().block_states(true));
-    let Loaded { scene, warnings, left_out, animation, generator, endless, .. } = formats::load_stored(path, &options)?;
+    let Loaded { scene, warnings, left_out, animation, document, outline, generator, endless, .. } =
+        formats::load_stored(path, &options)?;
     if endless.is_none() {
-        return Ok(Opened { scene, warnings, left_out, animation, generator, endless: None });
+        return Ok(Opened { scene, warnings, left_out, animation, document, outline, generator, endless: None });
     }
     let refuse = |error| FormatError::new(ErrorKind::Unsupported, error).in_file(path);
-    let world = World { scene, generator: generator.clone(), endless };
+    let world = World { generator: generator.clone(), endless, ..World::new(scene) };
     let Resumed { scene, grid, streamer, eye } = terrain::resume(world, settings).map_err(refuse)?;
     let endless = Some(Endless::new(&scene, grid, streamer, eye));
-    Ok(Opened { scene, warnings, left_out, animation, generator, endless })
+    Ok(Opened { scene, warnings, left_out, animation, document: None, outline, generator, endless })
 }
 
 /// The built-in, endless world. Its blocks are those of `palette`.
@@ -73,5 +78,14 @@ pub fn builtin(palette: Palette, settings: Settings) -> Opened {
     let grid = scene.add_grid(Grid::new());
     scene.place(grid, Transform::IDENTITY);
     let endless = Some(Endless::new(&scene, grid, streamer, terrain::builtin_viewpoint().eye));
-    Opened { scene, warnings: Vec::new(), left_out: Vec::new(), animation: None, generator: None, endless }
+    Opened {
+        scene,
+        warnings: Vec::new(),
+        left_out: Vec::new(),
+        animation: None,
+        document: None,
+        outline: Outline::default(),
+        generator: None,
+        endless,
+    }
 }

@@ -87,7 +87,7 @@ impl Streamer {
             saved.add_object(object);
         }
         let endless = Endless { grid: ids[grid], cleared, eye: self.eye };
-        World { scene: saved, generator: source.generator(), endless: Some(endless) }
+        World { generator: source.generator(), endless: Some(endless), ..World::new(saved) }
     }
 
     /// Goes on with a saved world. The blocks of `source` must be those of the world's palette.

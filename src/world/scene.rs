@@ -172,13 +172,7 @@ impl Scene {
 
     /// The blocks that some cell of some grid holds. This visits every chunk.
     pub(crate) fn blocks_used(&self) -> FxHashSet<BlockId> {
-        let chunks: Vec<_> = self.grids().flat_map(|(_, grid)| grid.chunks().map(|(_, chunk)| chunk)).collect();
-        let blocks = chunks.par_iter().flat_map_iter(|chunk| chunk.counts()).filter_map(|(voxel, _)| voxel.as_block());
-        let sets = blocks.fold(FxHashSet::default, |mut set, id| {
-            set.insert(id);
-            set
-        });
-        sets.flatten_iter().collect()
+        Grid::blocks_used(self.grids.values())
     }
 
     /// The ids, sorted, of the named blocks that are in use and that `is_wanted`. It is quick if none is wanted.
@@ -210,6 +204,18 @@ impl Scene {
             Some(Object { grid: *grids.get(object.grid)?, transform: transform * object.transform, ..*object })
         };
         other.objects.values().filter_map(moved).map(|object| self.add_object(object)).collect()
+    }
+}
+
+impl Grid {
+    pub(crate) fn blocks_used<'a>(grids: impl Iterator<Item = &'a Grid>) -> FxHashSet<BlockId> {
+        let chunks: Vec<_> = grids.flat_map(|grid| grid.chunks().map(|(_, chunk)| chunk)).collect();
+        let blocks = chunks.par_iter().flat_map_iter(|chunk| chunk.counts()).filter_map(|(voxel, _)| voxel.as_block());
+        let sets = blocks.fold(FxHashSet::default, |mut set, id| {
+            set.insert(id);
+            set
+        });
+        sets.flatten_iter().collect()
     }
 }
 

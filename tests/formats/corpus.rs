@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use voxcast::Palette;
 use voxcast::formats::{self, LoadOptions, Loaded};
 
+use crate::parts::{assert_survives, compare_pictures, open};
 use crate::writing::through;
 use crate::{colors, materials, only_grid};
 
@@ -44,6 +45,20 @@ fn every_vox_survives_vxc_and_vox() {
         let scene = load(path).scene;
         let (back, warnings) = through("back.vox", &through("between.vxc", &scene).0);
         assert!(warnings.is_empty() && materials(&back) == materials(&scene), "{path}: {warnings:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs VOXCAST_CORPUS"]
+fn every_vox_keeps_all_its_parts() {
+    for [path, ..] in expected().iter().filter(|[path, ..]| path.ends_with(".vox")) {
+        let bytes = std::fs::read(corpus().join(path)).unwrap();
+        let written = assert_survives(path, &bytes);
+        let (by_parts, flat) = (open(&bytes).scene, load(path).scene);
+        let (shown, differing) =
+            if by_parts.objects().len() > 1 { compare_pictures(&by_parts, &flat, 256) } else { (0, 0) };
+        println!("{path}: {} to {} bytes, {differing} of {shown} pixels differ", bytes.len(), written.len());
+        assert!(differing * 1000 <= shown, "{path}");
     }
 }
 

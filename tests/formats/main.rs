@@ -11,6 +11,7 @@ mod hostile;
 mod losses;
 mod minecraft;
 mod pack;
+mod parts;
 mod resource_packs;
 mod states;
 mod vox;

@@ -36,6 +36,8 @@ struct Entry {
     from_catalog: Option<Block>,
     /// Whether that came from [`Palette::cover`].
     has_cover: bool,
+    /// Tells nameless blocks of one material apart. It is 0 for most.
+    twin_number: u8,
 }
 
 impl Entry {
@@ -59,7 +61,8 @@ pub struct Palette {
     successors: FxHashMap<StableBlockId, BlockId>,
     /// The states of each block of the catalogs, by its name and by its former ones.
     states: FxHashMap<StableBlockId, Arc<States>>,
-    by_material: FxHashMap<MaterialKey, BlockId>,
+    /// Nameless blocks by their material and their twin number.
+    by_material: FxHashMap<(MaterialKey, u8), BlockId>,
     atlas: Option<Arc<Atlas>>,
     revision: PaletteRevision,
 }
@@ -186,13 +189,24 @@ impl Palette {
 
     /// The id of the nameless block with this material. Equal materials get the same id.
     pub fn intern(&mut self, material: Material) -> BlockId {
+        self.intern_twin(material, 0)
+    }
+
+    /// Like [`intern`](Self::intern), but each number gives another block: for a file's colours that look alike.
+    pub(crate) fn intern_twin(&mut self, material: Material, number: u8) -> BlockId {
         let material = material.clamped();
-        if let Some(&id) = self.by_material.get(&material.key()) {
+        if let Some(&id) = self.by_material.get(&(material.key(), number)) {
             return id;
         }
         let id = self.push(None, Block::new("", material), true);
-        self.by_material.insert(material.key(), id);
+        self.entries[id.index()].twin_number = number;
+        self.by_material.insert((material.key(), number), id);
         id
+    }
+
+    /// The number that a block was given by [`intern_twin`](Self::intern_twin), unless that is 0.
+    pub(crate) fn twin_number(&self, id: BlockId) -> Option<u8> {
+        self.entry(id).map(|entry| entry.twin_number).filter(|&number| number > 0)
     }
 
     /// Takes in the blocks of `other`, and returns the id here of each, by its index there.
@@ -204,7 +218,9 @@ impl Palette {
         let moved = self.absorb_tiles(other);
         let absorb_entry = |entry: &Entry| {
             let entry = other.current(entry);
-            let Some(stable_id) = &entry.stable_id else { return self.intern(entry.block().material) };
+            let Some(stable_id) = &entry.stable_id else {
+                return self.intern_twin(entry.block().material, entry.twin_number);
+            };
             let id = self.reserve(stable_id);
             if entry.is_defined() && !self.is_defined(id) {
                 let block = match &moved {
@@ -259,7 +275,14 @@ impl Palette {
     }
 
     fn push(&mut self, stable_id: Option<StableBlockId>, fallback: Block, has_own_definition: bool) -> BlockId {
-        self.entries.push(Entry { stable_id, fallback, has_own_definition, from_catalog: None, has_cover: false });
+        self.entries.push(Entry {
+            stable_id,
+            fallback,
+            has_own_definition,
+            from_catalog: None,
+            has_cover: false,
+            twin_number: 0,
+        });
         self.revision = PaletteRevision::default();
         BlockId(self.entries.len() as u32 - 1)
     }

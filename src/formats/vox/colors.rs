@@ -6,7 +6,7 @@ use crate::blocks::Palette;
 use crate::formats::cursor::Cursor;
 use crate::formats::error::Result;
 use crate::warnings::Warnings;
-use crate::world::Voxel;
+use crate::world::{Swatches, Voxel};
 
 /// The tables go by colour index, of which 0 is empty.
 pub(super) struct Colors {
@@ -16,20 +16,14 @@ pub(super) struct Colors {
     /// The last index that the file's palette reaches. A file with no palette means the default one.
     last_index: usize,
     finishes: Vec<Finish>,
+    order: [u8; 255],
 }
 
 impl Default for Colors {
-    /// MagicaVoxel's own palette: a colour cube without black, then ramps of red, green, blue and grey.
     fn default() -> Self {
-        let cube = (0..215).map(|index: u8| [index / 36, index / 6 % 6, index % 6].map(|step| 255 - 51 * step));
-        let ramps = [[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1]].into_iter().flat_map(|channels: [u8; 3]| {
-            (1..15).rev().filter(|step| step % 3 != 0).map(move |step| channels.map(|on| on * step * 17))
-        });
-        let mut rgb = [[0; 3]; 256];
-        for (slot, color) in rgb[1..].iter_mut().zip(cube.chain(ramps)) {
-            *slot = color;
-        }
-        Self { rgb, alpha: [255; 256], last_index: 255, finishes: vec![Finish::default(); 256] }
+        let Swatches { materials, order } = Swatches::default();
+        let rgb = materials.map(|material| material.color);
+        Self { rgb, alpha: [255; 256], last_index: 255, finishes: vec![Finish::default(); 256], order }
     }
 }
 
@@ -42,6 +36,18 @@ impl Colors {
             self.alpha[index] = alpha;
         }
         self.last_index = entries.len();
+    }
+
+    /// Reads `IMAP`, which only orders the editor's swatches. One that lacks an index is ignored.
+    pub fn read_order(&mut self, content: Cursor) {
+        let order: Vec<_> = content.rest().iter().copied().filter(|&index| index > 0).collect();
+        let whole = <[u8; 255]>::try_from(order).ok().filter(|order| (1..=u8::MAX).all(|index| order.contains(&index)));
+        self.order = whole.unwrap_or(self.order);
+    }
+
+    pub fn to_swatches(&self) -> Swatches {
+        let materials = std::array::from_fn(|index| self.finishes[index].on(self.rgb[index]).clamped());
+        Swatches { materials, order: self.order }
     }
 
     pub fn read_material(&mut self, mut content: Cursor) -> Result<()> {

@@ -7,13 +7,13 @@ use glam::{I64Vec3, IVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::axes::Y_UP;
 use super::graph::Instance;
 use super::model::{ColorSet, Model, Tile};
-use super::placement::Placement;
 use crate::formats::error::Result;
 use crate::formats::limits;
 use crate::formats::load::Progress;
-use crate::world::{CellBox, Chunk, Grid, Voxel};
+use crate::world::{CellBox, Chunk, Grid, Pose, Voxel};
 
 const REGION_SIDE: i32 = 64;
 const REGION_CHUNKS: usize = 64;
@@ -57,11 +57,12 @@ fn slot_of(chunk: IVec3) -> usize {
 }
 
 impl<'a> Placed<'a> {
-    fn new(model: &'a Model, placement: Placement) -> Result<Self> {
+    fn new(model: &'a Model, pose: Pose) -> Result<Self> {
+        let pose = pose * Y_UP;
         // The pivot is the corner of a cell, so a model of odd size is half a cell off centre.
-        let origin = placement.cell(-(model.size / 2).as_i64vec3());
+        let origin = pose.cell(-(model.size / 2).as_i64vec3());
         limits::COORDINATE.check(origin.abs().max_element() as u64)?;
-        let axes = I64Vec3::AXES.map(|axis| placement.orientation.apply(axis).as_ivec3());
+        let axes = I64Vec3::AXES.map(|axis| pose.vector(axis).as_ivec3());
         Ok(Self { model, origin: origin.as_ivec3(), axes })
     }
 
@@ -94,10 +95,10 @@ pub(super) fn flatten(
     voxels: &[Voxel; 256],
     progress: &Progress,
 ) -> Result<Grid> {
-    let shown = || instances.iter().map(|instance| (&models[instance.model], instance.placement));
+    let shown = || instances.iter().map(|instance| (&models[instance.model], instance.pose));
     limits::VOX_PLACED_VOXELS.check(shown().map(|(model, _)| model.voxels.len() as u64).sum())?;
     limits::VOX_PLACED_TILES.check(shown().map(|(model, _)| model.tiles.len() as u64).sum())?;
-    let placed: Vec<_> = shown().map(|(model, placement)| Placed::new(model, placement)).collect::<Result<_>>()?;
+    let placed: Vec<_> = shown().map(|(model, pose)| Placed::new(model, pose)).collect::<Result<_>>()?;
     let regions = sort_into_regions(&placed)?;
     let bytes = regions.par_iter().map(|(position, region)| region.most_bytes(*position, &placed));
     limits::VOX_RESERVED_BYTES.check(bytes.sum())?;

@@ -1,45 +1,54 @@
 //! The scene graph: which model stands where, in which frame.
 
-use glam::IVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::axes::read_pose;
 use super::dict::Dict;
 use super::model::Model;
-use super::placement::{Orientation, Placement, Span};
-use super::track::Track;
 use crate::formats::cursor::Cursor;
 use crate::formats::error::{Result, damaged};
 use crate::formats::limits::{self, Budget};
 use crate::warnings::Warnings;
+use crate::world::{Layer, Pose, Span, Track};
 
-const ROOT: i32 = 0;
-const INTO_WORLD: Placement = Placement { orientation: Orientation::Y_UP, ..Placement::IDENTITY };
+pub(super) const ROOT: i32 = 0;
 
-/// One appearance of a model. Its placement takes the model's pivot into the Y-up world.
+/// One appearance of a model. Its pose takes the model's pivot into the scene.
 pub(super) struct Instance {
     pub model: usize,
-    pub placement: Placement,
+    pub pose: Pose,
 }
 
 #[derive(Default)]
 pub(super) struct Graph {
-    nodes: FxHashMap<i32, Node>,
-    hidden_layers: FxHashSet<i32>,
+    pub nodes: FxHashMap<i32, Node>,
+    pub layers: Vec<Layer>,
+    /// Whether the file has nodes of its own.
+    pub is_written: bool,
+    /// Where each layer is in the list.
+    layer_places: FxHashMap<i32, usize>,
 }
 
-struct Node {
-    hidden: bool,
-    kind: Kind,
+pub(super) struct Node {
+    pub hidden: bool,
+    pub name: String,
+    pub kind: Kind,
 }
 
-enum Kind {
-    Transform { child: i32, layer: i32, placements: Track<Placement> },
+/// What a node's record says, word for word.
+pub(super) struct Written<'a> {
+    pub attributes: Dict<'a>,
+    pub keys: Vec<Dict<'a>>,
+}
+
+pub(super) enum Kind {
+    Transform { child: i32, layer: i32, poses: Track<Pose> },
     Group { children: Vec<i32> },
     Shape { models: Track<usize> },
 }
 
 impl Kind {
-    fn children(&self) -> &[i32] {
+    pub fn children(&self) -> &[i32] {
         match self {
             Self::Transform { child, .. } => std::slice::from_ref(child),
             Self::Group { children } => children,
@@ -53,22 +62,19 @@ impl Kind {
 }
 
 /// Keys that name no frame follow one another.
-fn keyframe(attributes: &Dict, position: usize) -> Result<u32> {
+pub(super) fn keyframe(attributes: &Dict, position: usize) -> Result<u32> {
     Ok(attributes.numbers("_f")?.map_or(position as u32, |[frame]| frame))
 }
 
-fn placement(attributes: &Dict) -> Result<Placement> {
-    let rotation = attributes.numbers("_r")?;
-    Ok(Placement {
-        orientation: rotation.map_or(Ok(Orientation::IDENTITY), |[byte]| Orientation::from_byte(byte))?,
-        translation: IVec3::from(attributes.numbers("_t")?.unwrap_or_default()).as_i64vec3(),
-    })
-}
-
 impl Graph {
-    pub fn read_node(&mut self, tag: &[u8; 4], mut content: Cursor, budget: &Budget) -> Result<()> {
+    pub fn read_node<'a>(
+        &mut self,
+        tag: &[u8; 4],
+        mut content: Cursor<'a>,
+        budget: &Budget,
+    ) -> Result<(i32, Written<'a>)> {
         let (id, attributes) = (content.i32()?, Dict::read(&mut content)?);
-        let looping = attributes.flag("_loop");
+        let (looping, mut written) = (attributes.flag("_loop"), Vec::new());
         let count_keys = |content: &mut Cursor| {
             let count = content.count(4, "keyframes")?;
             budget.spend(count.max(1) as u64).map(|()| count)
@@ -78,10 +84,11 @@ impl Graph {
                 let (child, _reserved, layer) = (content.i32()?, content.i32()?, content.i32()?);
                 let keys = (0..count_keys(&mut content)?).map(|position| {
                     let key = Dict::read(&mut content)?;
-                    Ok((keyframe(&key, position)?, placement(&key)?))
+                    written.push(key.clone());
+                    Ok((keyframe(&key, position)?, read_pose(&key)?))
                 });
-                let placements = Track::new(keys.collect::<Result<_>>()?, looping);
-                Kind::Transform { child, layer, placements: placements.unwrap_or(Track::constant(Placement::IDENTITY)) }
+                let poses = Track::new(keys.collect::<Result<_>>()?, looping);
+                Kind::Transform { child, layer, poses: poses.unwrap_or(Track::constant(Pose::IDENTITY)) }
             }
             b"nGRP" => {
                 budget.spend(1)?;
@@ -91,30 +98,35 @@ impl Graph {
             _ => {
                 let keys = (0..count_keys(&mut content)?).map(|position| {
                     let (model, key) = (content.length()?, Dict::read(&mut content)?);
+                    written.push(key.clone());
                     Ok((keyframe(&key, position)?, model))
                 });
                 Kind::shape(Track::new(keys.collect::<Result<_>>()?, looping))
             }
         };
-        match self.nodes.insert(id, Node { hidden: attributes.flag("_hidden"), kind }) {
+        match self.nodes.insert(id, Node { hidden: attributes.flag("_hidden"), name: attributes.name(), kind }) {
             Some(_) => Err(damaged(format_args!("two nodes have the id {id}"))),
-            None => Ok(()),
+            None => Ok((id, Written { attributes, keys: written })),
         }
     }
 
     pub fn read_layer(&mut self, mut content: Cursor) -> Result<()> {
-        let id = content.i32()?;
-        if Dict::read(&mut content)?.flag("_hidden") && id >= 0 {
-            self.hidden_layers.insert(id);
+        let (id, attributes) = (content.i32()?, Dict::read(&mut content)?);
+        let name = Some(attributes.name()).filter(|name| !name.is_empty()).unwrap_or_else(|| id.to_string());
+        let place = *self.layer_places.entry(id).or_insert(self.layers.len());
+        if place == self.layers.len() {
+            self.layers.push(Layer { id, name, hidden: false });
         }
+        self.layers[place].hidden |= attributes.flag("_hidden");
         Ok(())
     }
 
     /// Checks every reference. In a file without nodes, the models become the frames of one shape.
     pub fn finish(&mut self, model_count: usize) -> Result<()> {
-        if self.nodes.is_empty() {
+        self.is_written = !self.nodes.is_empty();
+        if !self.is_written {
             let frames = Track::new((0..).zip(0..model_count).collect(), false);
-            self.nodes.insert(ROOT, Node { hidden: false, kind: Kind::shape(frames) });
+            self.nodes.insert(ROOT, Node { hidden: false, name: String::new(), kind: Kind::shape(frames) });
         }
         if !self.nodes.contains_key(&ROOT) {
             return Err(damaged("the scene graph has no root, node 0"));
@@ -135,7 +147,7 @@ impl Graph {
     /// The frame of the last key, if anything is animated.
     pub fn last_keyframe(&self) -> Option<u32> {
         let last_of = |node: &Node| match &node.kind {
-            Kind::Transform { placements, .. } => placements.last_keyframe(),
+            Kind::Transform { poses, .. } => poses.last_keyframe(),
             Kind::Shape { models } => models.last_keyframe(),
             Kind::Group { .. } => None,
         };
@@ -145,12 +157,26 @@ impl Graph {
     /// What is visible in a frame, in the order of the graph.
     pub fn instances_at(&self, frame: u32) -> Result<Vec<Instance>> {
         let mut walk = Walk { graph: self, frame, ancestors: Vec::new(), visits: 0, instances: Vec::new() };
-        walk.visit(ROOT, INTO_WORLD)?;
+        walk.visit(ROOT, Pose::IDENTITY)?;
         Ok(walk.instances)
     }
 
     fn is_hidden(&self, node: &Node) -> bool {
-        node.hidden || matches!(&node.kind, Kind::Transform { layer, .. } if self.hidden_layers.contains(layer))
+        let is_hidden = |layer| self.layer_places.get(&layer).is_some_and(|&place| self.layers[place].hidden);
+        node.hidden || matches!(node.kind, Kind::Transform { layer: layer @ 0.., .. } if is_hidden(layer))
+    }
+
+    /// The names of the nodes, in the order of the graph. One that has several parents comes once.
+    pub fn names(&self) -> Vec<String> {
+        let (mut seen, mut names, mut waiting) = (FxHashSet::default(), Vec::new(), vec![ROOT]);
+        while let Some(id) = waiting.pop() {
+            let node = &self.nodes[&id];
+            if seen.insert(id) {
+                waiting.extend(node.kind.children().iter().rev());
+                names.extend((!node.name.is_empty()).then(|| node.name.clone()));
+            }
+        }
+        names
     }
 
     /// The models that show in some frame, each once.
@@ -182,12 +208,12 @@ impl Graph {
         left_out.count("models that no object shows were left out", unplaced.into_iter().filter(|&is| is).count());
     }
 
-    /// A box in the Y-up world that holds every frame. It takes one visit to each node, however many frames there are.
+    /// A box in the scene that holds every frame. It takes one visit to each node, however many frames there are.
     ///
     /// [`instances_at`](Self::instances_at) must have succeeded, which shows that the visible nodes have no cycle.
     pub fn span_of_all_frames(&self, models: &[Model]) -> Option<Span> {
         let spans: Vec<_> = models.iter().map(Model::span).collect();
-        Some(INTO_WORLD.span(self.span_below(ROOT, &spans, &mut FxHashMap::default())?))
+        self.span_below(ROOT, &spans, &mut FxHashMap::default())
     }
 
     fn span_below(&self, id: i32, models: &[Option<Span>], known: &mut FxHashMap<i32, Option<Span>>) -> Option<Span> {
@@ -197,9 +223,9 @@ impl Graph {
         let node = &self.nodes[&id];
         let span = match &node.kind {
             _ if self.is_hidden(node) => None,
-            Kind::Transform { child, placements, .. } => self
+            Kind::Transform { child, poses, .. } => self
                 .span_below(*child, models, known)
-                .and_then(|inner| placements.extremes().map(|placement| placement.span(inner)).reduce(Span::union)),
+                .and_then(|inner| poses.extremes().map(|pose| pose.span(inner)).reduce(Span::union)),
             Kind::Group { children } => {
                 children.iter().filter_map(|&child| self.span_below(child, models, known)).reduce(Span::union)
             }
@@ -220,7 +246,7 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn visit(&mut self, id: i32, mut placement: Placement) -> Result<()> {
+    fn visit(&mut self, id: i32, mut pose: Pose) -> Result<()> {
         self.visits += 1;
         if let Err(error) =
             limits::VOX_VISITS.check(self.visits).and(limits::NESTING.check(self.ancestors.len() as u64))
@@ -232,15 +258,15 @@ impl Walk<'_> {
         let node = &self.graph.nodes[&id];
         match &node.kind {
             _ if self.graph.is_hidden(node) => return Ok(()),
-            Kind::Transform { placements, .. } => {
-                placement = placement.then_inner(placements.interpolated_at(self.frame));
+            Kind::Transform { poses, .. } => {
+                pose = pose * poses.interpolated_at(self.frame);
             }
-            Kind::Shape { models } => self.instances.push(Instance { model: models.held_at(self.frame), placement }),
+            Kind::Shape { models } => self.instances.push(Instance { model: models.held_at(self.frame), pose }),
             Kind::Group { .. } => {}
         }
         self.ancestors.push(id);
         for &child in node.kind.children() {
-            self.visit(child, placement)?;
+            self.visit(child, pose)?;
         }
         self.ancestors.pop();
         Ok(())

@@ -171,6 +171,10 @@ impl Finish {
     }
 }
 
+/// The attributes of a `MATL` record that have a bearing on its material.
+pub(super) const KEYS: [&str; 12] =
+    ["_type", "_weight", "_plastic", "_rough", "_metal", "_emit", "_flux", "_trans", "_alpha", "_ri", "_ior", "_d"];
+
 /// The attributes of a `MATL` record that reads back as `material`.
 pub(super) fn to_attributes(material: &Material) -> Vec<(&'static str, String)> {
     let (glows, translucent) = (material.emission > 0.0, material.visibility == Visibility::Translucent);

@@ -6,11 +6,11 @@ use std::ops::Range;
 use flate2::bufread::ZlibDecoder;
 use glam::{IVec3, U8Vec3};
 
-use super::placement::Span;
+use super::axes::Y_UP;
 use crate::formats::cursor::Cursor;
 use crate::formats::error::{Result, damaged};
 use crate::formats::limits::{self, Budget};
-use crate::world::CellBox;
+use crate::world::{CellBox, Span};
 
 const TILE_SIDE: i32 = 16;
 
@@ -20,10 +20,14 @@ pub(super) enum Stored<'a> {
     Listed { size: IVec3, voxels: &'a [[u8; 4]] },
     /// Teardown's zlib stream of one colour index a cell, x fastest.
     Packed { size: IVec3, stream: &'a [u8] },
+    /// A `.vxc` file keeps the voxels elsewhere.
+    Absent { size: IVec3, is_packed: bool },
 }
 
+#[derive(Default)]
 pub(super) struct Model {
     pub size: IVec3,
+    pub is_packed: bool,
     pub tiles: Vec<Tile>,
     /// x, y and z from the tile's origin, and the colour index.
     pub voxels: Vec<[u8; 4]>,
@@ -91,19 +95,24 @@ impl<'a> Stored<'a> {
         Ok(Self::Packed { size, stream: content.rest() })
     }
 
+    pub fn absent(size: IVec3, is_packed: bool) -> Result<Self> {
+        check_size(size).map(|()| Self::Absent { size, is_packed })
+    }
+
     pub fn decode(&self, packed_voxels: &Budget) -> Result<Model> {
         match *self {
             Self::Listed { size, voxels } => Ok(Model::from_list(size, voxels)),
             Self::Packed { size, stream } => Model::unpack(size, stream, packed_voxels),
+            Self::Absent { size, is_packed } => Ok(Model { size, is_packed, ..Model::default() }),
         }
     }
 }
 
 impl Model {
-    /// The box round its voxels, counted from its pivot.
+    /// The box round its voxels, counted from its pivot, in the scene's axes.
     pub fn span(&self) -> Option<Span> {
         let cells = CellBox::around(self.tiles.iter().flat_map(|tile| [tile.bounds.min(), tile.bounds.max()]))?;
-        Some(Span::between((cells.min() - self.size / 2).as_i64vec3(), (cells.max() + 1 - self.size / 2).as_i64vec3()))
+        Some(Y_UP.span(cells.translated(-self.size / 2)?.into()))
     }
 
     fn from_list(size: IVec3, listed: &[[u8; 4]]) -> Self {
@@ -122,12 +131,11 @@ impl Model {
             start += run.len();
             Tile::new(IVec3::ZERO, &voxels, start - run.len()..start)
         });
-        Self { size, tiles: tiles.collect(), voxels, voxels_outside, voxels_without_color }
+        Self { size, is_packed: false, tiles: tiles.collect(), voxels, voxels_outside, voxels_without_color }
     }
 
     fn unpack(size: IVec3, stream: &[u8], budget: &Budget) -> Result<Self> {
-        let mut model =
-            Self { size, tiles: Vec::new(), voxels: Vec::new(), voxels_outside: 0, voxels_without_color: 0 };
+        let mut model = Self { size, is_packed: true, ..Self::default() };
         let mut inflater = ZlibDecoder::new(stream);
         let mut slab = Vec::new();
         let tile_starts = |side: i32| (0..if size.min_element() > 0 { side } else { 0 }).step_by(TILE_SIDE as usize);

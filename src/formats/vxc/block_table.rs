@@ -11,7 +11,7 @@ use crate::blocks::{Block, BlockId, Material, Palette, StableBlockId, Visibility
 use crate::formats::cursor::Cursor;
 use crate::formats::error::{Result, damaged};
 use crate::warnings::Warnings;
-use crate::world::{Scene, Voxel};
+use crate::world::{Grid, Scene, Voxel};
 
 const COLOR_CODE: u32 = 0x0100_0000;
 const BLOCK_CODE: u32 = 0x8000_0000;
@@ -23,6 +23,8 @@ const DEFINED: u8 = 1;
 const NAMELESS: u8 = 2;
 /// A catalog's block that has a shape. What it looks like is saved, to stand in for it while the catalog is missing.
 const STAND_IN: u8 = 3;
+/// A nameless block for a colour of a document that looks like an earlier one.
+const TWIN: u8 = 4;
 
 const VISIBILITIES: [Visibility; 4] =
     [Visibility::Empty, Visibility::Opaque, Visibility::Cutout, Visibility::Translucent];
@@ -32,7 +34,7 @@ pub(super) struct BlockCodes {
     /// Sorted, so that the order of the palette leaves no trace.
     records: Vec<Record>,
     indices: FxHashMap<BlockId, u32>,
-    pub has_states: bool,
+    pub needs_version_2: bool,
 }
 
 #[derive(Clone)]
@@ -42,9 +44,9 @@ struct Record {
 }
 
 impl BlockCodes {
-    pub fn of(scene: &Scene) -> Result<Self> {
+    pub fn of<'a>(scene: &Scene, grids: impl Iterator<Item = &'a Grid>) -> Result<Self> {
         let used: FxHashMap<_, _> =
-            scene.blocks_used().into_iter().map(|id| (id, record(scene.palette(), id))).collect();
+            Grid::blocks_used(grids).into_iter().map(|id| (id, record(scene.palette(), id))).collect();
         let mut records: Vec<_> = used.values().cloned().collect();
         records.sort_unstable_by(|a, b| a.bytes.cmp(&b.bytes));
         // After a rename two ids stand for one block.
@@ -52,7 +54,12 @@ impl BlockCodes {
         limits::BLOCKS.check(records.len() as u64)?;
         let index_of = |record: &Record| records.partition_point(|other| other.bytes < record.bytes) as u32;
         let has_states = used.keys().filter_map(|&id| scene.palette().stable_id(id)).any(|id| id.name() != id.as_str());
-        Ok(Self { indices: used.iter().map(|(&id, record)| (id, index_of(record))).collect(), records, has_states })
+        let needs_version_2 = has_states || records.iter().any(|record| record.bytes[0] == TWIN);
+        Ok(Self {
+            indices: used.iter().map(|(&id, record)| (id, index_of(record))).collect(),
+            records,
+            needs_version_2,
+        })
     }
 
     pub fn code_of(&self, voxel: Voxel) -> u32 {
@@ -107,7 +114,7 @@ pub(super) fn warn_of_undefined_blocks(scene: &Scene, warnings: &mut Warnings) {
 fn record(palette: &Palette, id: BlockId) -> Record {
     let mut bytes = Vec::new();
     let Some(stable_id) = palette.stable_id(id) else {
-        bytes.push(NAMELESS);
+        bytes.extend(palette.twin_number(id).map_or(vec![NAMELESS], |number| vec![TWIN, number]));
         write_material(palette.block(id).map_or(Palette::PLACEHOLDER, |block| block.material), &mut bytes);
         return Record { bytes, form: None };
     };
@@ -166,6 +173,10 @@ impl BlockIds {
                 }
             }
             [NAMELESS] => Ok(palette.intern(read_material(cursor)?)),
+            [TWIN] => {
+                let [number] = cursor.array()?;
+                Ok(palette.intern_twin(read_material(cursor)?, number))
+            }
             [kind] => Err(damaged(format_args!("a block is of the unknown kind {kind}"))),
         };
         let ids = (0..count).map(read_block).collect::<Result<_>>()?;

@@ -141,11 +141,11 @@ pub(super) fn write_index(index: usize, out: &mut Vec<u8>) {
     out.extend((index as u32).to_le_bytes());
 }
 
-fn write_floats(floats: &[f64], out: &mut Vec<u8>) {
+pub(super) fn write_floats(floats: &[f64], out: &mut Vec<u8>) {
     out.extend(floats.iter().flat_map(|float| float.to_le_bytes()));
 }
 
-fn read_floats<const N: usize>(cursor: &mut Cursor) -> Result<[f64; N]> {
+pub(super) fn read_floats<const N: usize>(cursor: &mut Cursor) -> Result<[f64; N]> {
     let floats = cursor.records(N)?;
     Ok(std::array::from_fn(|index| f64::from_le_bytes(floats[index])))
 }

@@ -23,6 +23,7 @@ mod container;
 mod directory;
 mod limits;
 mod page;
+mod parts;
 mod reader;
 mod sections;
 mod shapes;
@@ -40,7 +41,7 @@ use super::load::{LoadOptions, Loaded, Progress};
 use super::{Format, FormatError};
 use crate::blocks::Palette;
 use crate::warnings::Warnings;
-use crate::world::{GridId, Scene};
+use crate::world::{Document, GridId, Scene};
 
 /// Why a save could not be read or written.
 pub type Error = FormatError;
@@ -57,6 +58,8 @@ pub const VERSION: u32 = 2;
 pub struct World {
     /// The grids, objects and blocks.
     pub scene: Scene,
+    /// The parts of the scene, if it has any. They are read in their first frame.
+    pub document: Option<Document>,
     /// What made the world, if a generator did.
     pub generator: Option<Generator>,
     /// Set if one of the grids holds only the edits of an endless world.
@@ -105,12 +108,12 @@ pub struct Endless {
 impl World {
     /// A finite world with no generator.
     pub fn new(scene: Scene) -> Self {
-        Self { scene, generator: None, endless: None }
+        Self { scene, document: None, generator: None, endless: None }
     }
 
     /// Writes the save. Equal worlds give equal bytes, whatever the order of their palettes and chunks.
     pub fn write(&self, out: impl Write) -> Result<(), Error> {
-        writer::write(&self.scene, self.generator.as_ref(), self.endless.as_ref(), out)
+        writer::write(&self.scene, self.document.as_ref(), self.generator.as_ref(), self.endless.as_ref(), out)
     }
 
     /// Writes the save to a file. If that fails or is interrupted, what was at `path` stays whole.
@@ -122,7 +125,7 @@ impl World {
 
 /// Writes a scene as a finite world with no generator.
 pub fn write(scene: &Scene, out: impl Write) -> Result<(), Error> {
-    writer::write(scene, None, None, out)
+    writer::write(scene, None, None, None, out)
 }
 
 /// Reads a whole save, on all cores. The scene's palette starts as `palette`, whose definitions win over the file's.
@@ -136,9 +139,9 @@ pub fn load(path: impl AsRef<Path>, palette: Palette) -> Result<World, Error> {
 }
 
 pub(super) fn read_scene(bytes: &[u8], options: &LoadOptions) -> Result<Loaded, Error> {
-    let World { scene, generator, endless } =
+    let World { scene, document, generator, endless } =
         reader::read_all(bytes, options.palette.clone(), &options.start_progress())?;
     let mut warnings = Warnings::default();
     block_table::warn_of_undefined_blocks(&scene, &mut warnings);
-    Ok(Loaded { generator, endless, ..Loaded::of_scene(Format::Vxc, scene, warnings) })
+    Ok(Loaded { document, generator, endless, ..Loaded::of_scene(Format::Vxc, scene, warnings) })
 }

@@ -14,7 +14,7 @@ use super::block_table::BlockIds;
 use super::container::{self, Bytes};
 use super::directory::{Directory, SavedObject};
 use super::page::{self, Page};
-use super::{Endless, Error, Generator, World, sections, shapes};
+use super::{Endless, Error, Generator, World, parts, sections, shapes};
 use crate::blocks::Palette;
 use crate::formats::cursor::Cursor;
 use crate::formats::format::refuse_folder;
@@ -35,6 +35,9 @@ struct Contents {
     blocks: BlockIds,
     blocks_checksum: u32,
     directory: Directory,
+    /// The sections that can be read only once there is a scene.
+    objects: Option<Vec<u8>>,
+    parts: Option<Vec<u8>>,
 }
 
 struct Seekable<R> {
@@ -158,7 +161,9 @@ impl Contents {
         let forms = sections.remove(&sections::SHAPES).map(shapes::read).transpose()?.unwrap_or_default();
         let blocks = BlockIds::read(&mut cursor, forms, &mut palette)?;
         let blocks_checksum = crc32fast::hash(&contents[..cursor.offset()]);
-        Ok(Self { directory: Directory::read(&mut cursor, offset)?, blocks, blocks_checksum, palette })
+        let [objects, parts] =
+            [sections::OBJECTS, sections::PARTS].map(|tag| Some(sections.remove(&tag)?.rest().to_vec()));
+        Ok(Self { directory: Directory::read(&mut cursor, offset)?, objects, parts, blocks, blocks_checksum, palette })
     }
 
     fn into_world(self, bytes: &dyn Bytes, progress: &Progress) -> Result<World, Error> {
@@ -173,9 +178,20 @@ impl Contents {
             }
             ids.push(scene.add_grid(pages.into_iter().flatten().collect::<Grid>()));
         }
-        for SavedObject { grid, transform, visible, layers } in objects {
-            scene.add_object(Object { visible, layers, ..Object::new(ids[grid], transform) });
+        let add = |SavedObject { grid, transform, visible, layers }| {
+            scene.add_object(Object { visible, layers, ..Object::new(ids[grid], transform) })
+        };
+        let objects: Vec<_> = objects.into_iter().map(add).collect();
+        if let Some(section) = &self.objects {
+            parts::read_objects(Cursor::new(section), &objects, &mut scene)?;
         }
-        Ok(World { scene, generator, endless: endless.map(|(grid, eye)| Endless { grid: ids[grid], cleared, eye }) })
+        let document =
+            self.parts.map(|section| parts::read_document(Cursor::new(&section), &ids, &mut scene)).transpose()?;
+        Ok(World {
+            scene,
+            document,
+            generator,
+            endless: endless.map(|(grid, eye)| Endless { grid: ids[grid], cleared, eye }),
+        })
     }
 }

@@ -10,9 +10,11 @@ use crate::formats::error::{Result, damaged, unsupported};
 /// A reader refuses a section that it does not know if its tag starts with a capital, and skips it otherwise.
 pub(super) type Tag = [u8; 4];
 
+pub(super) const OBJECTS: Tag = *b"OBJS";
+pub(super) const PARTS: Tag = *b"PART";
 pub(super) const SHAPES: Tag = *b"SHAP";
 
-const KNOWN: [Tag; 1] = [SHAPES];
+const KNOWN: [Tag; 3] = [OBJECTS, PARTS, SHAPES];
 
 pub(super) fn write(sections: &BTreeMap<Tag, Vec<u8>>, out: &mut Vec<u8>) {
     write_index(sections.len(), out);

@@ -1,5 +1,9 @@
-//! Writing one grid as models of up to 256³ cells, side by side under one group.
+//! Writing one grid as models of up to 256³ cells, side by side under one group. A document is written as it is.
 
+mod document;
+mod indices;
+mod models;
+mod nodes;
 mod quantize;
 
 use std::collections::BTreeSet;
@@ -14,6 +18,7 @@ use crate::formats::error::Result;
 use crate::formats::limits;
 use crate::warnings::Warnings;
 use crate::world::{CellBox, Chunk, Grid};
+pub(in crate::formats) use document::{write as write_document, write_without_voxels};
 use quantize::Swatches;
 
 const MODEL_SIDE: i32 = 256;
@@ -71,10 +76,7 @@ impl<'a> Writer<'a> {
         };
         let (low, high) = (cells.min(), cells.max());
         if low.min_element() < -EDITOR_REACH || high.max_element() >= EDITOR_REACH {
-            warnings.add(format_args!(
-                "the cells reach from {low} to {high}, and MagicaVoxel clips what lies more than about {EDITOR_REACH} \
-                 from the origin; voxcast reads them all"
-            ));
+            warnings.add(clipping(low, high));
         }
     }
 
@@ -148,9 +150,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        out.write_all(
-            &[super::MAGIC, &words([150]), b"MAIN", &words([0]), &(self.main_bytes() as u32).to_le_bytes()].concat(),
-        )?;
+        out.write_all(&header(150, self.main_bytes() as u32))?;
         for part in &self.models {
             let (corner, size) = (part.in_file().min(), part.in_file().size());
             let mut voxels = Vec::with_capacity(part.voxel_count as usize);
@@ -165,17 +165,23 @@ impl<'a> Writer<'a> {
     }
 }
 
+fn clipping(low: IVec3, high: IVec3) -> String {
+    format!(
+        "the cells reach from {low} to {high}, and MagicaVoxel clips what lies more than about {EDITOR_REACH} from the \
+         origin; voxcast reads them all"
+    )
+}
+
+fn header(version: i32, main_bytes: u32) -> Vec<u8> {
+    [super::MAGIC, &words([version]), b"MAIN", &words([0]), &main_bytes.to_le_bytes()].concat()
+}
+
 fn words(values: impl IntoIterator<Item = i32>) -> Vec<u8> {
     values.into_iter().flat_map(i32::to_le_bytes).collect()
 }
 
 fn dict(pairs: &[(&str, String)]) -> Vec<u8> {
-    let mut bytes = words([pairs.len() as i32]);
-    for text in pairs.iter().flat_map(|(key, value)| [*key, value]) {
-        bytes.extend(words([text.len() as i32]));
-        bytes.extend(text.as_bytes());
-    }
-    bytes
+    super::dict::write(pairs)
 }
 
 fn record(tag: &[u8; 4], content: &[&[u8]]) -> Vec<u8> {

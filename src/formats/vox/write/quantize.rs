@@ -22,14 +22,14 @@ pub(super) struct Swatches {
 /// A material without its colour: whether it is translucent, then the bits of its numbers.
 type Finish = [u32; 7];
 
-fn finish_of(material: &Material) -> Finish {
+pub(super) fn finish_of(material: &Material) -> Finish {
     let translucent = f32::from(material.visibility == Visibility::Translucent);
     let Material { emission, roughness, metal, opacity, absorption, ior, .. } = *material;
     [translucent, emission, roughness, metal, opacity * translucent, absorption * translucent, ior * translucent]
         .map(f32::to_bits)
 }
 
-fn distance(a: &Finish, b: &Finish) -> f32 {
+pub(super) fn distance(a: &Finish, b: &Finish) -> f32 {
     const WEIGHTS: [f32; 7] = [100.0, 4.0, 1.0, 2.0, 2.0, 1.0, 1.0];
     (0..7).map(|at| WEIGHTS[at] * (f32::from_bits(a[at]).ln_1p() - f32::from_bits(b[at]).ln_1p()).abs()).sum()
 }
@@ -80,11 +80,7 @@ impl Swatches {
     /// Exact if the grid has at most 255 different looks.
     pub fn choose(grid: &Grid, palette: &Palette, warnings: &mut Warnings) -> Self {
         let mut groups = group_by_finish(grid, palette);
-        let voxels = || groups.values().flat_map(|(_, samples)| samples);
-        let named = voxels().filter_map(|sample| palette.stable_id(sample.voxel.as_block()?)).count();
-        warnings.count(".vox has no block ids or textures; block types written as plain materials", named);
-        let shaped = voxels().filter_map(|sample| palette.block(sample.voxel.as_block()?)?.shape.as_ref()).count();
-        warnings.count(".vox has no shapes; block types written as whole cubes", shaped);
+        warn_of_blocks(groups.values().flat_map(|(_, samples)| samples).map(|sample| sample.voxel), palette, warnings);
         let count_colors = |(_, samples): &(_, Vec<Sample>)| samples.chunk_by(|a, b| a.color == b.color).count();
         let (looks, finishes) = (groups.values().map(count_colors).sum::<usize>(), groups.len());
         if looks > SWATCHES && finishes > FINISHES {
@@ -122,6 +118,15 @@ impl Swatches {
     pub fn index_of(&self, voxel: Voxel) -> Option<u8> {
         self.indices.get(&voxel).copied()
     }
+}
+
+/// Says what the blocks among some distinct voxels lose.
+pub(super) fn warn_of_blocks(voxels: impl Iterator<Item = Voxel> + Clone, palette: &Palette, warnings: &mut Warnings) {
+    let blocks = voxels.filter_map(Voxel::as_block);
+    let named = blocks.clone().filter_map(|id| palette.stable_id(id)).count();
+    warnings.count(".vox has no block ids or textures; block types written as plain materials", named);
+    let shaped = blocks.filter_map(|id| palette.block(id)?.shape.as_ref()).count();
+    warnings.count(".vox has no shapes; block types written as whole cubes", shaped);
 }
 
 /// For each finish, a material that has it, and its voxels in the order of their colours.

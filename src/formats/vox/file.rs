@@ -2,26 +2,49 @@
 
 use glam::IVec3;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::colors::Colors;
 use super::dict::Dict;
-use super::graph::Graph;
+use super::graph::{Graph, Written};
 use super::model::{Model, Stored};
+use super::parts::read_camera;
 use crate::formats::cursor::Cursor;
 use crate::formats::error::{Result, damaged, quoted};
 use crate::formats::limits::{self, Budget};
 use crate::warnings::Warnings;
+use crate::world::{self, SavedCamera};
 
-pub(super) struct Document {
+pub(super) const NEWEST_VERSION: i32 = 200;
+/// Among the kept records, these mark where the models and the nodes go.
+pub(super) const MODELS: [u8; 4] = *b"SIZE";
+pub(super) const NODES: [u8; 4] = *b"nTRN";
+
+/// What a file is read for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Flattening,
+    Document,
+    /// The file lies inside a `.vxc`, and its models are empty.
+    DocumentWithoutVoxels,
+}
+
+#[derive(Default)]
+pub(super) struct File<'a> {
+    pub version: i32,
     pub models: Vec<Model>,
     pub graph: Graph,
     pub colors: Colors,
+    pub cameras: Vec<SavedCamera>,
     pub frame_count: u32,
-    /// Where instances overlap, the first shows. Before version 200 it is the last.
-    pub first_instance_wins: bool,
+    pub last_frame_of_range: u32,
+    /// These two are kept for a document.
+    pub records: Vec<Record<'a>>,
+    pub nodes: FxHashMap<i32, Written<'a>>,
 }
 
-struct Record<'a> {
+#[derive(Clone)]
+pub(super) struct Record<'a> {
     tag: [u8; 4],
     content: Cursor<'a>,
     children: Cursor<'a>,
@@ -32,16 +55,34 @@ impl<'a> Record<'a> {
         let (tag, content, children) = (cursor.array()?, cursor.length()?, cursor.length()?);
         Ok(Self { tag, content: cursor.section(content)?, children: cursor.section(children)? })
     }
+
+    fn mark(tag: [u8; 4]) -> Self {
+        Self { tag, content: Cursor::new(&[]), children: Cursor::new(&[]) }
+    }
+
+    pub fn to_record(&self) -> world::Record {
+        world::Record { tag: self.tag, content: self.content.rest().to_vec(), children: self.children.rest().to_vec() }
+    }
 }
 
-impl Document {
-    pub fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Self> {
+impl<'a> File<'a> {
+    pub fn parse(bytes: &'a [u8], purpose: Purpose, warnings: &mut Warnings) -> Result<Self> {
         let (version, mut records) = read_header(bytes, warnings)?;
-        let (mut graph, mut colors) = (Graph::default(), Colors::default());
+        let mut file = Self { version, ..Self::default() };
         let (mut stored, mut size, mut range_end) = (Vec::new(), None::<IVec3>, 0);
         let (record_budget, packed_cells) = (Budget::new(limits::VOX_RECORDS), Budget::new(limits::VOX_PACKED_CELLS));
         while !records.rest().is_empty() {
-            let Record { tag, mut content, .. } = Record::read(&mut records)?;
+            let record = Record::read(&mut records)?;
+            let (tag, mut content) = (record.tag, record.content.clone());
+            let kept = match &tag {
+                b"SIZE" | b"XYZI" | b"TDCZ" => (stored.is_empty() && size.is_none()).then(|| Record::mark(MODELS)),
+                b"nTRN" | b"nGRP" | b"nSHP" => file.graph.nodes.is_empty().then(|| Record::mark(NODES)),
+                _ => Some(record),
+            };
+            if purpose != Purpose::Flattening {
+                file.records.extend(kept);
+                limits::VOX_OTHER_RECORDS.check(file.records.len() as u64)?;
+            }
             match &tag {
                 b"SIZE" if size.is_some() => return Err(size_without_voxels(stored.len())),
                 b"SIZE" => size = Some(content.ivec3()?),
@@ -50,25 +91,34 @@ impl Document {
                     let size =
                         size.take().ok_or_else(|| damaged(format_args!("model {} has no SIZE", stored.len())))?;
                     stored.push(match &tag {
+                        _ if purpose == Purpose::DocumentWithoutVoxels => Stored::absent(size, &tag == b"TDCZ")?,
                         b"XYZI" => Stored::listed(size, content)?,
                         _ => Stored::packed(size, content, &packed_cells)?,
                     });
                 }
-                b"nTRN" | b"nGRP" | b"nSHP" => graph.read_node(&tag, content, &record_budget)?,
-                b"LAYR" => graph.read_layer(content)?,
-                b"RGBA" => colors.read_rgba(content),
-                b"MATL" => colors.read_material(content)?,
-                b"MATT" => colors.read_old_material(content)?,
+                b"nTRN" | b"nGRP" | b"nSHP" => {
+                    let node = file.graph.read_node(&tag, content, &record_budget)?;
+                    file.nodes.extend((purpose != Purpose::Flattening).then_some(node));
+                }
+                b"LAYR" => file.graph.read_layer(content)?,
+                b"RGBA" => file.colors.read_rgba(content),
+                b"IMAP" => file.colors.read_order(content),
+                b"MATL" => file.colors.read_material(content)?,
+                b"MATT" => file.colors.read_old_material(content)?,
+                b"rCAM" => match read_camera(content) {
+                    Ok(camera) => file.cameras.push(camera),
+                    Err(_) => warnings.count("cameras that cannot be read are not offered", 1),
+                },
                 b"META" => range_end = Dict::read(&mut content)?.numbers("_anim_range")?.map_or(0, |[_, end]| end),
-                // IMAP, among others: it only orders the editor's swatches.
                 _ => {}
             }
+            limits::VOX_OTHER_RECORDS.check((file.cameras.len() + file.graph.layers.len()) as u64)?;
         }
         if size.is_some() {
             return Err(size_without_voxels(stored.len()));
         }
-        graph.finish(stored.len())?;
-        let last_frame = graph.last_keyframe().map_or(0, |last| i64::from(last).max(range_end)) as u64;
+        file.graph.finish(stored.len())?;
+        let last_frame = file.graph.last_keyframe().map_or(0, |last| i64::from(last).max(range_end)) as u64;
         limits::VOX_FRAMES.check(last_frame + 1)?;
 
         let packed_voxels = Budget::new(limits::VOX_PACKED_VOXELS);
@@ -77,7 +127,13 @@ impl Document {
             warnings.count("voxels outside their model's size were dropped", model.voxels_outside);
             warnings.count("voxels of colour 0, which stands for no voxel, were dropped", model.voxels_without_color);
         }
-        Ok(Self { models, graph, colors, frame_count: last_frame as u32 + 1, first_instance_wins: version >= 200 })
+        let last_frame_of_range = range_end.clamp(0, last_frame as i64) as u32;
+        Ok(Self { models, frame_count: last_frame as u32 + 1, last_frame_of_range, ..file })
+    }
+
+    /// Where instances overlap, the first shows. Before version 200 it is the last.
+    pub fn first_instance_wins(&self) -> bool {
+        self.version >= 200
     }
 }
 

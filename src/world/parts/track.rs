@@ -1,29 +1,48 @@
 //! Values that change from frame to frame.
 
-use super::placement::Placement;
+use super::Pose;
 
-/// At least one keyframe, in order.
-pub(super) struct Track<T> {
+/// A value with at least one keyframe.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Track<T> {
     keys: Vec<(u32, T)>,
     looping: bool,
 }
 
 impl<T: Copy> Track<T> {
+    /// Takes pairs of a frame and a value, in any order. With no key there is no track.
     pub fn new(mut keys: Vec<(u32, T)>, looping: bool) -> Option<Self> {
         keys.sort_by_key(|&(frame, _)| frame);
         (!keys.is_empty()).then_some(Self { keys, looping })
     }
 
+    /// A value that never changes.
     pub fn constant(value: T) -> Self {
         Self { keys: vec![(0, value)], looping: false }
     }
 
+    /// Each key's frame and value, in the order of the frames.
+    pub fn keys(&self) -> &[(u32, T)] {
+        &self.keys
+    }
+
+    /// Whether the keys repeat. Otherwise the first holds before them and the last after them.
+    pub fn is_looping(&self) -> bool {
+        self.looping
+    }
+
+    /// The same keyframes with other values.
+    pub fn map<U>(&self, mut map: impl FnMut(T) -> U) -> Track<U> {
+        Track { keys: self.keys.iter().map(|&(frame, value)| (frame, map(value))).collect(), looping: self.looping }
+    }
+
+    /// The value of each key.
     pub fn values(&self) -> impl Iterator<Item = T> {
         self.keys.iter().map(|&(_, value)| value)
     }
 
     /// The frame of the last key, if there are several.
-    pub fn last_keyframe(&self) -> Option<u32> {
+    pub(crate) fn last_keyframe(&self) -> Option<u32> {
         self.keys[1..].last().map(|&(frame, _)| frame)
     }
 
@@ -44,19 +63,19 @@ impl<T: Copy> Track<T> {
     }
 }
 
-impl Track<Placement> {
-    /// The placements at each key and in the last frame before the next. All other frames lie between those.
-    pub fn extremes(&self) -> impl Iterator<Item = Placement> {
+impl Track<Pose> {
+    /// The poses at each key and in the last frame before the next. All other frames lie between those.
+    pub(crate) fn extremes(&self) -> impl Iterator<Item = Pose> {
         let frames = self.keys.iter().flat_map(|&(frame, _)| [frame.saturating_sub(1), frame]);
         frames.map(|frame| self.interpolated_at(frame))
     }
 
-    /// The orientation holds between keys. The translation glides, and is cut toward zero to whole cells.
-    pub fn interpolated_at(&self, frame: u32) -> Placement {
+    /// The turn holds between keys. The translation glides, and is cut toward zero to whole cells.
+    pub fn interpolated_at(&self, frame: u32) -> Pose {
         let (key, elapsed) = self.locate(frame);
         let (start, from) = self.keys[key];
         let Some(&(end, to)) = self.keys.get(key + 1).filter(|_| elapsed > 0) else { return from };
         let span = i64::from(end - start);
-        Placement { translation: (from.translation * (span - elapsed) + to.translation * elapsed) / span, ..from }
+        Pose { translation: (from.translation * (span - elapsed) + to.translation * elapsed) / span, ..from }
     }
 }
