@@ -3,7 +3,7 @@
 use glam::{DMat3, DMat4, DQuat, DVec2, DVec3, DVec4, UVec2, Vec3Swizzles};
 
 use super::RenderError;
-use crate::world::Ray;
+use crate::world::{Ray, SavedCamera};
 
 /// How a camera maps the scene to the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +33,15 @@ pub struct Camera {
     pub rotation: DQuat,
     /// How it maps the scene to the picture.
     pub projection: Projection,
+}
+
+impl From<SavedCamera> for Camera {
+    fn from(SavedCamera { focus, rotation, distance, fov_degrees, is_orthographic, .. }: SavedCamera) -> Self {
+        let camera =
+            Self::new(focus + rotation * DVec3::Z * distance, rotation, Projection::Perspective { fov_degrees });
+        let height = 2.0 * distance.max(1.0) * (fov_degrees.to_radians() / 2.0).tan();
+        if is_orthographic { camera.orthographic(height) } else { camera }
+    }
 }
 
 impl Camera {

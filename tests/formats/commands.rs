@@ -8,6 +8,7 @@ use voxcast::Palette;
 use voxcast::formats::{self, LoadOptions, vxc};
 
 use crate::build::vox::{Pairs, file, group, shape, transform};
+use crate::parts::house;
 use crate::resource_packs::{Files, cube};
 use crate::vox::{dot, red_ramp};
 use crate::{colors, minecraft, read};
@@ -27,7 +28,7 @@ fn only_color(path: &Path) -> [u8; 3] {
 fn convert_says_when_it_drops_frames_and_can_pick_one() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("in.vox"), file(&[dot(1), dot(2), red_ramp()])).unwrap();
-    let (code, messages) = voxcast(folder.path(), "convert in.vox out.vxc");
+    let (code, messages) = voxcast(folder.path(), "convert in.vox out.vxc --flatten");
     assert!(code == 0 && messages.starts_with("warning: in.vox: only the first of 2 frames"), "{messages}");
     assert_eq!(voxcast(folder.path(), "convert in.vox out.vox --frame 1"), (0, String::new()));
     assert_eq!(["out.vxc", "out.vox"].map(|name| only_color(&folder.path().join(name))), [[1, 0, 0], [2, 0, 0]]);
@@ -39,8 +40,61 @@ fn convert_says_what_it_drops_and_other_commands_do_not() {
     let shapes = [shape(1, &[], &[(0, 0)]), shape(2, &[("_hidden", "1")], &[(0, 0)])].concat();
     fs::write(folder.path().join("in.vox"), file(&[dot(1), group(0, &[], &[1, 2]), shapes])).unwrap();
     let said = "warning: in.vox: hidden objects and groups were left out: 1\n";
-    assert_eq!(voxcast(folder.path(), "convert in.vox out.vxc"), (0, said.into()));
+    assert_eq!(voxcast(folder.path(), "convert in.vox out.vxc --flatten"), (0, said.into()));
     assert_eq!(voxcast(folder.path(), "info in.vox"), (0, String::new()));
+}
+
+fn info(folder: &Path, arguments: &str) -> serde_json::Value {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_voxcast"));
+    let output = command.current_dir(folder).args(["info", "--json"]).args(arguments.split(' ')).output();
+    serde_json::from_slice(&output.unwrap().stdout).unwrap()
+}
+
+#[test]
+fn convert_keeps_parts_unless_it_flattens_and_info_lists_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    fs::write(folder.join("in.vox"), house()).unwrap();
+    for arguments in ["in.vox a.vxc", "a.vxc b.vxc", "b.vxc out.vox", "b.vxc doors.vxc --only door"] {
+        assert_eq!(voxcast(folder, &format!("convert {arguments}")), (0, String::new()));
+    }
+    assert!(fs::read(folder.join("out.vox")).unwrap() == house());
+    let (source, save) = (info(folder, "in.vox"), info(folder, "a.vxc"));
+    assert_eq!(source["parts"], serde_json::json!(["walls", "door", "chairs", "chair", "chair", "ghost"]));
+    assert_eq!(source["layers"], serde_json::json!(["shell", "furniture", "2"]));
+    for key in ["parts", "layers", "cameras", "solid_voxels", "min", "size", "frames"] {
+        assert_eq!(source[key], save[key], "{key}");
+    }
+    let counts = ["a.vxc", "a.vxc --hide furniture", "doors.vxc"].map(|it| info(folder, it)["solid_voxels"].clone());
+    assert_eq!(counts, [10, 6, 2]);
+
+    for arguments in ["a.vxc flat.vxc --flatten", "a.vxc flat.vxc --frame 0"] {
+        let (code, messages) = voxcast(folder, &format!("convert {arguments}"));
+        assert!(
+            code == 0 && ["hidden", "names", "layers", "cameras"].iter().all(|it| messages.contains(it)),
+            "{messages}"
+        );
+        assert_eq!(info(folder, "flat.vxc")["parts"], serde_json::json!([]));
+    }
+}
+
+#[test]
+fn render_hides_parts_and_looks_through_the_file_s_camera() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("in.vox"), house()).unwrap();
+    let render = |options: &str| {
+        voxcast(folder.path(), &format!("render in.vox -o a.png --size 60x60 --mode albedo --adapter cpu {options}"))
+    };
+    let picture = |options: &str| {
+        assert_eq!(render(options), (0, String::new()));
+        fs::read(folder.path().join("a.png")).unwrap()
+    };
+    let whole = picture("--camera 3");
+    assert!(whole == picture("--eye 35.641016151,23,-2 --target 1,3,-2 --fov 30"));
+    let shell = picture("--camera 3 --only shell");
+    assert!(shell != whole && shell == picture("--camera 3 --hide chairs"));
+    assert_eq!(render("--camera 0"), (1, "error: in.vox: there is no camera 0; the file has 3\n".into()));
+    assert!(render("--hide roof").1.starts_with("error: in.vox: no part or layer is named \"roof\"; the file has"));
 }
 
 #[test]
@@ -111,9 +165,7 @@ fn convert_takes_states_through_a_save_and_info_counts_their_blocks() {
     let states = |bytes: &[u8]| minecraft::ids(&crate::states::with_states(bytes).scene);
     assert_eq!(states(&fs::read(folder.path().join("out")).unwrap()), states(&file));
 
-    let info =
-        Command::new(env!("CARGO_BIN_EXE_voxcast")).args(["info", "--json"]).arg(folder.path().join("a.vxc")).output();
-    let info: serde_json::Value = serde_json::from_slice(&info.unwrap().stdout).unwrap();
+    let info = info(folder.path(), "a.vxc");
     assert_eq!(info["blocks"], serde_json::json!({"minecraft:oak_log": 2, "minecraft:oak_slab": 1}));
 }
 

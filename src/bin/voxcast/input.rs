@@ -35,6 +35,26 @@ impl CatalogArgs {
     }
 }
 
+#[derive(Clone, Default, clap::Args)]
+pub struct PartArgs {
+    /// Hide the parts and the layers of this name; repeat it for more
+    #[arg(long, value_name = "NAME")]
+    hide: Vec<String>,
+    /// Show only the parts and the layers of this name; repeat it for more
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+}
+
+impl PartArgs {
+    pub fn is_empty(&self) -> bool {
+        self.hide.is_empty() && self.only.is_empty()
+    }
+
+    pub fn apply(&self, options: LoadOptions) -> LoadOptions {
+        options.hide(&self.hide).only(&self.only)
+    }
+}
+
 /// Loads a file and reports its warnings.
 pub fn load(path: &Path, options: &LoadOptions) -> anyhow::Result<Loaded> {
     let loaded = formats::load(path, options)?;

@@ -6,6 +6,7 @@ use anyhow::Context;
 use voxcast::formats::{Animation, LoadOptions};
 use voxcast::glam::DVec3;
 use voxcast::open::{self, Endless, Opened};
+use voxcast::world::SavedCamera;
 use voxcast::{Headless, Palette, Scene, terrain};
 
 use crate::distances::Distances;
@@ -14,6 +15,7 @@ use crate::{input, terminal};
 pub struct Scenery {
     pub scene: Scene,
     pub animation: Option<Animation>,
+    pub cameras: Vec<SavedCamera>,
     pub endless: Option<Endless>,
     distances: Distances,
     name: String,
@@ -24,7 +26,15 @@ impl Scenery {
     /// One that is made in memory.
     pub fn of(scene: Scene) -> Self {
         let name = "a built-in scene".into();
-        Self { scene, animation: None, endless: None, distances: Distances::default(), name, has_warned: false }
+        Self {
+            scene,
+            animation: None,
+            cameras: Vec::new(),
+            endless: None,
+            distances: Distances::default(),
+            name,
+            has_warned: false,
+        }
     }
 
     /// Opens a file, or with none the built-in world. An endless world is streamed if `distances` has any.
@@ -37,21 +47,20 @@ impl Scenery {
         let name = input::name(file);
         let opened = |opened: Opened| {
             opened.warnings.iter().for_each(|warning| terminal::warn(format_args!("{name}: {warning}")));
-            (opened.scene, opened.animation, opened.endless)
+            (opened.scene, opened.animation, opened.outline.cameras, opened.endless)
         };
-        let (scene, animation, endless) = match (file, distances.settings()) {
+        let (scene, animation, cameras, endless) = match (file, distances.settings()) {
             (Some(path), Some(settings)) => opened(open::file(path, &options.palette(palette), settings)?),
             (None, Some(settings)) => opened(open::builtin(palette, settings)),
-            (Some(path), None) => {
-                input::load(path, &options.palette(palette)).map(|it| (it.scene, it.animation, None))?
-            }
-            (None, None) => (terrain::builtin_scene_with(palette), None, None),
+            (Some(path), None) => input::load(path, &options.palette(palette))
+                .map(|it| (it.scene, it.animation, it.outline.cameras, None))?,
+            (None, None) => (terrain::builtin_scene_with(palette), None, Vec::new(), None),
         };
         anyhow::ensure!(
             endless.is_some() || distances.view_distance.is_none() || distances.horizon.is_some(),
             "{name}: --view-distance cannot stream it: the world is not endless; add --horizon to draw its far parts coarser"
         );
-        Ok(Self { scene, animation, endless, distances, name, has_warned: false })
+        Ok(Self { scene, animation, cameras, endless, distances, name, has_warned: false })
     }
 
     /// How far the scene is drawn, if that ends at a horizon.

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use voxcast::Scene;
 use voxcast::formats::{self, Format, vxc};
 
-use crate::input::{self, CatalogArgs};
+use crate::input::{self, CatalogArgs, PartArgs};
 use crate::{paths, terminal};
 
 /// Convert a voxel file to .vox, .vxc or .schem
@@ -22,7 +24,12 @@ pub struct Args {
     format: Option<Format>,
     #[command(flatten)]
     catalogs: CatalogArgs,
-    /// The frame of an animation to convert, from 0 to its last
+    #[command(flatten)]
+    parts: PartArgs,
+    /// Write what is visible as one grid and one frame, without the parts, the layers and the cameras
+    #[arg(long)]
+    flatten: bool,
+    /// The frame of an animation to convert, from 0 to its last. It implies --flatten
     #[arg(long, value_name = "N")]
     frame: Option<u32>,
 }
@@ -35,7 +42,7 @@ fn format_parser() -> impl TypedValueParser<Value = Format> {
     })
 }
 
-pub fn run(Args { input, output, format, catalogs, frame }: Args) -> anyhow::Result<()> {
+pub fn run(Args { input, output, format, catalogs, parts, flatten, frame }: Args) -> anyhow::Result<()> {
     let format = format.map_or_else(|| Format::for_output(&output), Ok)?;
     let palette = catalogs.palette()?;
     // A .vox holds only cubes, and without states a torch or a flower is a faint one.
@@ -43,22 +50,30 @@ pub fn run(Args { input, output, format, catalogs, frame }: Args) -> anyhow::Res
     // From one save to another, an endless world stays endless.
     if format == Format::Vxc
         && input.is_file()
-        && frame.is_none_or(|frame| frame == 0)
+        && !flatten
+        && parts.is_empty()
         && let Ok(save) = vxc::Reader::open(&input, palette.clone())
+        && frame.is_none_or(|frame| frame == 0 && save.endless_eye().is_some())
     {
         return Ok(save.into_world()?.save(&output)?);
     }
 
-    // Any other conversion drops something: frames, the scene graph, or the ids of blocks.
+    // Any other conversion may drop something: frames, parts, or the ids of blocks.
     paths::check_distinct([input.as_path(), &output].into_iter())?;
+    let flatten = flatten || frame.is_some();
+    let options = parts.apply(options).parts(!flatten && matches!(format, Format::Vox | Format::Vxc));
     let mut loaded = input::load(&input, &options.palette(palette).frame(frame.unwrap_or(0)))?;
-    if format == Format::Vxc {
-        let mut world = vxc::World::new(loaded.scene);
-        world.generator = loaded.generator;
-        world.save(&output)?;
-    } else {
-        terminal::warn_about(&output, &formats::save_as(&output, format, &loaded.scene)?);
+    let mut world = vxc::World::new(loaded.scene);
+    if flatten {
+        let grid = formats::flatten(&world.scene).with_context(|| input.display().to_string())?;
+        if let count @ 2.. = world.scene.objects().len() {
+            loaded.left_out.push(format!("objects were merged into one grid, or left out if hidden: {count}"));
+        }
+        world.scene = Scene::from_grid(grid, world.scene.palette().clone());
     }
+    world.document = loaded.document;
+    world.generator = loaded.generator;
+    terminal::warn_about(&output, &formats::save_world(&output, format, &world)?);
     if let (Some(animation), None) = (&loaded.animation, frame) {
         let frames = animation.frame_count();
         loaded.left_out.insert(0, format!("only the first of {frames} frames was written; --frame picks another"));

@@ -5,14 +5,15 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use voxcast::Scene;
+use voxcast::formats::Loaded;
 use voxcast::glam::I64Vec3;
 use voxcast::gpu::GridUpload;
 use voxcast::world::{GridStats, StorageMode};
 
-use crate::input::{self, CatalogArgs};
+use crate::input::{self, CatalogArgs, PartArgs};
 use crate::terminal;
 
-/// Describe a voxel file: its size, and what it takes in memory. Needs no GPU
+/// Describe a voxel file: its size, its parts, and what it takes in memory. Needs no GPU
 #[derive(clap::Args)]
 pub struct Args {
     /// The file to describe
@@ -22,6 +23,8 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     catalogs: CatalogArgs,
+    #[command(flatten)]
+    parts: PartArgs,
 }
 
 #[derive(serde::Serialize)]
@@ -33,6 +36,11 @@ struct Info {
     grids: usize,
     objects: usize,
     frames: u32,
+    /// The name of each part that has one.
+    parts: Vec<String>,
+    layers: Vec<String>,
+    /// The number of each camera that has been placed.
+    cameras: Vec<i32>,
     chunks: u64,
     cpu_bytes: u64,
     gpu_bytes: u64,
@@ -47,9 +55,8 @@ struct Info {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let loaded = input::load(&args.file, &args.catalogs.load_options()?.palette(args.catalogs.palette()?))?;
-    let frames = loaded.animation.as_ref().map_or(1, |animation| animation.frame_count());
-    let info = Info::new(&loaded.scene, args.file.display().to_string(), frames);
+    let options = args.parts.apply(args.catalogs.load_options()?).palette(args.catalogs.palette()?);
+    let info = Info::new(&input::load(&args.file, &options)?, args.file.display().to_string());
     terminal::print(if args.json { serde_json::to_string_pretty(&info)? } else { info.to_text()? })
 }
 
@@ -63,8 +70,20 @@ fn count_blocks(scene: &Scene) -> BTreeMap<String, u64> {
     by_name.into_iter().map(|(name, count)| (name.to_owned(), count)).collect()
 }
 
+/// Each name once, with its count if it comes more often.
+fn list(names: &[String]) -> String {
+    let mut counts = BTreeMap::<_, usize>::new();
+    names.iter().for_each(|name| *counts.entry(name).or_default() += 1);
+    let entry = |name| match counts.remove(name)? {
+        1 => Some(terminal::plain_text(name)),
+        count => Some(format!("{} (×{count})", terminal::plain_text(name))),
+    };
+    names.iter().filter_map(entry).collect::<Vec<_>>().join(", ")
+}
+
 impl Info {
-    fn new(scene: &Scene, file: String, frames: u32) -> Self {
+    fn new(loaded: &Loaded, file: String) -> Self {
+        let Loaded { scene, outline, .. } = loaded;
         let stats: GridStats = scene.grids().map(|(_, grid)| grid).collect();
         let gpu_bytes = GridUpload::gpu_bytes_of(scene);
         let corners = scene.bounds().map(|(low, high)| (low.floor().as_i64vec3(), high.ceil().as_i64vec3()));
@@ -85,7 +104,10 @@ impl Info {
             size: (high - low).to_array(),
             grids: scene.grids().len(),
             objects: scene.objects().len(),
-            frames,
+            frames: loaded.frame_count(),
+            parts: outline.parts.clone(),
+            layers: outline.layers.clone(),
+            cameras: outline.cameras.iter().filter(|camera| camera.is_placed()).map(|camera| camera.id).collect(),
             chunks: stats.chunks,
             cpu_bytes: stats.cpu_bytes,
             gpu_bytes,
@@ -104,6 +126,12 @@ impl Info {
         row("solid voxels", terminal::grouped(self.solid_voxels))?;
         row("size", format!("{width} × {height} × {depth}, from ({x}, {y}, {z})"))?;
         row("contents", format!("grids: {}, objects: {}, frames: {}", self.grids, self.objects, self.frames))?;
+        let cameras = self.cameras.iter().map(i32::to_string).collect();
+        for (label, names) in [("parts", &self.parts), ("layers", &self.layers), ("cameras", &cameras)] {
+            if !names.is_empty() {
+                row(label, list(names))?;
+            }
+        }
         row("chunks", terminal::grouped(self.chunks))?;
         row(
             "on the CPU",

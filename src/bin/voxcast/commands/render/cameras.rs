@@ -4,13 +4,17 @@ use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use anyhow::Context;
 use voxcast::glam::{DQuat, DVec3, Vec3Swizzles};
 use voxcast::render::ViewPreset;
+use voxcast::world::SavedCamera;
 use voxcast::{Camera, Scene, terrain};
 
 use super::subject::Subject;
-use crate::input;
 use crate::values::{self, COORDINATES, check_range};
+use crate::{input, terminal};
+
+const MAX_LISTED_CAMERAS: usize = 40;
 
 #[derive(clap::Args)]
 pub struct CameraArgs {
@@ -20,6 +24,9 @@ pub struct CameraArgs {
     /// The point that it looks at, within ±2147483647
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true, requires = "eye")]
     target: Option<DVec3>,
+    /// Look through the file's own camera of this number
+    #[arg(long, value_name = "N", conflicts_with_all = ["eye", "view", "turn", "flight"])]
+    camera: Option<i32>,
     /// How the whole scene is seen [default: three-quarter, from its best side]
     #[arg(long, conflicts_with = "eye")]
     view: Option<ViewPreset>,
@@ -115,6 +122,22 @@ impl CameraArgs {
             (_, Some(height)) => camera.orthographic(height),
             _ => camera,
         }
+    }
+
+    /// The shot of `--camera`, among the `cameras` of a file.
+    pub fn saved_shot(&self, cameras: &[SavedCamera], file: &str) -> anyhow::Result<Option<Shot>> {
+        let Some(id) = self.camera else { return Ok(None) };
+        let Some(&saved) = cameras.iter().find(|camera| camera.id == id) else {
+            let ids: Vec<_> = cameras.iter().take(MAX_LISTED_CAMERAS).map(|camera| camera.id.to_string()).collect();
+            let known = if ids.is_empty() { "none".into() } else { ids.join(", ") };
+            anyhow::bail!("{file}: there is no camera {id}; the file has {known}");
+        };
+        if !saved.is_placed() {
+            terminal::warn(format_args!("{file}: camera {id} has never been placed, and stands at the origin"));
+        }
+        let camera = self.project(saved.into());
+        camera.validate().with_context(|| format!("{file}: camera {id}"))?;
+        Ok(Some(Shot::placed(camera, saved.focus)))
     }
 
     pub fn shot(&self, subject: &Subject, is_builtin: bool, aspect: f64) -> Shot {

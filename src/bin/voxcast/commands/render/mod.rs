@@ -21,7 +21,7 @@ use self::names::Names;
 use self::still::{Device, Stage};
 pub use self::subject::Subject;
 use crate::distances::Distances;
-use crate::input::{self, CatalogArgs};
+use crate::input::{self, CatalogArgs, PartArgs};
 use crate::scenery::Scenery;
 use crate::{paths, terminal, values};
 
@@ -55,6 +55,8 @@ pub struct Args {
     adapter: Option<String>,
     #[command(flatten)]
     catalogs: CatalogArgs,
+    #[command(flatten)]
+    parts: PartArgs,
     #[command(flatten, next_help_heading = "Camera")]
     camera: CameraArgs,
     #[command(flatten, next_help_heading = "Look")]
@@ -64,6 +66,10 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     args.camera.check()?;
     args.look.check()?;
+    anyhow::ensure!(
+        args.parts.is_empty() || !args.files.is_empty(),
+        "the built-in world has no parts to hide or to show"
+    );
     args.look.frame(Camera::looking_at([1.0; 3], [0.0; 3])).validate()?;
     let files: Vec<_> =
         if args.files.is_empty() { vec![None] } else { args.files.iter().map(|file| Some(file.as_path())).collect() };
@@ -74,7 +80,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let job = Job {
         flight: args.camera.read_flight()?,
         palette: args.catalogs.palette()?,
-        options: args.catalogs.load_options()?,
+        options: args.parts.apply(args.catalogs.load_options()?),
         device: Device::open(args.adapter.as_deref())?,
         pictures,
         depths,
@@ -119,6 +125,7 @@ impl Job<'_> {
         let subject = subject.with_context(|| input::name(file))?;
         let shot = match self.flight.as_deref() {
             Some(&[first, ..]) => Shot::placed(first, first.eye),
+            _ if let Some(shot) = camera.saved_shot(&scenery.cameras, &input::name(file))? => shot,
             _ => camera.shot(&subject, file.is_none(), f64::from(size.x) / f64::from(size.y)),
         };
         let mut frame = look.frame(shot.camera);
