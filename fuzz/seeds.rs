@@ -9,7 +9,8 @@ use std::fs;
 
 use voxcast::formats::vxc;
 use voxcast::glam::IVec3;
-use voxcast::{Chunk, Grid, Material, Palette, Scene, Transform, Voxel};
+use voxcast::world::Patch;
+use voxcast::{Chunk, Grid, Material, Palette, Scene, Shape, Transform, Voxel};
 use voxcast_fuzz::{pack, seal};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -46,6 +47,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         let open = seal::unseal(&save);
         assert_eq!(vxc::read(&seal::seal(&open), Palette::new())?.scene.objects().len(), 1);
         seeds.extend([("vxc", open), ("vxc", save)]);
+    }
+    let ball = Shape::sphere([0.5; 3], 4.0);
+    let piece = Grid::from_iter([(IVec3::ONE, glass)]);
+    for patch in [Patch::new().set([1, -2, 300], torch), Patch::new().fill(ball, stone), Patch::new().paste(&piece)] {
+        let bytes = patch.to_bytes(scene.palette())?;
+        // The target adds the checksum, and compression would hide the body from it.
+        let (header, body) = bytes[..bytes.len() - 4].split_at(3);
+        let plain = zstd::decode_all(body).unwrap_or(body.to_vec());
+        seeds.extend([("patch", [&header[..2], &[0], &plain].concat()), ("patch", bytes)]);
     }
     for (number, (target, bytes)) in seeds.iter().enumerate() {
         fs::create_dir_all(format!("corpus/{target}"))?;

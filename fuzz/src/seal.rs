@@ -8,7 +8,8 @@ const CHECKSUM_MARK: [u8; 4] = *b"CRC!";
 const HEADER_BYTES: usize = 16;
 const TRAILER_BYTES: usize = 24;
 
-fn checksum(bytes: &[u8]) -> [u8; 4] {
+/// The CRC-32 that saves and patches use.
+pub fn checksum(bytes: &[u8]) -> [u8; 4] {
     let mut crc = flate2::Crc::new();
     crc.update(bytes);
     crc.sum().to_le_bytes()

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::{DVec3, IVec3, Vec3Swizzles, ivec3};
 
 use super::Settings;
-use crate::world::{CellBox, Chunk, ChunkWindow, Grid, Lattice};
+use crate::world::{CellBox, Chunk, ChunkWindow, Coverage, Grid, Lattice};
 
 /// A world of at most this many layers of chunks is loaded from floor to ceiling.
 const MAX_FLAT_LAYERS: i32 = 64;
@@ -46,6 +46,19 @@ impl Layout {
             _ => (IVec3::splat(4), IVec3::ZERO, false),
         };
         Self { size, origin, world, is_flat, is_boxy: false }
+    }
+
+    /// What a grid must know to tell which of its chunks are loaded.
+    pub fn coverage(&self, loaded: impl Iterator<Item = IVec3>) -> Coverage {
+        let Self { size: tile_size, origin, world, .. } = *self;
+        Coverage {
+            tile_size,
+            origin,
+            world,
+            loaded_tiles: loaded.collect(),
+            over_solid: Default::default(),
+            passes_window: false,
+        }
     }
 
     /// A tile's width in cells.

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::job::{Job, Made};
 use super::layout::{Layout, View};
+use super::other_views::OtherViews;
 use super::region::Region;
 use super::tiles::{Tile, Tiles};
 use super::workers::Workers;
@@ -30,6 +31,7 @@ pub(super) struct Level {
     /// From the centre to each tile in view, nearest first. Those before `next` have been asked for.
     offsets: Vec<IVec3>,
     next: usize,
+    others: OtherViews,
     /// Tiles that are requested and not taken in, each with why if it is loaded already.
     underway: FxHashMap<IVec3, Option<Staleness>>,
     /// Those of which the source has said "not yet".
@@ -50,6 +52,7 @@ impl Level {
             view: None,
             offsets: Vec::new(),
             next: 0,
+            others: OtherViews::default(),
             underway: FxHashMap::default(),
             deferred: FxHashSet::default(),
             failed: FxHashSet::default(),
@@ -63,6 +66,7 @@ impl Level {
     pub fn start_over(&mut self) {
         self.view = None;
         self.offsets.clear();
+        self.others = OtherViews::default();
         self.leaving = self.tiles.keys().collect();
         self.region = Region::default();
     }
@@ -78,6 +82,25 @@ impl Level {
         before.is_some_and(|before| before != view)
     }
 
+    /// Keeps the tiles round further viewers loaded too. Call it after [`follow`](Self::follow).
+    pub fn follow_others(&mut self, eyes: &[DVec3]) {
+        let Some(left) = self.others.follow(&self.layout, eyes, self.radius) else { return };
+        let tiles = left.into_iter().flat_map(|view| self.layout.tiles_in(view).cells());
+        self.leaving.extend(tiles.filter(|&tile| self.tiles.is_loaded(tile)));
+        self.forget_unseen();
+    }
+
+    fn sees(&self, tile: IVec3) -> bool {
+        self.view.is_some_and(|view| self.layout.sees(view, tile)) || self.others.see(&self.layout, tile)
+    }
+
+    fn forget_unseen(&mut self) {
+        let sees = |tile| self.view.is_some_and(|it| self.layout.sees(it, tile)) || self.others.see(&self.layout, tile);
+        self.leaving.retain(|&tile| !sees(tile));
+        self.deferred.retain(|&tile| sees(tile));
+        self.failed.retain(|&tile| sees(tile));
+    }
+
     /// Only the rings as near the rim as the move is long can change, so the rest are not visited.
     fn aim(&mut self, view: View, workers: &Workers) {
         let layout = self.layout;
@@ -87,7 +110,7 @@ impl Level {
 
         let rim = &self.offsets[inside(&self.offsets, i64::from(view.radius) - moved)..];
         self.leaving.extend(rim.iter().map(|&offset| old.center + offset).filter(|&tile| self.tiles.is_loaded(tile)));
-        self.leaving.retain(|&tile| !layout.sees(view, tile));
+        self.forget_unseen();
 
         let missing = self.underway.keys().map(|&tile| tile - old.center).chain(self.offsets.get(self.next).copied());
         let whole_rings = missing.map(|offset| layout.ring(offset)).fold(old.radius.into(), i64::min);
@@ -100,9 +123,8 @@ impl Level {
             if let Some(staleness) = self.underway.remove(&tile).flatten() {
                 self.mark_stale(tile, staleness);
             }
+            self.others.note_cancelled(&layout, tile);
         }
-        self.deferred.retain(|&tile| layout.sees(view, tile));
-        self.failed.retain(|&tile| layout.sees(view, tile));
         self.region.keep_within(layout.tiles_in(view));
     }
 
@@ -112,7 +134,7 @@ impl Level {
 
     /// Whether a finished tile would go into the grid.
     pub fn wants(&self, key: IVec3) -> bool {
-        self.view.is_some_and(|view| self.layout.sees(view, key)) && self.underway.contains_key(&key)
+        self.sees(key) && self.underway.contains_key(&key)
     }
 
     /// Takes in a finished job. The tile that it replaces, or its own if that is not wanted, is returned.
@@ -143,9 +165,10 @@ impl Level {
     /// Has the tiles that hold some exact cells made again. What is loaded shows until then.
     pub fn renew(&mut self, cells: CellBox, staleness: Staleness) {
         let tiles = self.layout.tiles_of(self.lattice.cells_of(cells).cells_to_chunks());
-        let in_view = self.view.zip(tiles).and_then(|(view, tiles)| self.layout.tiles_in(view).intersection(tiles));
+        let views = self.view.into_iter().chain(self.others.views());
+        let in_view = views.filter_map(|view| self.layout.tiles_in(view).intersection(tiles?));
         let leaving = self.leaving.iter().copied().filter(|&key| tiles.is_some_and(|tiles| tiles.contains(key)));
-        for key in in_view.into_iter().flat_map(CellBox::cells).chain(leaving).collect::<Vec<_>>() {
+        for key in in_view.flat_map(CellBox::cells).chain(leaving).collect::<Vec<_>>() {
             let is_put_off =
                 staleness == Staleness::SourceChanged && (self.failed.remove(&key) | self.deferred.remove(&key));
             if is_put_off || self.tiles.is_loaded(key) || self.underway.contains_key(&key) {
@@ -167,26 +190,33 @@ impl Level {
     pub fn request(&mut self, jobs: &mut Vec<Job>, urgency: impl Fn(i64) -> i64) {
         let Some(view) = self.view else { return };
         let (lattice, layout) = (self.lattice, self.layout);
+        let views: Vec<_> = std::iter::once(view).chain(self.others.views()).collect();
+        let sees = |key| views.iter().any(|&view| layout.sees(view, key));
         let mut ask = |key: IVec3, unedited| {
-            let urgency = urgency(layout.ring(key - view.center));
+            let urgency = urgency(views.iter().map(|view| layout.ring(key - view.center)).fold(i64::MAX, i64::min));
             layout
                 .chunks_of(key)
                 .map(|positions| jobs.push(Job::new(lattice, key, positions, urgency, unedited)))
                 .is_some()
         };
-        while self.underway.len() < MAX_UNDERWAY
-            && let Some(&offset) = self.offsets.get(self.next)
-        {
-            self.next += 1;
-            let key = view.center + offset;
+        while self.underway.len() < MAX_UNDERWAY {
+            let key = match self.others.take_nearer_than(self.next, &self.offsets) {
+                Some(key) if sees(key) => key,
+                Some(_) => continue,
+                None => {
+                    let Some(&offset) = self.offsets.get(self.next) else { break };
+                    self.next += 1;
+                    view.center + offset
+                }
+            };
             let is_known = self.tiles.is_loaded(key) || self.underway.contains_key(&key);
             if !(is_known || self.deferred.contains(&key) || self.failed.contains(&key)) && ask(key, None) {
                 self.underway.insert(key, None);
             }
         }
         let room = (2 * MAX_UNDERWAY).saturating_sub(self.underway.len());
-        self.stale.retain(|&key, _| layout.sees(view, key) || self.tiles.is_loaded(key));
-        let is_due = |key: &IVec3, _: &mut _| layout.sees(view, *key) && !self.underway.contains_key(key);
+        self.stale.retain(|&key, _| sees(key) || self.tiles.is_loaded(key));
+        let is_due = |key: &IVec3, _: &mut _| sees(*key) && !self.underway.contains_key(key);
         for (key, staleness) in self.stale.extract_if(is_due).take(room).collect::<Vec<_>>() {
             let tile = self.tiles.get(key).filter(|_| staleness == Staleness::Edited);
             if ask(key, tile.map(|tile| tile.unedited.clone())) {
@@ -213,7 +243,8 @@ impl Level {
     /// Whether all that the source can give now is in the grid.
     pub fn is_idle(&self) -> bool {
         let is_current = self.view.is_some_and(|view| view.radius == self.radius);
-        is_current && self.next == self.offsets.len() && self.underway.values().all(Option::is_some)
+        let has_asked = self.next == self.offsets.len() && self.others.have_asked(&self.offsets);
+        is_current && has_asked && self.underway.values().all(Option::is_some)
     }
 
     pub fn is_loaded(&self) -> bool {
@@ -228,7 +259,12 @@ impl Level {
 
     /// How many tiles in view are loaded, and how many there are.
     pub fn progress(&self) -> (usize, usize) {
-        (self.tiles.loaded_count().saturating_sub(self.leaving.len()), self.offsets.len())
+        let loaded = self.tiles.loaded_count().saturating_sub(self.leaving.len());
+        match self.others.unasked(&self.offsets) {
+            None => (loaded, self.offsets.len()),
+            // Views may overlap, so what is left is counted instead.
+            Some(unasked) => (loaded, loaded + unasked + self.offsets.len() - self.next + self.underway.len()),
+        }
     }
 
     pub fn failed_count(&self) -> usize {

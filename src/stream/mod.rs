@@ -25,6 +25,7 @@ mod footprint;
 mod job;
 mod layout;
 mod level;
+mod other_views;
 mod reach;
 mod reduce;
 mod reduction;

@@ -1,11 +1,14 @@
 //! Saves an endless world as its edits, and takes it up again.
 
-use rustc_hash::FxHashMap;
+use glam::IVec3;
 use slotmap::SecondaryMap;
 
 use super::{ChunkSource, SavedGrid, Settings, Streamer};
 use crate::formats::vxc::{Endless, Generator, World};
-use crate::world::{Chunk, Grid, GridId, Object, Scene};
+use crate::world::{Chunk, Grid, GridId, Object, Patch, Scene};
+
+/// So many chunks fit the limits of a patch, whatever they hold.
+const CHUNKS_IN_A_PATCH: usize = 1024;
 
 /// Why a save cannot be streamed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -73,10 +76,9 @@ impl Streamer {
     /// # Panics
     /// If `grid` is not in the scene.
     pub fn snapshot(&self, scene: &Scene, grid: GridId) -> World {
-        let mut edits: FxHashMap<_, _> = self.tiles().edits().map(|(at, chunk)| (at, Some(chunk.clone()))).collect();
         let source = &*self.workshop.source;
-        edits.extend(self.tiles().new_edits(&scene[grid], source).into_iter().map(|edit| (edit.position, edit.chunk)));
-        let edits = edits.iter().filter_map(|(position, chunk)| Some((*position, chunk.clone()?)));
+        let edits = self.whole_edits(&scene[grid]);
+        let edits = edits.iter().cloned();
         let cleared = edits.clone().filter(|(_, chunk)| chunk.is_empty()).map(|(position, _)| position).collect();
 
         let mut saved = Scene::with_palette(scene.palette().clone());
@@ -90,6 +92,27 @@ impl Streamer {
         World { generator: source.generator(), endless: Some(endless), ..World::new(saved) }
     }
 
+    /// Every edited chunk, loaded or not, for a peer that joins late and has the same source. `grid` is the streamed one.
+    pub fn patches(&self, grid: &Grid) -> Vec<Patch> {
+        let edits = self.whole_edits(grid);
+        let add = |patch: Patch, (position, chunk): &(IVec3, Chunk)| patch.insert_chunk(*position, chunk.clone());
+        edits.chunks(CHUNKS_IN_A_PATCH).map(|edits| edits.iter().fold(Patch::new(), add)).collect()
+    }
+
+    /// The chunks that replace the source's, in order of position.
+    fn whole_edits(&self, grid: &Grid) -> Vec<(IVec3, Chunk)> {
+        let mut edits = self.tiles().all_edits(grid, &*self.workshop.source);
+        if let count @ 1.. = edits.iter().filter(|edit| edit.over_solid.is_some()).count() {
+            log::warn!(
+                "the source cannot give {count} edited chunks, so their copies hold only the voxels that were written there"
+            );
+        }
+        // An empty copy would clear the chunk, of which only a part was erased.
+        edits.retain(|edit| edit.over_solid.is_none() || !edit.chunk.as_ref().is_some_and(Chunk::is_empty));
+        edits.sort_unstable_by_key(|edit| edit.position.to_array());
+        edits.into_iter().filter_map(|edit| Some((edit.position, edit.chunk?))).collect()
+    }
+
     /// Goes on with a saved world. The blocks of `source` must be those of the world's palette.
     pub fn resume(world: World, source: impl ChunkSource, settings: Settings) -> Result<Resumed, ResumeError> {
         let Endless { grid, cleared, eye } = world.endless_over(&source)?.clone();
@@ -101,6 +124,7 @@ impl Streamer {
         for (position, chunk) in std::mem::take(&mut scene[grid]).chunks() {
             streamer.tiles_mut().set_edit(position, Some(chunk.clone()));
         }
+        streamer.attach(&mut scene[grid]);
         Ok(Resumed { scene, grid, streamer, eye })
     }
 }

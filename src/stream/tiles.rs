@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::layout::Layout;
 use super::source::try_chunk;
 use super::{ChunkSource, Footprint};
-use crate::world::{CellBox, Changes, Chunk, ChunkWindow, Grid, Revision};
+use crate::world::{CellBox, Changes, Chunk, ChunkWindow, Grid, Overlay, Revision};
 
 /// What a chunk costs beside its voxels: a slot in the grid and one in its tile.
 const SLOT_BYTES: usize = 48;
@@ -45,7 +45,8 @@ impl Tile {
 pub(super) struct NewEdit {
     pub position: IVec3,
     pub chunk: Option<Chunk>,
-    is_partial: bool,
+    /// Set if the source could not give the chunk beneath. `chunk` is then what the edits make of an empty one.
+    pub over_solid: Option<Chunk>,
 }
 
 pub(super) struct Tiles {
@@ -53,8 +54,8 @@ pub(super) struct Tiles {
     loaded: FxHashMap<IVec3, Tile>,
     /// By tile and then by position: the chunks that replace the source's, empty ones too.
     edits: FxHashMap<IVec3, FxHashMap<IVec3, Chunk>>,
-    /// Edits that hold only what was written, because the source could not give the chunk beneath at the time.
-    partial: FxHashSet<IVec3>,
+    /// The [`NewEdit::over_solid`] of the edits that wait for the chunk beneath.
+    partial: FxHashMap<IVec3, Chunk>,
     /// The positions whose edit has changed, until the coarse levels have heard of it.
     pub touched: Vec<IVec3>,
     edit_count: usize,
@@ -112,9 +113,18 @@ impl Tiles {
         self.loaded.keys().copied()
     }
 
-    /// The edited chunk at a position, if it is within the world.
+    /// The edited chunk at a position, if it is whole and within the world.
     pub fn edit(&self, position: IVec3) -> Option<&Chunk> {
-        self.edits.get(&self.layout.tile_of(position))?.get(&position).filter(|_| self.layout.contains(position))
+        self.any_edit(position).filter(|_| self.layout.contains(position) && !self.partial.contains_key(&position))
+    }
+
+    fn any_edit(&self, position: IVec3) -> Option<&Chunk> {
+        self.edits.get(&self.layout.tile_of(position))?.get(&position)
+    }
+
+    fn partial_edit(&self, position: IVec3) -> Option<Overlay> {
+        let over_solid = self.partial.get(&position)?.clone();
+        Some(Overlay { over_air: self.any_edit(position)?.clone(), over_solid })
     }
 
     pub fn holds(&self, position: IVec3) -> bool {
@@ -126,20 +136,23 @@ impl Tiles {
         edits.filter(|(position, _)| self.layout.contains(*position))
     }
 
-    pub fn edits(&self) -> impl Iterator<Item = (IVec3, &Chunk)> {
+    fn edits(&self) -> impl Iterator<Item = (IVec3, &Chunk)> {
         self.edits.values().flatten().map(|(position, chunk)| (*position, chunk))
     }
 
     pub fn load(&mut self, grid: &mut Grid, key: IVec3, tile: Tile) {
-        for position in self.partial.extract_if(|&position| self.layout.tile_of(position) == key).collect::<Vec<_>>() {
-            let whole =
-                self.edit(position).map(|written| lay_over(written, tile.chunk(position).unwrap_or(&Chunk::EMPTY)));
-            self.set_edit(position, whole);
+        for position in self.partial.keys().copied().filter(|&at| self.layout.tile_of(at) == key).collect::<Vec<_>>() {
+            let under = tile.chunk(position).unwrap_or(const { &Chunk::EMPTY });
+            let whole = self.partial_edit(position).map(|overlay| overlay.laid_over(under));
+            self.set_edit(position, whole.filter(|whole| whole != under));
         }
         for (position, chunk) in
             tile.chunks.iter().map(|(position, chunk)| (*position, chunk)).chain(self.edits_in(key))
         {
-            grid.insert_chunk(position, chunk.clone());
+            grid.replace_chunk(position, chunk.clone());
+        }
+        if let Some(coverage) = &mut grid.coverage {
+            coverage.loaded_tiles.insert(key);
         }
         self.bytes += tile.bytes;
         self.footprint += tile.footprint;
@@ -149,7 +162,10 @@ impl Tiles {
     pub fn evict(&mut self, grid: &mut Grid, key: IVec3) -> Option<Tile> {
         let tile = self.loaded.remove(&key)?;
         for position in tile.chunks.iter().map(|(position, _)| *position).chain(self.edits_in(key).map(|(at, _)| at)) {
-            grid.remove_chunk(position);
+            grid.replace_chunk(position, Chunk::EMPTY);
+        }
+        if let Some(coverage) = &mut grid.coverage {
+            coverage.loaded_tiles.remove(&key);
         }
         self.bytes -= tile.bytes;
         self.footprint -= tile.footprint;
@@ -159,6 +175,7 @@ impl Tiles {
     /// Makes a chunk replace the source's, or with `None` lets the source's stand again.
     pub fn set_edit(&mut self, position: IVec3, chunk: Option<Chunk>) {
         self.touched.push(position);
+        self.partial.remove(&position);
         let key = self.layout.tile_of(position);
         let edits = self.edits.entry(key).or_default();
         let added = isize::from(chunk.is_some()) - isize::from(edits.remove(&position).is_some());
@@ -174,13 +191,29 @@ impl Tiles {
 
     /// Records what others have done to the grid, and takes out of it what they wrote where nothing is loaded.
     pub fn absorb_edits(&mut self, grid: &mut Grid, source: &dyn ChunkSource) {
-        for NewEdit { position, chunk, is_partial } in self.new_edits(grid, source) {
+        for NewEdit { position, chunk, over_solid } in self.new_edits(grid, source) {
             self.set_edit(position, chunk);
-            self.partial.extend(is_partial.then_some(position));
+            self.partial.extend(over_solid.map(|chunk| (position, chunk)));
             if !self.holds(position) {
-                grid.remove_chunk(position);
+                grid.replace_chunk(position, Chunk::EMPTY);
             }
         }
+        // A clone may be from a time when other tiles were loaded.
+        let is_known = self.revision.is_some_and(|then| grid.changes_since(then) != Changes::Everything);
+        match &mut grid.coverage {
+            Some(coverage) if is_known => coverage.over_solid = Default::default(),
+            coverage => *coverage = Some(Box::new(self.layout.coverage(self.keys()))),
+        }
+    }
+
+    /// Every edit, with those that the grid has had since the last update. The source is asked again for partial ones.
+    pub fn all_edits(&self, grid: &Grid, source: &dyn ChunkSource) -> Vec<NewEdit> {
+        let known = self.edits().map(|(position, chunk)| match self.partial_edit(position) {
+            Some(overlay) => self.resolve(position, overlay, source),
+            None => NewEdit { position, chunk: Some(chunk.clone()), over_solid: None },
+        });
+        let all = known.chain(self.new_edits(grid, source)).map(|edit| (edit.position, edit));
+        all.collect::<FxHashMap<_, _>>().into_values().filter(|edit| edit.chunk.is_some()).collect()
     }
 
     /// Marks the grid's changes so far as accounted for.
@@ -215,7 +248,8 @@ impl Tiles {
             Some(Changes::Chunks(positions)) => positions,
             Some(Changes::Everything) | None => {
                 let given = self.loaded.values().flat_map(|tile| tile.chunks.iter().map(|(position, _)| *position));
-                let others = grid.chunks().chain(self.edits()).map(|(position, _)| position);
+                let others =
+                    grid.chunks().chain(self.edits()).map(|(position, _)| position).chain(grid.overlaid_positions());
                 given.chain(others).collect::<FxHashSet<_>>().into_iter().collect()
             }
         };
@@ -223,22 +257,32 @@ impl Tiles {
             let (key, current) = (self.layout.tile_of(position), grid.chunk(position));
             if let Some(tile) = self.loaded.get(&key).filter(|_| self.layout.contains(position)) {
                 let chunk = (current != tile.chunk(position)).then(|| current.cloned().unwrap_or_default());
-                return Some(NewEdit { position, chunk, is_partial: false });
+                return Some(NewEdit { position, chunk, over_solid: None });
             }
-            let written = current?;
-            let under = match self.edits.get(&key).and_then(|edits| edits.get(&position)) {
-                Some(earlier) => Some(earlier.clone()),
-                None if !self.layout.contains(position) => Some(Chunk::EMPTY),
-                None => try_chunk(source, position).ok(),
-            };
-            let chunk = lay_over(written, under.as_ref().unwrap_or(&Chunk::EMPTY));
-            Some(NewEdit { position, chunk: Some(chunk), is_partial: under.is_none() })
+            let later = grid.overlay(position)?;
+            Some(match (self.partial_edit(position), self.any_edit(position)) {
+                (Some(earlier), _) => self.resolve(position, earlier.then(&later), source),
+                (None, Some(earlier)) => NewEdit { position, chunk: Some(later.laid_over(earlier)), over_solid: None },
+                (None, None) => self.resolve(position, later, source),
+            })
         };
         positions.into_iter().filter_map(edit_at).collect()
     }
-}
 
-/// The writer saw empty cells where nothing was loaded, so only its solid ones mean anything.
-fn lay_over(written: &Chunk, under: &Chunk) -> Chunk {
-    Chunk::from_fn(|cell| Some(written.get(cell)).filter(|voxel| !voxel.is_empty()).unwrap_or(under.get(cell)))
+    /// Lays edits over the source's chunk, if that can be had.
+    fn resolve(&self, position: IVec3, overlay: Overlay, source: &dyn ChunkSource) -> NewEdit {
+        let under = match self.layout.contains(position) {
+            true if overlay.hides_all() => {
+                return NewEdit { position, chunk: Some(overlay.over_air), over_solid: None };
+            }
+            true => try_chunk(source, position).ok(),
+            false => Some(Chunk::EMPTY),
+        };
+        match under {
+            Some(under) => {
+                NewEdit { position, chunk: Some(overlay.laid_over(&under)).filter(|it| *it != under), over_solid: None }
+            }
+            None => NewEdit { position, chunk: Some(overlay.over_air), over_solid: Some(overlay.over_solid) },
+        }
+    }
 }

@@ -8,6 +8,8 @@ use super::{CellBox, Chunk, Grid, Shape, Voxel};
 
 /// The most chunks that the box round one fill may span: a cube 4,096 cells wide.
 const MAX_FILL_CHUNKS: u64 = 1 << 24;
+/// The most chunks that one carve or paint reaches where a streamed grid is not loaded. The source must make each.
+const MAX_UNLOADED_CHUNKS: u64 = 1 << 18;
 
 /// An edit that was refused. The grid is as it was.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -27,6 +29,17 @@ pub enum EditError {
     /// A paste that would leave the coordinates of `i32`.
     #[error("pasting at {0} puts cells beyond ±2,147,483,647")]
     OutOfRange(IVec3),
+    /// A chunk position beyond [`Grid::CHUNK_POSITIONS`].
+    #[error("the cells of chunk {0} lie beyond ±2,147,483,647")]
+    NoSuchChunk(IVec3),
+    /// A patch that spans more than [`Patch::MAX_CHUNKS`](super::Patch::MAX_CHUNKS).
+    #[error("the patch spans at least {chunks} chunks, and one patch may span {limit}")]
+    PatchTooLarge {
+        /// Chunks in the boxes round its edits.
+        chunks: u64,
+        /// The most that are allowed.
+        limit: u64,
+    },
 }
 
 impl Grid {
@@ -52,7 +65,21 @@ impl Grid {
     /// Sets the cells of a shape that are not empty.
     pub fn paint(&mut self, shape: impl Into<Shape>, voxel: Voxel) -> Result<(), EditError> {
         let shape = shape.into();
-        let positions = self.chunks_in(chunk_box(shape)?).map(|(position, _)| position).collect();
+        let spanned = chunk_box(shape)?;
+        let positions = match &self.coverage {
+            Some(_) if spanned.volume() <= MAX_UNLOADED_CHUNKS => {
+                spanned.cells().filter(|&at| self.chunk(at).is_some() || !self.is_loaded(at)).collect()
+            }
+            coverage => {
+                if coverage.is_some() {
+                    let chunks = spanned.volume();
+                    log::warn!(
+                        "an edit spans {chunks} chunks, more than {MAX_UNLOADED_CHUNKS}, so it changes only those that are loaded"
+                    );
+                }
+                self.chunks_in(spanned).map(|(position, _)| position).collect()
+            }
+        };
         let all_become = voxel.is_empty().then_some(voxel);
         self.edit_shape(shape, positions, all_become, |old| if old.is_empty() { old } else { voxel });
         Ok(())
@@ -90,7 +117,8 @@ impl Grid {
     pub fn remap(&mut self, map: impl Fn(Voxel) -> Voxel + Sync) {
         let positions = self.chunks().map(|(position, _)| position).collect();
         self.rewrite_chunks(positions, |_, old| {
-            Some(old.map(|voxel| if voxel.is_empty() { voxel } else { map(voxel) })).filter(|new| new != old)
+            Some(old.map(|voxel| if voxel.is_empty() || voxel == Voxel::KEEP { voxel } else { map(voxel) }))
+                .filter(|new| new != old)
         });
     }
 
@@ -126,17 +154,23 @@ impl Grid {
         positions: Vec<IVec3>,
         rewrite: impl Fn(IVec3, &Chunk) -> Option<Chunk> + Sync,
     ) {
+        let unloaded = positions.iter().filter(|&&position| !self.is_loaded(position)).collect::<Vec<_>>();
+        let rewrite_solid = |&position| Some((position, rewrite(position, &self.over_solid(position)?)?));
+        let over_solid: Vec<_> = unloaded.into_par_iter().with_min_len(3).filter_map(rewrite_solid).collect();
         let rewritten: Vec<_> = positions
             .into_par_iter()
             .with_min_len(3)
             .filter_map(|position| Some((position, rewrite(position, self.chunk(position).unwrap_or(&Chunk::EMPTY))?)))
             .collect();
+        for (position, chunk) in over_solid {
+            self.set_over_solid(position, chunk);
+        }
         for (position, chunk) in rewritten {
-            self.insert_chunk(position, chunk);
+            self.replace_chunk(position, chunk);
         }
     }
 }
 
-fn chunk_box(shape: Shape) -> Result<CellBox, EditError> {
+pub(super) fn chunk_box(shape: Shape) -> Result<CellBox, EditError> {
     shape.bounds().map(CellBox::cells_to_chunks).ok_or(EditError::InvalidShape(shape))
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::changes::ChangeLog;
 use super::chunk_map::ChunkMap;
-use super::{CellBox, Changes, Chunk, ChunkWindow, Levels, PrepackerSlot, Revision, Voxel};
+use super::{CellBox, Changes, Chunk, ChunkWindow, Coverage, Levels, PrepackerSlot, Revision, Voxel};
 
 /// A sparse grid of voxels, with a cell at every `i32` coordinate. Only chunks that hold something take memory.
 ///
@@ -30,6 +30,7 @@ pub struct Grid {
     pub(super) recording: Option<FxHashMap<IVec3, Chunk>>,
     log: ChangeLog,
     window: Option<ChunkWindow>,
+    pub(crate) coverage: Option<Box<Coverage>>,
     pub(crate) levels: Option<Box<Levels>>,
     pub(crate) prepacker: PrepackerSlot,
 }
@@ -50,6 +51,10 @@ impl Grid {
     pub fn set(&mut self, cell: impl Into<IVec3>, voxel: Voxel) -> Voxel {
         let cell = cell.into();
         let (position, old) = (Chunk::position_of(cell), self.get(cell));
+        if let Some(mut over_solid) = self.over_solid(position) {
+            over_solid.set(cell, voxel);
+            self.set_over_solid(position, over_solid);
+        }
         if old == voxel {
             return old;
         }
@@ -77,6 +82,15 @@ impl Grid {
     /// # Panics
     /// If the chunk's cells would lie outside the range of `i32`, which takes a position beyond ±2²⁷.
     pub fn insert_chunk(&mut self, position: IVec3, chunk: Chunk) -> Option<Chunk> {
+        let exists = || position.to_array().iter().all(|at| Self::CHUNK_POSITIONS.contains(at));
+        if !self.is_loaded(position) && exists() {
+            self.set_over_solid(position, chunk.clone());
+        }
+        self.replace_chunk(position, chunk)
+    }
+
+    /// Like [`insert_chunk`](Self::insert_chunk), and no edit of a chunk that is not loaded.
+    pub(crate) fn replace_chunk(&mut self, position: IVec3, chunk: Chunk) -> Option<Chunk> {
         if chunk.is_empty() && self.chunk(position).is_none() {
             return None;
         }
@@ -92,6 +106,13 @@ impl Grid {
     /// Takes the chunk at a position out of the grid.
     pub fn remove_chunk(&mut self, position: IVec3) -> Option<Chunk> {
         self.insert_chunk(position, Chunk::EMPTY)
+    }
+
+    pub(super) fn set_over_solid(&mut self, position: IVec3, chunk: Chunk) {
+        self.log.note(position);
+        if let Some(coverage) = &mut self.coverage {
+            coverage.over_solid.insert(position, chunk);
+        }
     }
 
     fn note_change(&mut self, position: IVec3) {
@@ -179,8 +200,11 @@ impl Grid {
     }
 
     /// Limits drawing and ray casts to a window, or lifts the limit. No chunk is removed.
+    ///
+    /// A streamed grid whose limit is lifted becomes an ordinary one, in which every chunk counts as loaded.
     pub fn set_window(&mut self, window: Option<ChunkWindow>) {
         self.window = window;
+        self.coverage.take_if(|_| window.is_none());
     }
 
     /// The memory that the grid holds. Chunks that share storage count once each.
@@ -194,8 +218,8 @@ impl Grid {
 /// A clone shares the chunks' storage, and starts a history of its own.
 impl Clone for Grid {
     fn clone(&self) -> Self {
-        let (chunks, levels) = (self.chunks.clone(), self.levels.clone());
-        Self { chunks, levels, reach: self.reach, window: self.window, ..Self::default() }
+        let (chunks, coverage, levels) = (self.chunks.clone(), self.coverage.clone(), self.levels.clone());
+        Self { chunks, coverage, levels, reach: self.reach, window: self.window, ..Self::default() }
     }
 }
 

@@ -130,12 +130,6 @@ impl Object {
         self.stretch * self.transform.scale
     }
 
-    /// Takes a vector of the scene into the grid.
-    pub(crate) fn grid_from_scene(&self) -> DMat3 {
-        DMat3::from_diagonal(self.stretch.recip()) * DMat3::from_quat(self.transform.rotation.conjugate())
-            / self.transform.scale
-    }
-
     /// The ray in the grid, and the length in the scene of one unit along it.
     pub(crate) fn ray_in_grid(&self, ray: Ray) -> (Ray, f64) {
         let direction = self.transform.rotation.conjugate() * ray.direction / self.stretch;

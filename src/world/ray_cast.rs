@@ -4,6 +4,7 @@ use glam::{DVec3, IVec3};
 
 use super::chunk_map::REGION_SIDE;
 use super::object_index::Span;
+use super::placed::{Objects, Placed};
 use super::shape_cast::hits_on_shape;
 use super::{CellBox, Chunk, ElementHit, Grid, ObjectId, Scene, Voxel};
 use crate::blocks::{Face, Palette};
@@ -136,7 +137,8 @@ impl Grid {
 
     /// The first cell along the ray that is not empty and that `stops` accepts.
     pub fn cast_ray_where(&self, ray: Ray, mut stops: impl FnMut(&GridHit) -> bool) -> Option<GridHit> {
-        let chunks = self.window().map_or(self.reach, |window| window.chunks().intersection(self.reach?))?;
+        let window = self.window().filter(|_| !self.coverage.as_ref().is_some_and(|coverage| coverage.passes_window));
+        let chunks = window.map_or(self.reach, |window| window.chunks().intersection(self.reach?))?;
         let mut walk = Walk::enter(ray, chunks.chunks_to_cells())?;
         let mut empty_regions = 0;
         loop {
@@ -181,40 +183,53 @@ impl Scene {
         self.cast(ray, Fluids::Passed, stops)
     }
 
-    pub(crate) fn cast(
-        &self,
-        mut ray: Ray,
-        fluids: Fluids,
-        mut stops: impl FnMut(&SceneHit) -> bool,
-    ) -> Option<SceneHit> {
-        let mut nearest: Option<SceneHit> = None;
-        let mut candidates = self.objects_meeting(|span| ray.distance_to(span));
-        candidates.sort_by(|(_, a), (_, b)| a.total_cmp(b));
-        for (id, distance) in candidates {
-            let (object, grid) = (&self[id], &self[self[id].grid]);
-            if let Some(hit) = nearest {
-                let tie = TIE * (1.0 + hit.distance + ray.origin.abs().max_element());
-                if distance > hit.distance + tie {
-                    break;
-                }
-                let precedence = object.priority.cmp(&self[hit.object].priority) as i8;
-                ray.max_distance = hit.distance + tie * f64::from(precedence);
-            }
-            let (in_grid, unit) = object.ray_in_grid(ray);
-            let in_scene = |hit: &GridHit| SceneHit {
-                object: id,
-                cell: hit.cell,
-                face: hit.face,
-                normal: object.normal_in_scene(hit.normal),
-                distance: hit.distance * unit,
-                voxel: hit.voxel,
-                element: hit.element,
-            };
-            let accepts = |hit: &GridHit| stops(&in_scene(hit));
-            nearest = grid.cast_at_blocks(in_grid, self.palette(), fluids, accepts).as_ref().map(in_scene).or(nearest);
-        }
-        nearest
+    pub(crate) fn cast(&self, ray: Ray, fluids: Fluids, mut stops: impl FnMut(&SceneHit) -> bool) -> Option<SceneHit> {
+        let of_object = |object, &GridHit { cell, face, normal, distance, voxel, element }: &GridHit| SceneHit {
+            object,
+            cell,
+            face,
+            normal,
+            distance,
+            voxel,
+            element,
+        };
+        let nearest = cast_among(self, self.palette(), ray, fluids, |object, hit| stops(&of_object(object, hit)));
+        nearest.map(|(object, hit)| of_object(object, &hit))
     }
+}
+
+/// The nearest hit on any of some objects. Its normal and its distance are in the scene.
+pub(crate) fn cast_among<'a, O: Objects<'a>>(
+    objects: O,
+    palette: &Palette,
+    mut ray: Ray,
+    fluids: Fluids,
+    mut stops: impl FnMut(O::Id, &GridHit) -> bool,
+) -> Option<(O::Id, GridHit)> {
+    let (mut nearest, mut priority): (Option<(O::Id, GridHit)>, _) = (None, 0);
+    let near = objects.meeting(|span| ray.distance_to(span).is_some());
+    let mut candidates: Vec<_> = near.iter().filter_map(|it| Some((it, ray.distance_to(it.span()?)?))).collect();
+    candidates.sort_by(|(_, a), (_, b)| a.total_cmp(b));
+    for (&Placed { id, object, grid }, distance) in candidates {
+        if let Some((_, hit)) = nearest {
+            let tie = TIE * (1.0 + hit.distance + ray.origin.abs().max_element());
+            if distance > hit.distance + tie {
+                break;
+            }
+            ray.max_distance = hit.distance + tie * f64::from(object.priority.cmp(&priority) as i8);
+        }
+        let (in_grid, unit) = object.ray_in_grid(ray);
+        let in_scene = |hit: &GridHit| GridHit {
+            normal: object.normal_in_scene(hit.normal),
+            distance: hit.distance * unit,
+            ..*hit
+        };
+        if let Some(hit) = grid.cast_at_blocks(in_grid, palette, fluids, |hit| stops(id, &in_scene(hit))) {
+            nearest = Some((id, in_scene(&hit)));
+            priority = object.priority;
+        }
+    }
+    nearest
 }
 
 /// A ray's progress through the cells of a box.

@@ -93,7 +93,7 @@ impl Scene {
 
     /// A grid for editing, unless it has been removed.
     pub fn grid_mut(&mut self, id: GridId) -> Option<&mut Grid> {
-        self.index = ObjectIndex::default();
+        self.index.note_grid(id);
         self.grids.get_mut(id)
     }
 
@@ -114,13 +114,14 @@ impl Scene {
 
     /// Adds an object.
     pub fn add_object(&mut self, object: Object) -> ObjectId {
-        self.note_objects_change();
-        self.objects.insert(object)
+        let id = self.objects.insert(object);
+        self.note_change_of(id);
+        id
     }
 
     /// Removes an object. Its grid stays.
     pub fn remove_object(&mut self, id: ObjectId) -> Option<Object> {
-        self.note_objects_change();
+        self.note_change_of(id);
         self.objects.remove(id)
     }
 
@@ -131,7 +132,7 @@ impl Scene {
 
     /// An object for moving or hiding, unless it has been removed.
     pub fn object_mut(&mut self, id: ObjectId) -> Option<&mut Object> {
-        self.note_objects_change();
+        self.note_change_of(id);
         self.objects.get_mut(id)
     }
 
@@ -149,6 +150,11 @@ impl Scene {
     fn note_objects_change(&mut self) {
         self.objects_stamp = Default::default();
         self.index = Default::default();
+    }
+
+    fn note_change_of(&mut self, id: ObjectId) {
+        self.objects_stamp = Default::default();
+        self.index.note_object(id);
     }
 
     /// Changes whenever an object may have.
@@ -235,7 +241,7 @@ impl std::ops::Index<GridId> for Scene {
 
 impl std::ops::IndexMut<GridId> for Scene {
     fn index_mut(&mut self, id: GridId) -> &mut Grid {
-        self.index = ObjectIndex::default();
+        self.index.note_grid(id);
         &mut self.grids[id]
     }
 }
@@ -250,7 +256,7 @@ impl std::ops::Index<ObjectId> for Scene {
 
 impl std::ops::IndexMut<ObjectId> for Scene {
     fn index_mut(&mut self, id: ObjectId) -> &mut Object {
-        self.note_objects_change();
+        self.note_change_of(id);
         &mut self.objects[id]
     }
 }

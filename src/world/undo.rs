@@ -9,7 +9,7 @@ use super::{Chunk, Grid};
 #[derive(Clone, Debug, Default)]
 pub struct Edit {
     /// Each changed chunk, before and after.
-    chunks: FxHashMap<IVec3, (Chunk, Chunk)>,
+    pub(super) chunks: FxHashMap<IVec3, (Chunk, Chunk)>,
 }
 
 impl Edit {

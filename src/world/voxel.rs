@@ -18,6 +18,9 @@ impl Voxel {
     /// No voxel.
     pub const EMPTY: Self = Self(0);
 
+    /// In a patch or an overlay: the cell keeps what it holds. No grid holds it.
+    pub(crate) const KEEP: Self = Self(1 << 30);
+
     /// An opaque, matte voxel of an sRGB colour.
     pub const fn color([red, green, blue]: [u8; 3]) -> Self {
         Self(COLOR_TAG | u32::from_le_bytes([red, green, blue, 0]))
@@ -81,6 +84,11 @@ impl Voxel {
     pub(crate) fn shape(self, palette: &Palette) -> Option<(&BlockShape, Material)> {
         let block = palette.block(self.as_block()?)?;
         Some((block.shape.as_ref()?, block.material))
+    }
+
+    /// What a cell that holds `old` becomes when this is written to it.
+    pub(crate) fn or(self, old: Self) -> Self {
+        if self == Self::KEEP { old } else { self }
     }
 
     /// The word that shaders read.

@@ -4,6 +4,7 @@
 mod common;
 
 mod chunks;
+mod collision;
 mod glass;
 mod grids;
 mod hosts;
@@ -15,6 +16,7 @@ mod live_edits;
 mod look;
 mod motion;
 mod objects;
+mod pieces;
 mod queries;
 mod scenes;
 mod shape_queries;

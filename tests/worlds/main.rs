@@ -6,7 +6,9 @@ mod damage;
 #[cfg(feature = "cli")]
 mod generate;
 mod levels;
+mod multiplayer;
 mod opening;
+mod patches;
 mod pictures;
 mod released_saves;
 mod saves;

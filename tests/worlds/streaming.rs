@@ -245,20 +245,15 @@ proptest! {
     fn edits_outlast_eviction_and_saving(steps in prop::collection::vec(any_step(), 1..40)) {
         let (source, mut scene) = (flat(), Scene::from(Grid::new()));
         let (mut id, mut streamer) = (scene.first_grid().unwrap(), Streamer::new(source.clone(), seeing(64)));
-        // What has been written, and what has been written blind since the streamer last looked.
-        let (mut truth, mut blind) = (HashMap::new(), HashMap::new());
+        streamer.attach(&mut scene[id]);
+        let mut truth = HashMap::new();
         for step in steps {
-            if !matches!(step, Step::Fill(..)) {
-                truth.extend(blind.drain().filter(|(_, voxel): &(IVec3, Voxel)| !voxel.is_empty()));
-            }
             match step {
                 Step::Update(x) => _ = streamer.update(&mut scene[id], [x.into(), 0.0, 0.0]),
                 Step::Load(x) => _ = streamer.load(&mut scene[id], [x.into(), 0.0, 0.0]),
                 Step::Fill(cells, voxel) => {
                     scene[id].fill(cells, voxel).unwrap();
-                    for cell in cells.cells() {
-                        if streamer.is_loaded(cell) { &mut truth } else { &mut blind }.insert(cell, voxel);
-                    }
+                    truth.extend(cells.cells().map(|cell| (cell, voxel)));
                 }
                 Step::Reopen => {
                     let world = vxc::read(&bytes_of(&streamer.snapshot(&scene, id)), Palette::new()).unwrap();
@@ -266,7 +261,6 @@ proptest! {
                 }
             }
         }
-        truth.extend(blind.drain().filter(|(_, voxel)| !voxel.is_empty()));
         streamer.set_settings(seeing(192));
         streamer.load(&mut scene[id], [0.0; 3]);
         let region = CellBox::new([-7, -1, -2], [6, 1, 1]);

@@ -24,9 +24,11 @@ mod directory;
 mod limits;
 mod page;
 mod parts;
+mod patch;
 mod reader;
 mod sections;
 mod shapes;
+mod short_ids;
 mod writer;
 
 use std::fmt;

@@ -30,7 +30,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// Loads the chunks round a camera into a grid, nearest first, and evicts those that fall behind.
 ///
 /// Whatever else changes in that grid is an edit, which outlasts eviction and is what a [`snapshot`](Self::snapshot)
-/// saves. Solid voxels written where nothing is loaded yet are laid over the source's, and show when those arrive.
+/// saves. Edits work where nothing is loaded too: they are laid over the source's chunks, and show when those arrive.
 ///
 /// With a [horizon](Settings::horizon) the grid also gets coarse levels, which are drawn beyond the view distance.
 ///
@@ -107,7 +107,31 @@ impl Streamer {
 
     /// Does a frame's share of the work, for a camera at `eye` in the grid's coordinates. It waits for no worker.
     pub fn update(&mut self, grid: &mut Grid, eye: impl Into<DVec3>) -> Status {
-        self.step(grid, eye.into(), self.settings.bytes_per_update)
+        self.update_around(grid, &[eye.into()])
+    }
+
+    /// Like [`update`](Self::update), with the view distance kept loaded round each of several viewers, as on a server.
+    ///
+    /// Queries and edits reach all of it. Only the first viewer's surroundings are drawn, and only they have a horizon.
+    /// With no viewer, what is loaded stays.
+    pub fn update_around(&mut self, grid: &mut Grid, eyes: &[DVec3]) -> Status {
+        self.step(grid, eyes, self.settings.bytes_per_update)
+    }
+
+    /// Like [`load`](Self::load), for the viewers of [`update_around`](Self::update_around).
+    pub fn load_around(&mut self, grid: &mut Grid, eyes: &[DVec3]) -> Status {
+        if eyes.is_empty() {
+            return self.update_around(grid, eyes);
+        }
+        self.load_by(|streamer| streamer.step(grid, eyes, u64::MAX))
+    }
+
+    /// Tells a grid that it is streamed, as the first update does. Until then it takes itself to be empty, so erasing
+    /// or painting in it does nothing.
+    pub fn attach(&mut self, grid: &mut Grid) {
+        self.follow_changes(grid);
+        self.publish_regions(grid);
+        self.tiles_mut().caught_up(grid);
     }
 
     /// Lets the source [add blocks](ChunkSource::add_blocks) to the scene's palette, and tells coarse levels which
@@ -124,13 +148,12 @@ impl Streamer {
     ///
     /// It gives up, with a warning, once the source has said nothing but "not yet" for ten seconds.
     pub fn load(&mut self, grid: &mut Grid, eye: impl Into<DVec3>) -> Status {
-        let eye = eye.into();
-        self.load_by(|streamer| streamer.load_some(grid, eye))
+        self.load_around(grid, &[eye.into()])
     }
 
     /// Takes in all that has arrived.
     pub(crate) fn load_some(&mut self, grid: &mut Grid, eye: DVec3) -> Status {
-        self.step(grid, eye, u64::MAX)
+        self.step(grid, &[eye], u64::MAX)
     }
 
     /// Calls `load_some` until the view is loaded.

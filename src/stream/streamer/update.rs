@@ -12,7 +12,11 @@ use crate::world::{CellBox, Grid, Levels};
 
 impl Streamer {
     /// `allowance` is the bytes that it may add.
-    pub(super) fn step(&mut self, grid: &mut Grid, eye: DVec3, allowance: u64) -> Status {
+    pub(super) fn step(&mut self, grid: &mut Grid, eyes: &[DVec3], allowance: u64) -> Status {
+        let Some((&eye, others)) = eyes.split_first() else {
+            self.attach(grid);
+            return self.status();
+        };
         if eye.is_finite() {
             self.eye = eye;
         }
@@ -21,6 +25,10 @@ impl Streamer {
         let mut moves = false;
         for level in &mut self.levels {
             moves |= level.follow(grid_of(grid, level), self.eye, &self.workers);
+        }
+        self.levels[0].follow_others(others);
+        if let Some(coverage) = &mut grid.coverage {
+            coverage.passes_window = !others.is_empty();
         }
         // Moving a window is a frame's work in itself. A camera that moves one every frame still loads every other.
         self.only_moved = moves && !self.only_moved;
@@ -38,7 +46,7 @@ impl Streamer {
     }
 
     /// Takes in what has happened to the grid and to the source since the last update.
-    fn follow_changes(&mut self, grid: &mut Grid) {
+    pub(super) fn follow_changes(&mut self, grid: &mut Grid) {
         if self.tiles().is_other_grid(grid) {
             self.tiles_mut().move_to(grid);
             self.levels[0].start_over();
@@ -118,7 +126,7 @@ impl Streamer {
     }
 
     /// Tells the grid where to draw each level.
-    fn publish_regions(&mut self, grid: &mut Grid) {
+    pub(super) fn publish_regions(&mut self, grid: &mut Grid) {
         let Some(levels) = grid.levels.as_mut().filter(|_| self.levels.len() > 1) else {
             grid.levels = None;
             return;

@@ -139,6 +139,7 @@ impl Document {
             let beyond = edit.chunk_positions().filter(|&position| !is_loaded(self.endless.as_ref(), id, position));
             let left_out =
                 beyond.filter_map(|position| grid.remove_chunk(position)).map(|chunk| chunk.solid_count()).sum();
+            grid.discard_unloaded_edits();
             result.map(|()| left_out)
         })
     }
