@@ -51,6 +51,13 @@ impl Stage {
         Voxel::color([red, green, blue])
     }
 
+    /// Over the traced picture, whatever its size, and without the panels that lie on it.
+    fn mean_green(&self) -> f64 {
+        let display = &self.offscreen.display;
+        let picture = display.gpu.read_picture(display.tracer.picture().unwrap().0).unwrap();
+        picture.color.iter().map(|&[_, green, ..]| f64::from(green)).sum::<f64>() / picture.color.len() as f64
+    }
+
     fn place_a_ball(&mut self, size: i32) {
         self.desk.press(&[Key::B, Key::CloseBracket]);
         self.desk.app.editor.size = size;
@@ -93,7 +100,7 @@ fn live_light_goes_on_to_path_tracing_and_then_idles() {
     stage.come_to_rest(SMALL);
     let refinement = stage.offscreen.display.tracer.refinement().unwrap();
     assert_eq!((refinement.samples, refinement.wanted_samples), (4, 4));
-    let at_rest = stage.middle();
+    let at_rest = stage.mean_green();
 
     stage.desk.app.look.light.exposure -= 0.01;
     // How many frames that takes, and at what size and quality, depends on the machine. The last is at rest.
@@ -102,14 +109,13 @@ fn live_light_goes_on_to_path_tracing_and_then_idles() {
         stage.offscreen.frame(&mut stage.desk.app, SMALL).unwrap();
         let tracer = &stage.offscreen.display.tracer;
         match (tracer.refinement().unwrap().samples, tracer.is_compiling) {
-            (0, _) => last_live = Some(stage.middle()),
+            (0, _) => last_live = Some(stage.mean_green()),
             (_, false) => break,
             (_, true) => {}
         }
     }
     let live = last_live.expect("a change goes back to live light");
-    let [before, after] = [at_rest, live].map(|voxel| voxel.as_color().unwrap()[1]);
-    assert!(before.abs_diff(after) <= 6, "{before} against {after}");
+    assert!((at_rest - live).abs() <= 6.0, "{at_rest} against {live}");
 }
 
 #[test]
