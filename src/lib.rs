@@ -36,6 +36,7 @@ pub mod bevy;
 pub mod blocks;
 pub mod formats;
 pub mod gpu;
+pub mod minecraft;
 pub mod open;
 pub mod render;
 pub mod stream;

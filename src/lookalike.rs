@@ -24,6 +24,9 @@ pub struct Lookalike {
     description: &'static str,
 }
 
+const BEDROCK_STRUCTURE: &str =
+    "an .mcstructure of Minecraft's Bedrock Edition, and voxcast reads the structures of Java Edition";
+
 /// The bytes at an offset, and what they announce.
 const SIGNATURES: &[(usize, &[u8], Kind, &str)] = &[
     (0, b"PK\x03\x04", Kind::Archive, "a zip archive"),
@@ -57,6 +60,9 @@ const SIGNATURES: &[(usize, &[u8], Kind, &str)] = &[
     ),
     (0, b"version https://git-lfs", Kind::Other, "a Git LFS pointer; `git lfs pull` fetches the file itself"),
     (0, b"glTF", Kind::Other, "a glTF mesh"),
+    (0, b"\x0a\0\0\x03\x0e\0format_version", Kind::Other, BEDROCK_STRUCTURE),
+    (0, b"\x0a\0\0\x09\x04\0size", Kind::Other, BEDROCK_STRUCTURE),
+    (0, b"\x0a\0\0\x0a\x09\0structure", Kind::Other, BEDROCK_STRUCTURE),
     (0, b"GOX ", Kind::Other, "a Goxel project; export it as .vox"),
     (0, b"QBCL", Kind::Other, "a Qubicle project; export it as .vox"),
     (0, b"#binvox", Kind::Other, "a binvox model"),

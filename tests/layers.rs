@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// From the bottom up. A single file that is not listed is a utility, below them all.
-const LIBRARY: &[&str] = &["blocks", "world", "formats", "stream", "terrain", "gpu", "render", "open", "bench", "bevy"];
+const LIBRARY: &[&str] =
+    &["blocks", "world", "formats", "stream", "terrain", "minecraft", "gpu", "render", "open", "bench", "bevy"];
 const VIEWER: &[&str] =
     &["session", "app", "panels", "display", "surface", "screen", "timings", "ending", "window", "tests"];
 

@@ -53,6 +53,10 @@ impl<'a> Cursor<'a> {
         Ok(self.records(1)?[0])
     }
 
+    pub fn u32(&mut self) -> Result<u32> {
+        self.array().map(u32::from_le_bytes)
+    }
+
     pub fn i32(&mut self) -> Result<i32> {
         self.array().map(i32::from_le_bytes)
     }

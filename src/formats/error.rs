@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 pub(super) type Result<T> = std::result::Result<T, FormatError>;
 
+const DAMAGED: &str = "the file is damaged: ";
+
 /// The broad cause of a [`FormatError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -46,6 +48,16 @@ impl FormatError {
         Self { message: format!("{}: {}", quoted(part), self.message), ..self }
     }
 
+    /// Adds the next step.
+    pub(super) fn advising(self, advice: &str) -> Self {
+        Self { message: format!("{}; {advice}", self.message), ..self }
+    }
+
+    /// The message, for a fault that spoils only a part of a file.
+    pub(super) fn cause(&self) -> &str {
+        self.message.trim_start_matches(DAMAGED)
+    }
+
     /// The broad cause.
     pub fn kind(&self) -> ErrorKind {
         self.kind
@@ -70,7 +82,7 @@ impl From<io::Error> for FormatError {
 }
 
 pub(super) fn damaged(cause: impl fmt::Display) -> FormatError {
-    FormatError::new(ErrorKind::Damaged, format_args!("the file is damaged: {cause}"))
+    FormatError::new(ErrorKind::Damaged, format_args!("{DAMAGED}{cause}"))
 }
 
 pub(super) fn unsupported(message: impl fmt::Display) -> FormatError {

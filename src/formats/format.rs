@@ -9,7 +9,7 @@ use crate::blocks::BlockCatalog;
 use crate::lookalike::{Kind, Lookalike};
 
 /// The extensions of the files that can be read, in lower case and without the dot: for dialogs and asset loaders.
-pub const EXTENSIONS: &[&str] = &["vox", "vxc", "vxl", "kv6", "kvx", "schem", "litematic"];
+pub const EXTENSIONS: &[&str] = &["vox", "vxc", "vxl", "kv6", "kvx", "schem", "litematic", "schematic", "nbt", "mca"];
 
 /// A kind of voxel file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,6 +29,12 @@ pub enum Format {
     Schem,
     /// A Minecraft `.litematic`.
     Litematic,
+    /// MCEdit's `.schematic`, with the numeric ids of Minecraft up to 1.12.
+    Schematic,
+    /// A Minecraft structure's `.nbt`.
+    Structure,
+    /// A world of Minecraft's Java Edition, or one of its `.mca` regions.
+    MinecraftWorld,
 }
 
 impl fmt::Display for Format {
@@ -41,6 +47,9 @@ impl fmt::Display for Format {
             Self::Kvx => "Build engine .kvx",
             Self::Schem => "Minecraft .schem",
             Self::Litematic => "Minecraft .litematic",
+            Self::Schematic => "Minecraft .schematic",
+            Self::Structure => "Minecraft structure .nbt",
+            Self::MinecraftWorld => "Minecraft world",
         })
     }
 }
@@ -54,7 +63,7 @@ fn explain(lookalike: Lookalike) -> String {
     lookalike.explain(&match lookalike.kind {
         Kind::Folder => format!("name a file in it ({})", readable()),
         Kind::ResourcePack => "give it with --pack, beside the schematic that it is for".into(),
-        Kind::MinecraftWorld => "save a part of it as a .schem or a .litematic".into(),
+        Kind::MinecraftWorld => "it is not a save of voxcast's".into(),
         Kind::Archive => "unpack it first, or if it is a resource pack give it with --pack".into(),
         Kind::Picture => format!("it holds no voxels, but a catalog can use a PNG as a texture ({})", readable()),
         Kind::Atlas => "to use a baked atlas, give its catalog with --catalog".into(),

@@ -41,6 +41,18 @@ pub(super) const SCHEM_SIDE: Limit = Limit { most: u16::MAX as u64, what: "cells
 /// What is written can be read again, with room for the palette.
 pub(super) const SCHEM_BYTES: Limit = Limit { most: NBT_BYTES.most / 8 * 7, what: "bytes for the cells of a .schem" };
 
+pub(super) const REGIONS: Limit = Limit { most: 1 << 20, what: "region files" };
+pub(super) const COLUMNS: Limit = Limit { most: 1 << 16, what: "Minecraft chunks to hold at once" };
+pub(super) const WORLD_STATES: Limit = Limit { most: 1 << 18, what: "block states" };
+pub(super) const COLUMN_TAGS: Limit = Limit { most: 1 << 21, ..NBT_TAGS };
+pub(super) const COLUMN_BYTES: Limit = Limit { most: 1 << 27, ..NBT_BYTES };
+pub(super) const SHARED_COLUMN_BYTES: Limit = Limit { most: 1 << 18, what: "bytes in a chunk that overlaps another" };
+
+/// What a Minecraft chunk that is stored in so many bytes may unpack to.
+pub(super) fn column_bytes(stored: usize) -> Limit {
+    Limit { most: COLUMN_BYTES.most.min((4 << 20) + 64 * stored as u64), ..COLUMN_BYTES }
+}
+
 pub(super) const PACK_FILES: Limit = Limit { most: 1 << 20, what: "files in a pack" };
 pub(super) const PACK_OVERLAYS: Limit = Limit { most: 256, what: "overlays that apply" };
 pub(super) const PACK_JSON_BYTES: Limit = Limit { most: 1 << 24, what: "bytes in one JSON file once unpacked" };

@@ -8,24 +8,27 @@ use std::sync::{Arc, Mutex};
 
 use super::error::{ErrorKind, FormatError, Result};
 use super::format::{not_recognised, refuse_folder};
+use super::minecraft::anvil::Save;
 use super::voxlap::{kv6, kvx, vxl};
 use super::{Animation, Format, Outline, ResourcePacks, limits, minecraft, parts, vox, vxc};
 use crate::blocks::Palette;
 use crate::warnings::Warnings;
-use crate::world::{Document, Grid, Scene};
+use crate::world::{CellBox, Document, Grid, Scene};
 
 type ProgressCallback = dyn Fn(f32) + Send + Sync;
 
 /// Choices for [`load`](super::load()) and [`read`](super::read).
 #[derive(Clone, Default)]
 pub struct LoadOptions {
-    pub(super) palette: Palette,
+    pub(crate) palette: Palette,
     pub(super) frame: u32,
     pub(super) keeps_parts: bool,
     pub(super) hidden: Vec<String>,
     pub(super) only: Vec<String>,
+    pub(crate) clip: Option<CellBox>,
+    dimension: Option<String>,
     block_states: bool,
-    pub(super) packs: ResourcePacks,
+    pub(crate) packs: ResourcePacks,
     progress: Option<Arc<ProgressCallback>>,
 }
 
@@ -77,16 +80,31 @@ impl LoadOptions {
         Self { packs, ..self }
     }
 
+    /// Keeps only these cells, and flattens any parts. Of a Minecraft world nothing else is read, so the world may have any size.
+    pub fn clip(self, cells: CellBox) -> Self {
+        Self { clip: Some(cells), ..self }
+    }
+
+    /// The dimension of a Minecraft world: `overworld`, `nether`, `end`, or a data pack's `namespace:name`.
+    pub fn dimension(self, name: impl Into<String>) -> Self {
+        Self { dimension: Some(name.into()), ..self }
+    }
+
     /// Calls `report` now and then, from any thread, with the share of the work done. It rises to 1.
     pub fn progress(self, report: impl Fn(f32) + Send + Sync + 'static) -> Self {
         Self { progress: Some(Arc::new(report)), ..self }
+    }
+
+    pub(crate) fn find_world(&self, path: &Path) -> Result<Option<Save>> {
+        let world = Save::find(path, self.dimension.as_deref())?;
+        world.map(|world| check_frame(self.frame, 1).map(|()| world)).transpose()
     }
 
     pub(super) fn keeps_states(&self) -> bool {
         self.block_states || !self.packs.is_empty()
     }
 
-    pub(super) fn start_progress(&self) -> Progress<'_> {
+    pub(crate) fn start_progress(&self) -> Progress<'_> {
         Progress { report: self.progress.as_deref(), done: Mutex::new(0) }
     }
 }
@@ -99,7 +117,7 @@ impl fmt::Debug for LoadOptions {
 
 /// Counts finished pieces of work for the caller's callback.
 #[derive(Default)]
-pub(super) struct Progress<'a> {
+pub(crate) struct Progress<'a> {
     report: Option<&'a ProgressCallback>,
     done: Mutex<usize>,
 }
@@ -169,7 +187,11 @@ impl Loaded {
 
 /// Reads what the file at `path` stores, which for an endless world is only its edits. Errors name the file.
 pub(crate) fn load_stored(path: &Path, options: &LoadOptions) -> Result<Loaded> {
-    read_file(path).and_then(|bytes| read_stored(&bytes, options)).map_err(|error| error.in_file(path))
+    let load = || match options.find_world(path)? {
+        Some(world) => parts::select(world.load(options)?, options),
+        None => read_stored(&read_file(path)?, options),
+    };
+    load().map_err(|error| error.in_file(path))
 }
 
 pub(crate) fn read_stored(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
@@ -191,7 +213,7 @@ fn dispatch(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
         _ if bytes.starts_with(vxl::MAGIC) || vxl::is_headerless_map(bytes) => {
             (Format::Vxl, vxl::read(bytes, &options.start_progress(), &mut warnings)?)
         }
-        _ => return Err(not_recognised(bytes)),
+        _ => return Save::of_region_bytes(bytes).ok_or_else(|| not_recognised(bytes))?.load(options),
     };
     Ok(Loaded::still(format, grid, options.palette.clone(), warnings))
 }

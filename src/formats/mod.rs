@@ -18,7 +18,7 @@ mod format;
 mod limits;
 mod load;
 mod merge;
-mod minecraft;
+pub(crate) mod minecraft;
 mod parts;
 mod save;
 mod vox;

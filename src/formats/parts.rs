@@ -73,7 +73,8 @@ pub(super) fn select(mut loaded: Loaded, options: &LoadOptions) -> Result<Loaded
     named(&document, &options.hidden).into_iter().for_each(|id| document[id].hidden = true);
     document.layers_mut().iter_mut().for_each(|layer| layer.hidden |= options.hidden.contains(&layer.name));
     document.show_frame(options.frame, &mut loaded.scene);
-    if options.keeps_parts {
+    // A cut runs through models that parts share.
+    if options.keeps_parts && options.clip.is_none() {
         return Ok(Loaded { document: Some(document), ..loaded });
     }
 

@@ -1,10 +1,14 @@
 //! The streamed grid of a scene.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::Driver;
+use crate::minecraft::MinecraftWorld;
 use crate::render::{Headless, RenderError};
 use crate::stream::{Status, Streamer};
+use crate::terrain;
 use crate::world::{GridId, Scene, Transform};
 
 /// A view goes to the device in parts of this size as it loads, so that no packed copy of all of it is ever held.
@@ -20,11 +24,17 @@ pub struct Endless {
     pub grid: GridId,
     /// Where the camera starts.
     pub start: DVec3,
+    /// The way that it looks there.
+    pub gaze: DVec3,
+    /// What is streamed, if that is a Minecraft world.
+    pub minecraft: Option<Arc<MinecraftWorld>>,
 }
 
 impl Endless {
     pub(super) fn new(scene: &Scene, grid: GridId, streamer: Streamer, start_in_grid: DVec3) -> Self {
-        Self { driver: Driver::new(streamer), grid, start: placement(scene, grid).to_scene(start_in_grid) }
+        // A save keeps the camera's place, but not its direction.
+        let (start, builtin) = (placement(scene, grid).to_scene(start_in_grid), terrain::builtin_viewpoint());
+        Self { driver: Driver::new(streamer), grid, start, gaze: builtin.target - builtin.eye, minecraft: None }
     }
 
     /// Does a frame's share of the work, for a camera at `eye`. It waits for no worker.
@@ -71,6 +81,6 @@ impl Endless {
 }
 
 /// That of the first object that shows the grid.
-fn placement(scene: &Scene, grid: GridId) -> Transform {
+pub(super) fn placement(scene: &Scene, grid: GridId) -> Transform {
     scene.objects().find(|(_, object)| object.grid == grid).map(|(_, object)| object.transform).unwrap_or_default()
 }

@@ -21,12 +21,16 @@ mod endless;
 pub(crate) mod finite;
 
 use std::path::Path;
+use std::sync::Arc;
+
+use glam::DVec3;
 
 pub use self::driver::Driver;
 pub use self::endless::Endless;
 use crate::blocks::Palette;
 use crate::formats::vxc::{Generator, World};
 use crate::formats::{self, Animation, ErrorKind, FormatError, LoadOptions, Loaded, Outline};
+use crate::minecraft::MinecraftWorld;
 use crate::stream::{Resumed, Settings, Streamer};
 use crate::terrain::{self, Terrain};
 use crate::world::{Document, Grid, Scene, Transform};
@@ -53,31 +57,51 @@ pub struct Opened {
     pub endless: Option<Endless>,
 }
 
-/// Opens the file at `path`. An endless world streams with `settings`. Errors name the file.
+/// Opens the file at `path`. An endless world, or one of Minecraft, streams with `settings`, and is not clipped:
+/// a [`Cutaway`](crate::world::Cutaway) does that. Errors name the file.
 ///
 /// [`formats::load`] differs in two ways: it gives a fixed part of an endless world, and it keeps Minecraft's
 /// [block states](LoadOptions::block_states) only if asked.
 pub fn file(path: impl AsRef<Path>, options: &LoadOptions, settings: Settings) -> Result<Opened, FormatError> {
     let (path, options) = (path.as_ref(), options.clone().block_states(true));
-    let Loaded { scene, warnings, left_out, animation, document, outline, generator, endless, .. } =
-        formats::load_stored(path, &options)?;
+    if let Some(world) = MinecraftWorld::find(path, &options)? {
+        return Ok(minecraft(world, options.palette, settings));
+    }
+    let loaded = finite::clip(formats::load_stored(path, &options)?, &options);
+    let Loaded { scene, warnings, left_out, animation, document, outline, generator, endless, .. } = loaded;
     if endless.is_none() {
         return Ok(Opened { scene, warnings, left_out, animation, document, outline, generator, endless: None });
     }
     let refuse = |error| FormatError::new(ErrorKind::Unsupported, error).in_file(path);
     let world = World { generator: generator.clone(), endless, ..World::new(scene) };
-    let Resumed { scene, grid, streamer, eye } = terrain::resume(world, settings).map_err(refuse)?;
-    let endless = Some(Endless::new(&scene, grid, streamer, eye));
+    let minecraft = MinecraftWorld::under(&world, &options).map_err(|error| error.in_file(path))?.map(Arc::new);
+    let resumed = match &minecraft {
+        Some(source) => Streamer::resume(world, source.clone(), settings),
+        None => terrain::resume(world, settings),
+    };
+    let Resumed { scene, grid, streamer, eye } = resumed.map_err(refuse)?;
+    let endless = Some(Endless { minecraft, ..Endless::new(&scene, grid, streamer, eye) });
     Ok(Opened { scene, warnings, left_out, animation, document: None, outline, generator, endless })
 }
 
 /// The built-in, endless world. Its blocks are those of `palette`.
-pub fn builtin(palette: Palette, settings: Settings) -> Opened {
+pub fn builtin(mut palette: Palette, settings: Settings) -> Opened {
+    let streamer = Streamer::new(Terrain::new(terrain::BUILTIN_SEED, &mut palette), settings);
+    streamed(palette, streamer, terrain::builtin_viewpoint().eye)
+}
+
+fn minecraft(world: MinecraftWorld, palette: Palette, settings: Settings) -> Opened {
+    let ((eye, gaze), world) = (world.start(), Arc::new(world));
+    let mut opened = streamed(palette, Streamer::new(world.clone(), settings), eye);
+    opened.endless = opened.endless.map(|endless| Endless { gaze, minecraft: Some(world), ..endless });
+    opened
+}
+
+fn streamed(palette: Palette, streamer: Streamer, start: DVec3) -> Opened {
     let mut scene = Scene::with_palette(palette);
-    let streamer = Streamer::new(Terrain::new(terrain::BUILTIN_SEED, scene.palette_mut()), settings);
     let grid = scene.add_grid(Grid::new());
     scene.place(grid, Transform::IDENTITY);
-    let endless = Some(Endless::new(&scene, grid, streamer, terrain::builtin_viewpoint().eye));
+    let endless = Some(Endless::new(&scene, grid, streamer, start));
     Opened {
         scene,
         warnings: Vec::new(),

@@ -15,6 +15,14 @@ use crate::world::{CellBox, Lattice, PrepackerSlot};
 /// A reduction may read thousands of tiles. After this many steps it lets more urgent work go first.
 const STEPS_AT_ONCE: usize = 8;
 
+/// Urgencies from here on are those of tiles that take long.
+const SLOW: i64 = 1 << 32;
+
+/// Such a tile waits for all quick ones, and for the finer levels.
+pub(super) fn slow_urgency(level: u32, ring: i64) -> i64 {
+    i64::from(level) * SLOW + ring
+}
+
 /// What all jobs work from.
 pub(super) struct Workshop {
     pub source: Arc<dyn ChunkSource>,
@@ -94,6 +102,13 @@ impl Job {
         let chunks = match (self.unedited.take(), self.lattice.level) {
             (Some(unedited), _) => Ok(unedited.to_vec()),
             (None, 0) => return Some(source.try_chunks(positions).map(|chunks| Tile::new(positions, chunks))),
+            (None, level) if source.has_coarse_chunks() && !source.are_coarse_chunks_ready(level, positions) => {
+                match self.urgency {
+                    ring @ ..SLOW => self.urgency = slow_urgency(level, ring.max(0)),
+                    _ => source.prepare_coarse_chunks(level, positions),
+                }
+                return None;
+            }
             (None, level) if source.has_coarse_chunks() => source.coarse_chunks(level, positions),
             (None, _) => {
                 let reduction = self.reduction.get_or_insert_with(|| Reduction::new(self.lattice, positions, source));

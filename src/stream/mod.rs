@@ -40,7 +40,7 @@ mod workers;
 
 pub(crate) use footprint::Footprint;
 pub(crate) use reach::reach_of_level;
-pub(crate) use reduce::{Kinds, halve};
+pub(crate) use reduce::{Kind, Kinds, halve};
 pub use saving::{ResumeError, Resumed};
 pub use settings::{Limit, Settings, Status};
 pub use source::{ChunkSource, SavedGrid, SourceError};

@@ -2,7 +2,7 @@
 
 use glam::IVec3;
 
-use crate::blocks::{BlockShape, Palette, Visibility};
+use crate::blocks::{Block, BlockShape, Palette, Visibility};
 use crate::world::{Chunk, Voxel};
 
 /// A coarse cell needs this many of its eight. Two keep a line, such as a mast, and leave no hole in any surface.
@@ -27,14 +27,28 @@ pub(crate) struct Kinds(Vec<Kind>);
 
 impl Kinds {
     pub fn of(palette: &Palette) -> Self {
-        let kinds = palette.blocks().map(|(id, block)| match block.material.visibility {
-            _ if palette.filled_share(id) < LEAST_FILL || block.shape.as_ref().is_some_and(is_mostly_fluid) => {
+        let mut kinds = Self::default();
+        palette.blocks().for_each(|(_, block)| kinds.push(block));
+        kinds
+    }
+
+    /// Adds the next block.
+    pub fn push(&mut self, Block { material, shape, .. }: &Block) {
+        let is_slight = |shape: &BlockShape| shape.filled_share() < LEAST_FILL || is_mostly_fluid(shape);
+        self.0.push(match material.visibility {
+            _ if shape.as_ref().is_some_and(is_slight) => Kind::Nothing,
+            Visibility::Empty => Kind::Nothing,
+            // Such as a barrier, which neither reflects nor bends light.
+            Visibility::Translucent if material.opacity == 0.0 && material.ior == 1.0 && material.absorption == 0.0 => {
                 Kind::Nothing
             }
-            Visibility::Translucent => Kind::Translucent(Voxel::color(block.material.color.map(|part| part / 5 * 3))),
+            Visibility::Translucent => Kind::Translucent(Voxel::color(material.color.map(|part| part / 5 * 3))),
             _ => Kind::Opaque,
         });
-        Self(kinds.collect())
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
     }
 
     pub fn kind(&self, voxel: Voxel) -> Kind {

@@ -54,6 +54,14 @@ pub trait ChunkSource: Send + Sync + 'static {
         Err(SourceError::Failed(format!("the source makes no chunks of level {level}").into()))
     }
 
+    /// Whether some coarse chunks can be had at once. If not, they wait for all that can, and for the finer levels.
+    fn are_coarse_chunks_ready(&self, _level: u32, _positions: CellBox) -> bool {
+        true
+    }
+
+    /// Does a little of the slow work that they need. It is called until they are [ready](Self::are_coarse_chunks_ready).
+    fn prepare_coarse_chunks(&self, _level: u32, _positions: CellBox) {}
+
     /// A height at which coarse cells meet on every level, so that a surface there stays put. It is rounded to the
     /// nearest multiple of 16.
     fn sea_level(&self) -> i32 {
@@ -72,6 +80,11 @@ pub trait ChunkSource: Send + Sync + 'static {
 
     /// The boxes of chunk positions that have changed since the last call, and should be asked for again.
     fn take_changes(&self) -> Vec<CellBox> {
+        Vec::new()
+    }
+
+    /// What the user should hear, and has not yet. It is asked for whenever the exact chunks in view are loaded.
+    fn take_warnings(&self) -> Vec<String> {
         Vec::new()
     }
 
@@ -114,6 +127,18 @@ impl<S: ChunkSource + ?Sized> ChunkSource for Arc<S> {
 
     fn coarse_chunks(&self, level: u32, positions: CellBox) -> Result<Vec<(IVec3, Chunk)>, SourceError> {
         S::coarse_chunks(self, level, positions)
+    }
+
+    fn are_coarse_chunks_ready(&self, level: u32, positions: CellBox) -> bool {
+        S::are_coarse_chunks_ready(self, level, positions)
+    }
+
+    fn prepare_coarse_chunks(&self, level: u32, positions: CellBox) {
+        S::prepare_coarse_chunks(self, level, positions);
+    }
+
+    fn take_warnings(&self) -> Vec<String> {
+        S::take_warnings(self)
     }
 
     fn sea_level(&self) -> i32 {

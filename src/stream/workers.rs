@@ -53,7 +53,11 @@ impl Shared {
                 self.lock().made.push_back(made);
                 self.on_made.notify_one();
             }
-            None => self.lock().of_level(job.lattice.level).push_front(job),
+            None => {
+                let mut queues = self.lock();
+                let queue = queues.of_level(job.lattice.level);
+                queue.insert(queue.partition_point(|other| other.urgency < job.urgency), job);
+            }
         }
     }
 }

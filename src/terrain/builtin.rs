@@ -11,7 +11,7 @@ use crate::world::{CellBox, Scene};
 pub const BUILTIN_SEED: u64 = 8779;
 
 /// The built-in scene reaches this far from the origin along X and Z.
-pub(super) const BUILTIN_REACH: i32 = 512;
+pub(crate) const BUILTIN_REACH: i32 = 512;
 
 /// Where a camera stands and what it looks at.
 #[derive(Clone, Copy, Debug, PartialEq)]

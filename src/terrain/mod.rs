@@ -22,18 +22,19 @@ use glam::{IVec2, IVec3, Vec3Swizzles, ivec3};
 use rayon::prelude::*;
 
 use self::blocks::Blocks;
+pub(crate) use self::builtin::BUILTIN_REACH;
 pub use self::builtin::{BUILTIN_SEED, Viewpoint, builtin_scene, builtin_scene_with, builtin_viewpoint};
 use self::column::Column;
 use self::noise::Noise;
 use self::rock::Rock;
+pub(crate) use self::saves::cells_for;
 pub use self::saves::resume;
-pub(crate) use self::saves::surround_edits;
 use self::scatter::Scatter;
 use self::survey::Survey;
 use crate::blocks::Palette;
 use crate::formats::vxc::Generator;
 use crate::stream::{ChunkSource, SourceError};
-use crate::world::{CellBox, Chunk, Grid, Voxel};
+use crate::world::{CellBox, Chunk, Grid};
 
 /// Saves hold only their edits, so any change to what a seed gives needs a new version, with the old one kept.
 const VERSION: u32 = 1;
@@ -130,14 +131,7 @@ impl Terrain {
 
     /// Generates the cells of a box, on all cores. A million cells of the map take about 25 MB.
     pub fn generate(&self, cells: CellBox) -> Grid {
-        let crop = |(position, chunk): (IVec3, Chunk)| {
-            if cells.encloses(CellBox::of_chunk(position)) {
-                return (position, chunk);
-            }
-            let kept =
-                |cell| if cells.contains(position * Chunk::SIDE + cell) { chunk.get(cell) } else { Voxel::EMPTY };
-            (position, Chunk::from_fn(kept))
-        };
+        let crop = |(position, chunk): (IVec3, Chunk)| (position, chunk.clipped(position, cells));
         let patches: Vec<_> = self.patches(cells.cells_to_chunks()).collect();
         let chunks = patches.into_par_iter().map(|patch| self.patch(patch).into_iter().map(crop).collect::<Vec<_>>());
         chunks.collect::<Vec<_>>().into_iter().flatten().collect()

@@ -1,12 +1,9 @@
 //! Terrain and saved worlds.
 
-use glam::IVec3;
-
 use super::Terrain;
-use super::builtin::BUILTIN_REACH;
-use crate::formats::vxc::{Endless, World};
+use crate::formats::vxc::World;
 use crate::stream::{ResumeError, Resumed, Settings, Streamer};
-use crate::world::CellBox;
+use crate::world::{CellBox, Grid};
 
 /// The terrain of a save's seed. Whether the save was made by this generator at all is still to be checked.
 fn terrain_for(world: &mut World) -> Terrain {
@@ -19,18 +16,8 @@ pub fn resume(mut world: World, settings: Settings) -> Result<Resumed, ResumeErr
     Streamer::resume(world, terrain, settings)
 }
 
-/// Fills in the terrain round the saved camera of an endless world, and returns the side of that square in cells.
-pub(crate) fn surround_edits(world: &mut World) -> Result<i32, ResumeError> {
+/// Some cells of the terrain that an endless world was edited over.
+pub(crate) fn cells_for(world: &mut World, cells: CellBox) -> Result<Grid, ResumeError> {
     let terrain = terrain_for(world);
-    let Endless { grid, cleared, eye } = world.endless_over(&terrain)?.clone();
-    let center = (eye.as_ivec3() & !15).with_y(0).clamp(IVec3::MIN + BUILTIN_REACH, IVec3::MAX - BUILTIN_REACH);
-    let mut surroundings = terrain.generate(CellBox::new(center - BUILTIN_REACH, center + (BUILTIN_REACH - 1)));
-    for position in cleared {
-        surroundings.remove_chunk(position);
-    }
-    for (position, chunk) in world.scene[grid].chunks() {
-        surroundings.insert_chunk(position, chunk.clone());
-    }
-    world.scene[grid] = surroundings;
-    Ok(2 * BUILTIN_REACH)
+    world.endless_over(&terrain).map(|_| terrain.generate(cells))
 }

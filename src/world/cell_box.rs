@@ -12,6 +12,9 @@ pub struct CellBox {
 }
 
 impl CellBox {
+    /// Every cell that there is.
+    pub const ALL: Self = Self { min: IVec3::MIN, max: IVec3::MAX };
+
     /// The box that has these two cells as opposite corners, in any order.
     pub fn new(a: impl Into<IVec3>, b: impl Into<IVec3>) -> Self {
         let (a, b) = (a.into(), b.into());

@@ -166,11 +166,28 @@ impl Chunk {
 
     /// The chunk with every voxel, empty ones too, passed through `map`.
     pub fn map(&self, map: impl Fn(Voxel) -> Voxel) -> Self {
-        match self.as_uniform() {
-            Some(voxel) => Self::uniform(map(voxel)),
-            None if self.counts().iter().all(|&(voxel, _)| map(voxel) == voxel) => self.clone(),
-            None => Self::from_voxels(&self.to_voxels().map(map)),
+        let relabelled = match &self.0 {
+            Storage::Uniform(voxel) => return Self::uniform(map(*voxel)),
+            _ if self.counts().iter().all(|&(voxel, _)| map(voxel) == voxel) => return self.clone(),
+            Storage::Paletted(paletted) => paletted.relabelled(&map),
+            Storage::Direct(_) => None,
+        };
+        relabelled.map_or_else(|| Self::from_voxels(&self.unpack(map)), |it| Self(Storage::Paletted(Arc::new(it))))
+    }
+
+    /// What lies within some cells of the grid, if this is the chunk at `position`.
+    pub(crate) fn clipped(&self, position: IVec3, cells: CellBox) -> Self {
+        let whole = CellBox::of_chunk(position);
+        let Some(kept) = whole.intersection(cells) else { return Self::EMPTY };
+        if kept == whole {
+            return self.clone();
         }
+        let (all, mut voxels) = (self.to_voxels(), [Voxel::EMPTY; Self::VOLUME]);
+        for first in CellBox::new(kept.min(), kept.max().with_x(kept.min().x)).cells().map(Self::index_of) {
+            let row = first..first + kept.size().x as usize;
+            voxels[row.clone()].copy_from_slice(&all[row]);
+        }
+        Self::from_voxels(&voxels)
     }
 
     /// The one voxel that fills the chunk, if there is only one.

@@ -69,6 +69,16 @@ impl Paletted {
         }
     }
 
+    /// The same indices for other voxels, unless two entries would become one, or one is unused.
+    pub fn relabelled(&self, map: impl Fn(Voxel) -> Voxel) -> Option<Self> {
+        let relabel = |entry: &Entry| (entry.count > 0).then(|| Entry { voxel: map(entry.voxel), ..*entry });
+        let entries: Vec<_> = self.entries.iter().map(relabel).collect::<Option<_>>()?;
+        let mut voxels = Vec::from_iter(entries.iter().map(|entry| entry.voxel));
+        voxels.sort_unstable();
+        let is_narrowest = voxels.is_sorted_by(Voxel::lt) && bits_for(entries.len()) == self.bits;
+        is_narrowest.then(|| Self { bits: self.bits, entries, packed: self.packed.clone() })
+    }
+
     pub fn bits(&self) -> usize {
         self.bits
     }

@@ -20,18 +20,24 @@ pub struct GridStats {
     pub distinct_voxels: BTreeMap<usize, u64>,
 }
 
+impl<'a> Extend<&'a Grid> for GridStats {
+    fn extend<I: IntoIterator<Item = &'a Grid>>(&mut self, grids: I) {
+        for grid in grids {
+            self.cpu_bytes += grid.cpu_bytes();
+            for (_, chunk) in grid.chunks() {
+                self.chunks += 1;
+                self.solid_voxels += chunk.solid_count() as u64;
+                *self.storage_modes.entry(chunk.storage_mode()).or_default() += 1;
+                *self.distinct_voxels.entry(chunk.counts().len()).or_default() += 1;
+            }
+        }
+    }
+}
+
 impl<'a> FromIterator<&'a Grid> for GridStats {
     fn from_iter<I: IntoIterator<Item = &'a Grid>>(grids: I) -> Self {
         let mut stats = Self::default();
-        for grid in grids {
-            stats.cpu_bytes += grid.cpu_bytes();
-            for (_, chunk) in grid.chunks() {
-                stats.chunks += 1;
-                stats.solid_voxels += chunk.solid_count() as u64;
-                *stats.storage_modes.entry(chunk.storage_mode()).or_default() += 1;
-                *stats.distinct_voxels.entry(chunk.counts().len()).or_default() += 1;
-            }
-        }
+        stats.extend(grids);
         stats
     }
 }

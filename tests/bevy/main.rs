@@ -3,6 +3,9 @@
 //! The truth is mostly Bevy itself: a scene with a voxel box must look like its twin with a mesh in that place.
 
 mod assets;
+#[allow(dead_code)]
+#[path = "../formats/build/mod.rs"]
+mod build;
 mod cameras;
 mod compiling;
 mod effects;

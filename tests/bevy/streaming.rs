@@ -3,9 +3,12 @@
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
 use voxcast::bevy::{VoxelModel, VoxelPalette, VoxelStream};
+use voxcast::formats::LoadOptions;
+use voxcast::minecraft::MinecraftWorld;
 use voxcast::stream::{ChunkSource, Settings, Streamer};
 use voxcast::{CellBox, Chunk, Grid, Voxel};
 
+use crate::build::anvil;
 use crate::picture::{Picture, is_mostly};
 use crate::stage::{BLUE, GREEN, RED, Stage, play};
 
@@ -67,5 +70,22 @@ fn chunks_follow_the_camera_and_edits_outlast_eviction_and_saving() {
         let fresh = stage.world_mut().add_asset::<VoxelModel>(Grid::new());
         stage.set(world, (voxcast::bevy::VoxelObject(fresh), VoxelStream::new(resumed.streamer, camera)));
         visit(stage, 0.0).assert_matches(&edited, 0.0, "after resuming");
+    });
+}
+
+#[test]
+fn a_minecraft_world_streams_with_its_own_blocks() {
+    let folder = tempfile::tempdir().unwrap();
+    let floor = |[_, y, _]: [i32; 3]| if y == 0 { ("minecraft:lime_wool", 35, 5) } else { anvil::AIR };
+    let column = anvil::compressed(2, &anvil::Column::new(anvil::Layout::Containers, [0, 0], &floor).to_nbt());
+    let region = folder.path().join("r.0.0.mca");
+    std::fs::write(&region, anvil::region([([0, 0], column)])).unwrap();
+    play(move |stage| {
+        let source = MinecraftWorld::open(&region, &LoadOptions::new()).unwrap().with_cache(None);
+        let ((world, _), camera) = (stage.spawn_grid(Grid::new(), Transform::IDENTITY), stage.camera);
+        stage.set(world, VoxelStream::new(Streamer::new(source, Settings::new().view_distance(64)), camera));
+        stage.set(camera, Transform::from_xyz(8.0, 6.0, 8.0).looking_to(Vec3::NEG_Y, Vec3::X));
+        stage.run_until(|stage| stage.world().get::<VoxelStream>(world).unwrap().status().is_settled);
+        assert!(is_mostly(1)(stage.picture().center()));
     });
 }

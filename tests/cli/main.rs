@@ -2,11 +2,15 @@
 #![cfg(feature = "cli")]
 
 mod bench;
+#[allow(dead_code)]
+#[path = "../formats/build/mod.rs"]
+mod build;
 mod info;
 mod light;
 mod outputs;
 mod refusals;
 mod render;
+mod worlds;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};
@@ -34,6 +38,7 @@ impl Folder {
         command
             .args(arguments.split_whitespace())
             .current_dir(self.0.path())
+            .env("XDG_CACHE_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"))
             .env_remove("DISPLAY")
             .env_remove("WAYLAND_DISPLAY");
         command

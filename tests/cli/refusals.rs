@@ -24,7 +24,6 @@ fn a_folder_an_archive_or_a_picture_is_told_what_it_is_and_what_to_do() {
     for (name, what, as_file, as_catalog) in [
         ("plain", "a folder", "name a file in it", "name a .ron catalog in it"),
         ("pack", "the folder of a resource pack", "give it with --pack", "make a .ron catalog"),
-        ("world", "the folder of a Minecraft world", "save a part", "a catalog is a .ron file"),
         ("pack.zip", "a zip archive", "unpack it", "unpack it"),
         ("big.7z", "a 7-Zip archive", "unpack it", "unpack it"),
         ("a.png", "a PNG picture", "it holds no voxels", "name a .ron catalog"),
@@ -38,6 +37,8 @@ fn a_folder_an_archive_or_a_picture_is_told_what_it_is_and_what_to_do() {
             folder.fails(&command.replace("NAME", name), 1, &format!("{name}: this is {what}; {as_catalog}"));
         }
     }
+    folder.fails("info world", 1, "world: this Minecraft world has no region files");
+    folder.fails("info model.vxc --catalog world", 1, "world: this is the folder of a Minecraft world; a catalog is");
     fs::write(folder.path("mod.ron"), "(blocks: [])").unwrap();
     folder.fails("info mod.ron", 1, "this is a block catalog; give it with --catalog");
     folder.fails("info model.vxc --catalog model.vxc", 1, "this is a voxcast save");

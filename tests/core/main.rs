@@ -4,6 +4,7 @@
 mod common;
 
 mod chunks;
+mod clipping;
 mod collision;
 mod glass;
 mod grids;

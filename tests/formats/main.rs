@@ -8,6 +8,7 @@ mod commands;
 mod common;
 mod corpus;
 mod hostile;
+mod legacy;
 mod losses;
 mod minecraft;
 mod pack;
@@ -16,6 +17,7 @@ mod resource_packs;
 mod states;
 mod vox;
 mod voxlap;
+mod worlds;
 mod writing;
 
 use std::collections::BTreeMap;

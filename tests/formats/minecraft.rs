@@ -138,5 +138,5 @@ fn a_schematic_that_contradicts_itself_is_refused() {
         ErrorKind::Damaged,
         "data for 32",
     );
-    assert_refused(&document("Schematic", &[("Materials", int(0))]), ErrorKind::Unsupported, "MCEdit");
+    assert_refused(&document("Schematic", &[("Materials", int(0))]), ErrorKind::Damaged, "expected a string");
 }

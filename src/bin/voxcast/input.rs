@@ -62,6 +62,15 @@ pub fn load(path: &Path, options: &LoadOptions) -> anyhow::Result<Loaded> {
     Ok(loaded)
 }
 
+/// Options that show a bar while a file loads.
+pub fn with_progress(options: LoadOptions, path: &Path) -> LoadOptions {
+    const STEPS: u64 = 1000;
+    let bar = terminal::progress_bar(format_args!("Reading {}", path.display()), STEPS);
+    options.progress(
+        move |share| if share < 1.0 { bar.set_position((share * STEPS as f32) as u64) } else { bar.finish_and_clear() },
+    )
+}
+
 /// What a file, or with none the built-in world, is called in messages.
 pub fn name(file: Option<&Path>) -> String {
     file.map_or("the built-in world".into(), |path| path.display().to_string())

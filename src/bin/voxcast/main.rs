@@ -4,6 +4,7 @@
 
 mod commands;
 mod distances;
+mod excerpt;
 mod input;
 mod light;
 mod logging;

@@ -1,7 +1,7 @@
-//! Keeping one file from replacing another.
+//! Keeping one file from replacing another, and new files out of Minecraft worlds.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 
@@ -11,6 +11,26 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// The folder, or if that is part of a Minecraft world, the one that holds the world.
+pub fn outside_worlds(folder: impl AsRef<Path>) -> PathBuf {
+    let whole = folder.as_ref().canonicalize().unwrap_or_default();
+    let world = whole.ancestors().filter(|folder| folder.join("level.dat").is_file()).last();
+    world.and_then(Path::parent).unwrap_or(folder.as_ref()).to_owned()
+}
+
+/// Keeps an output from replacing a file that the game has written.
+pub fn check_spares_worlds(output: &Path) -> anyhow::Result<()> {
+    let real = output.canonicalize().unwrap_or_default();
+    let is_the_games = ["mca", "mcc", "dat"].iter().any(|extension| has_extension(&real, extension));
+    let is_in_world = real.parent().is_some_and(|folder| outside_worlds(folder) != folder);
+    ensure!(
+        !(is_the_games && is_in_world),
+        "{}: this is part of a Minecraft world, which voxcast never changes",
+        output.display()
+    );
+    Ok(())
 }
 
 /// Keeps an output from replacing the input or the other output.

@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::Context;
 use voxcast::formats::{Animation, LoadOptions};
 use voxcast::glam::DVec3;
+use voxcast::minecraft::MinecraftWorld;
 use voxcast::open::{self, Endless, Opened};
-use voxcast::world::SavedCamera;
-use voxcast::{Headless, Palette, Scene, terrain};
+use voxcast::world::{Cutaway, SavedCamera};
+use voxcast::{CellBox, Headless, Palette, Scene, terrain};
 
 use crate::distances::Distances;
 use crate::{input, terminal};
@@ -20,7 +21,20 @@ pub struct Scenery {
     distances: Distances,
     name: String,
     has_warned: bool,
+    /// What is drawn of an endless world that is clipped.
+    cutaway: Option<(Cutaway, CellBox)>,
 }
+
+/// What a picture is to show of a file.
+#[derive(Clone, Copy, Default)]
+pub struct Outlook {
+    pub clip: Option<CellBox>,
+    /// The picture's longer side, if it frames the whole scene.
+    pub map_pixels: Option<u32>,
+}
+
+/// How far a large Minecraft world is drawn, unless that is given.
+const GLIMPSE: Distances = Distances { view_distance: Some(256), horizon: Some(0) };
 
 impl Scenery {
     /// One that is made in memory.
@@ -34,6 +48,7 @@ impl Scenery {
             distances: Distances::default(),
             name,
             has_warned: false,
+            cutaway: None,
         }
     }
 
@@ -42,9 +57,25 @@ impl Scenery {
         file: Option<&Path>,
         palette: Palette,
         options: LoadOptions,
-        distances: Distances,
+        mut distances: Distances,
+        outlook: Outlook,
     ) -> anyhow::Result<Self> {
         let name = input::name(file);
+        if let Some(path) = file.filter(|_| distances.settings().is_none())
+            && let Some(world) =
+                MinecraftWorld::find(path, &input::with_progress(options.clone().palette(palette.clone()), path))?
+        {
+            if outlook.map_pixels.is_some() || world.is_small() {
+                let loaded = world.overview(outlook.map_pixels.unwrap_or(u32::MAX))?;
+                terminal::warn_about(path, &loaded.warnings);
+                return Ok(Self { name, ..Self::of(loaded.scene) });
+            }
+            distances = GLIMPSE;
+            terminal::warn(format_args!(
+                "{name}: the world is large, and is drawn {} cells far; --horizon sees further, and --view top shows it all",
+                GLIMPSE.reach().unwrap_or_default()
+            ));
+        }
         let opened = |opened: Opened| {
             opened.warnings.iter().for_each(|warning| terminal::warn(format_args!("{name}: {warning}")));
             (opened.scene, opened.animation, opened.outline.cameras, opened.endless)
@@ -54,13 +85,23 @@ impl Scenery {
             (None, Some(settings)) => opened(open::builtin(palette, settings)),
             (Some(path), None) => input::load(path, &options.palette(palette))
                 .map(|it| (it.scene, it.animation, it.outline.cameras, None))?,
-            (None, None) => (terrain::builtin_scene_with(palette), None, Vec::new(), None),
+            (None, None) => {
+                let mut scene = terrain::builtin_scene_with(palette);
+                outlook.clip.into_iter().for_each(|cells| scene.clip(cells));
+                (scene, None, Vec::new(), None)
+            }
         };
         anyhow::ensure!(
             endless.is_some() || distances.view_distance.is_none() || distances.horizon.is_some(),
             "{name}: --view-distance cannot stream it: the world is not endless; add --horizon to draw its far parts coarser"
         );
-        Ok(Self { scene, animation, cameras, endless, distances, name, has_warned: false })
+        let cutaway = outlook.clip.filter(|_| endless.is_some()).map(|cells| (Cutaway::default(), cells));
+        Ok(Self { scene, animation, cameras, endless, distances, name, has_warned: false, cutaway })
+    }
+
+    /// The scene as it is drawn.
+    pub fn shown(&self) -> &Scene {
+        self.cutaway.as_ref().map_or(&self.scene, |(cutaway, _)| cutaway.scene())
     }
 
     /// How far the scene is drawn, if that ends at a horizon.
@@ -77,6 +118,12 @@ impl Scenery {
 
     fn load(&mut self, eye: DVec3, headless: Option<&mut Headless>) -> anyhow::Result<Vec<String>> {
         match (&mut self.endless, headless) {
+            (Some(endless), headless) if let Some((cutaway, cells)) = &mut self.cutaway => {
+                headless.iter().for_each(|headless| endless.driver.fit_device(&headless.gpu().device.limits()));
+                endless.load(&mut self.scene, eye);
+                let shown = cutaway.follow(&self.scene, *cells);
+                headless.map(|headless| headless.update(shown)).transpose()?;
+            }
             (Some(endless), Some(headless)) => _ = endless.load_onto(headless, &mut self.scene, eye)?,
             (Some(endless), None) => _ = endless.load(&mut self.scene, eye),
             (None, Some(headless)) => {
@@ -104,7 +151,8 @@ mod tests {
         let adapter = Gpu::find_adapter(&Gpu::instance(), None, None).unwrap();
         let mut headless = Headless::new(&Gpu::with_limits(adapter, wgpu::Features::empty(), limits).unwrap());
         let distances = Distances { view_distance: Some(1024), horizon: None };
-        let mut scenery = Scenery::open(None, Palette::builtin(), LoadOptions::new(), distances).unwrap();
+        let mut scenery =
+            Scenery::open(None, Palette::builtin(), LoadOptions::new(), distances, Outlook::default()).unwrap();
         scenery.move_to(terrain::builtin_viewpoint().eye, Some(&mut headless)).unwrap();
         let (low, high) = scenery.scene.bounds().unwrap();
         assert!((64.0..1024.0).contains(&(high.x - low.x)) && headless.resident().live_bytes() > 100_000);

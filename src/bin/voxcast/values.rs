@@ -3,6 +3,7 @@
 use std::fmt::{Display, LowerExp};
 use std::ops::RangeInclusive;
 
+use voxcast::CellBox;
 use voxcast::glam::{DVec3, UVec2};
 
 /// The places that a scene has.
@@ -25,6 +26,15 @@ pub fn numbers(text: &str) -> Result<Vec<f64>, String> {
 
 pub fn point(text: &str) -> Result<DVec3, String> {
     <[f64; 3]>::try_from(numbers(text)?).map(DVec3::from).map_err(|_| "write three numbers, such as 10,-4,2.5".into())
+}
+
+pub fn cell_box(text: &str) -> Result<CellBox, String> {
+    let whole =
+        |part: &str| part.trim().parse().map_err(|_| format!("{part:?} is not a whole number within ±{}", i32::MAX));
+    match text.split(',').map(whole).collect::<Result<Vec<i32>, _>>()?[..] {
+        [x0, y0, z0, x1, y1, z1] => Ok(CellBox::new([x0, y0, z0], [x1, y1, z1])),
+        _ => Err("write two opposite cells, such as -8,0,-8,7,63,7".into()),
+    }
 }
 
 pub fn size(text: &str) -> Result<UVec2, String> {

@@ -10,19 +10,22 @@ use voxcast::render::Traversal;
 use crate::commands::render;
 use crate::distances::Distances;
 use crate::input::{self, CatalogArgs};
-use crate::terminal;
+use crate::{paths, terminal};
 
 #[derive(Clone, clap::Args)]
 #[command(mut_arg("horizon", |arg| {
     arg.help("See this far with coarser voxels, from 0 to 262144. At 0 nothing is drawn past the view distance [default in an endless world: 65536]")
 }))]
 pub struct ViewArgs {
-    /// The file to open in the viewer [default: the built-in world]
+    /// The file or the Minecraft world to open in the viewer [default: the built-in world]
     pub file: Option<PathBuf>,
     #[command(flatten)]
     pub catalogs: CatalogArgs,
     #[command(flatten)]
     pub distances: Distances,
+    /// The dimension of a Minecraft world: overworld, nether, end, or a data pack's namespace:name [default: overworld]
+    #[arg(long, value_name = "NAME")]
+    pub dimension: Option<String>,
     /// How rays find voxels
     #[arg(long, default_value = "leap")]
     pub traversal: Traversal,
@@ -36,8 +39,10 @@ impl ViewArgs {
     pub fn write_picture_instead(&self, reason: impl Display) -> anyhow::Result<()> {
         let stem = self.file.as_deref().map_or("voxcast".into(), input::stem).replace(['{', '}'], "_");
         let names =
-            (1..).map(|number| if number == 1 { format!("./{stem}.png") } else { format!("./{stem}-{number}.png") });
-        let output = names.map(PathBuf::from).find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+            (1..).map(|number| if number == 1 { format!("{stem}.png") } else { format!("{stem}-{number}.png") });
+        let folder = paths::outside_worlds(".");
+        let output =
+            names.map(|name| folder.join(name)).find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
 
         let option = |name: &str, value: &std::ffi::OsStr| OsString::from_iter([name.as_ref(), value]);
         let traversal = format!("{:?}", self.traversal).to_lowercase();
@@ -49,6 +54,7 @@ impl ViewArgs {
             words.push(format!("--horizon={horizon}").into());
             words.extend(self.distances.view_distance.map(|cells| format!("--view-distance={cells}").into()));
         }
+        words.extend(self.dimension.iter().map(|name| option("--dimension=", name.as_ref())));
         words.extend(self.adapter.iter().map(|name| option("--adapter=", name.as_ref())));
         words.extend(self.file.iter().flat_map(|path| ["--".into(), path.into()]));
         render::run(render::Args::try_parse_from(words)?)?;

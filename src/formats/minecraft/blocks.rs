@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::appearance::{self, Report};
+use super::appearance::{Appearances, Report};
 use super::defined::Defined;
 use super::looks::{self, Look};
 use super::names;
@@ -39,7 +39,7 @@ impl Blocks {
         }
         let distinct = Vec::from_iter(distinct);
         let report = match options.keeps_states() {
-            true => appearance::apply(&mut palette, &distinct, &options.packs),
+            true => Appearances::new(options.packs.clone()).apply(&mut palette, &distinct),
             false => define_cubes(&mut palette, &distinct),
         };
         let voxel = |id: Option<BlockId>| id.map(Voxel::block).filter(|voxel| voxel.is_visible(&palette));
@@ -65,7 +65,7 @@ fn define_cubes(palette: &mut Palette, blocks: &[BlockId]) -> Report {
         // Mods name their blocks as the game does, so its rules fit any namespace.
         let look = looks::of(&name);
         if look.is_none() && !palette.is_defined(id) {
-            report.unknown.insert(id);
+            report.unknown.insert(stable_id.clone());
         }
         // Under a catalog's definition too, so that a save looks right where that catalog is missing.
         palette.define_fallback(&stable_id, Block::new(names::label(&name), look.unwrap_or(Look::UNKNOWN).material()));

@@ -8,25 +8,43 @@ use serde::de::IgnoredAny;
 use super::nbt::Document;
 use crate::warnings::Warnings;
 
-/// Any compound of either format. The versions differ in how deep they keep these lists.
+/// Any compound of a schematic. The versions differ in how deep they keep these lists.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
 struct Extras {
     block_entities: Vec<IgnoredAny>,
     tile_entities: Vec<IgnoredAny>,
+    #[serde(alias = "entities")]
     entities: Vec<IgnoredAny>,
-    schematic: Option<Box<Extras>>,
-    blocks: Option<Box<Extras>>,
+    schematic: Option<Nested>,
+    #[serde(rename = "blocks")]
+    placed: Vec<Placed>,
     regions: BTreeMap<String, Extras>,
+}
+
+/// In an old schematic `Blocks` is an array, so it is looked into only here.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct Nested {
+    entities: Vec<IgnoredAny>,
+    blocks: Option<Box<Extras>>,
+}
+
+/// A block of a structure.
+#[derive(Deserialize)]
+struct Placed {
+    nbt: Option<IgnoredAny>,
 }
 
 impl Extras {
     fn count(&self, left_out: &mut Warnings) {
-        let block_entities = self.block_entities.len() + self.tile_entities.len();
+        let in_structure = self.placed.iter().filter(|block| block.nbt.is_some()).count();
+        let block_entities = self.block_entities.len() + self.tile_entities.len() + in_structure;
         left_out.count("block entities, such as the contents of chests and signs, were left out", block_entities);
-        left_out.count("entities were left out", self.entities.len());
-        let nested = self.schematic.iter().chain(&self.blocks).map(Box::as_ref);
+        let nested = self.schematic.iter().flat_map(|schematic| schematic.blocks.as_deref());
         nested.chain(self.regions.values()).for_each(|extras| extras.count(left_out));
+        let nested_entities = self.schematic.as_ref().map_or(0, |schematic| schematic.entities.len());
+        left_out.count("entities were left out", self.entities.len() + nested_entities);
     }
 }
 

@@ -7,12 +7,10 @@ use glam::I64Vec3;
 use serde::Deserialize;
 
 use super::nbt::Document;
-use super::states::State;
+use super::states::{RELEASE_1_12, State};
 use super::volume::{Contents, Indices, Volume};
 use crate::formats::error::Result;
 use crate::formats::limits;
-
-const RELEASE_1_12: i32 = 1343;
 
 #[derive(Deserialize)]
 struct Root<'a> {

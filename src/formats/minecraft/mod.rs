@@ -1,19 +1,26 @@
-//! Minecraft's schematics, `.schem` and `.litematic`. They hold block names and no colours, and are already Y up.
+//! Minecraft's schematics, structures and worlds. They hold block names and no colours, and are already Y up.
 
+pub(crate) mod anvil;
 mod appearance;
+mod biomes;
 mod blocks;
 mod catalog;
 mod defined;
 mod extras;
 mod families;
+mod lexicon;
+mod links;
 mod litematic;
 mod looks;
 mod names;
 mod nbt;
 mod packs;
 mod schem;
+mod schematic;
 mod states;
+mod structure;
 mod substitutes;
+mod translation;
 mod volume;
 
 use serde::Deserialize;
@@ -22,12 +29,15 @@ use serde::de::IgnoredAny;
 use super::error::{Result, unsupported};
 use super::{Format, LoadOptions, Loaded};
 use crate::warnings::Warnings;
-use crate::world::Scene;
+use crate::world::{Grid, Scene};
 use blocks::Blocks;
 pub use catalog::{PackCatalog, catalog_from_pack};
+pub(crate) use lexicon::Lexicon;
 pub(super) use nbt::is_nbt;
 pub use packs::ResourcePacks;
 pub(super) use schem::Writer;
+pub(crate) use translation::Translator;
+use volume::Contents;
 
 /// The keys that tell one kind of NBT file from another.
 #[derive(Deserialize)]
@@ -35,36 +45,62 @@ pub(super) use schem::Writer;
 struct Outline {
     regions: Option<IgnoredAny>,
     schematic: Option<IgnoredAny>,
+    version: Option<IgnoredAny>,
     width: Option<IgnoredAny>,
     materials: Option<IgnoredAny>,
+    blocks: Option<IgnoredAny>,
+    data: Option<IgnoredAny>,
     #[serde(rename = "size")]
     structure_size: Option<IgnoredAny>,
 }
 
 pub(super) fn read(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
-    let document = nbt::Document::unpack(bytes)?;
-    let (format, contents) = match document.parse()? {
-        Outline { regions: Some(_), .. } => (Format::Litematic, litematic::read(&document)?),
-        Outline { schematic: Some(_), .. } => (Format::Schem, schem::read_nested(&document)?),
-        Outline { materials: Some(_), .. } => {
-            return Err(unsupported(
-                "this is an MCEdit .schematic with numeric block ids, which voxcast does not read; \
-                 WorldEdit can save it as .schem",
-            ));
+    let (document, lexicon) = (nbt::Document::unpack(bytes)?, Lexicon::new());
+    let mut warnings = Warnings::default();
+    let mut loaded = match document.parse()? {
+        Outline { regions: Some(_), .. } => of_volumes(Format::Litematic, litematic::read(&document)?, options),
+        Outline { schematic: Some(_), .. } => of_volumes(Format::Schem, schem::read_nested(&document)?, options),
+        Outline { materials: Some(_), .. } | Outline { blocks: Some(_), version: None, .. } => {
+            let grid = schematic::read(&document, &lexicon, &options.start_progress())?;
+            finish(Format::Schematic, grid, &lexicon, options, warnings)
         }
-        Outline { width: Some(_), .. } => (Format::Schem, schem::read_root(&document)?),
+        Outline { width: Some(_), .. } => of_volumes(Format::Schem, schem::read_root(&document)?, options),
         Outline { structure_size: Some(_), .. } => {
-            return Err(unsupported("this is a Minecraft structure file, which voxcast does not read"));
+            let grid = structure::read(&document, &lexicon, &mut warnings)?;
+            finish(Format::Structure, grid, &lexicon, options, warnings)
         }
-        _ => return Err(unsupported("this is Minecraft NBT data, but neither a .schem nor a .litematic")),
-    };
+        Outline { data: Some(_), .. } => {
+            Err(unsupported("this is the level.dat of a Minecraft world; open its folder"))
+        }
+        _ => Err(unsupported("this is Minecraft NBT data, but neither a schematic nor a structure")),
+    }?;
+    let mut extras = Warnings::default();
+    extras::count(&document, &mut extras);
+    loaded.left_out.extend(Vec::from(extras));
+    Ok(loaded)
+}
+
+fn of_volumes(format: Format, contents: Contents, options: &LoadOptions) -> Result<Loaded> {
     let blocks = Blocks::new(contents.states, contents.data_version, options)?;
     let grid = volume::to_grid(contents.volumes, &blocks.voxels, &options.start_progress())?;
-    let scene = Scene::from_grid(grid, blocks.palette);
+    Ok(of_blocks(format, grid, blocks, Warnings::default()))
+}
 
-    let (mut warnings, mut left_out) = (Warnings::default(), Warnings::default());
+/// The scene of a grid that is in a lexicon's numbers.
+fn finish(
+    format: Format,
+    mut grid: Grid,
+    lexicon: &Lexicon,
+    options: &LoadOptions,
+    warnings: Warnings,
+) -> Result<Loaded> {
+    let blocks = lexicon.translate(&mut grid, options)?;
+    Ok(of_blocks(format, grid, blocks, warnings))
+}
+
+fn of_blocks(format: Format, grid: Grid, blocks: Blocks, mut warnings: Warnings) -> Loaded {
+    let (scene, mut left_out) = (Scene::from_grid(grid, blocks.palette), Warnings::default());
     blocks.report.warn(&scene, &mut warnings);
     left_out.count("block states lost their properties, such as the way that they face", blocks.stripped);
-    extras::count(&document, &mut left_out);
-    Ok(Loaded { left_out: left_out.into(), ..Loaded::of_scene(format, scene, warnings) })
+    Loaded { left_out: left_out.into(), ..Loaded::of_scene(format, scene, warnings) }
 }

@@ -2,13 +2,16 @@
 //!
 //! One pass inflates the file and walks its tags together, so a bomb is refused by the length that it declares.
 
+use std::fmt;
 use std::io::{self, Read};
+use std::marker::PhantomData;
+use std::ops::Deref;
 
-use flate2::bufread::MultiGzDecoder;
-use serde::Deserialize;
+use flate2::bufread::GzDecoder;
+use serde::{Deserialize, Deserializer, de};
 
 use crate::formats::error::{Result, damaged, unsupported};
-use crate::formats::limits;
+use crate::formats::limits::{self, Limit};
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b, 8];
 /// How far inflating runs ahead of the walk.
@@ -39,11 +42,20 @@ pub(super) struct Document(Vec<u8>);
 
 impl Document {
     pub fn unpack(bytes: &[u8]) -> Result<Self> {
-        let source: Box<dyn Read> =
-            if bytes.starts_with(GZIP_MAGIC) { Box::new(MultiGzDecoder::new(bytes)) } else { Box::new(bytes) };
-        let mut walk = Walk { source, bytes: Vec::new(), position: 0, tags: 0 };
-        if walk.array()? != [COMPOUND] {
+        let source = || -> Box<dyn Read> {
+            if bytes.starts_with(GZIP_MAGIC) { Box::new(Members(GzDecoder::new(bytes))) } else { Box::new(bytes) }
+        };
+        let mut first = [COMPOUND];
+        if source().read_exact(&mut first).is_ok() && first != [COMPOUND] {
             return Err(unsupported("this is a gzip archive of something other than a schematic; unpack it first"));
+        }
+        Self::inflate(source(), limits::NBT_BYTES, limits::NBT_TAGS)
+    }
+
+    pub fn inflate(source: Box<dyn Read + '_>, most_bytes: Limit, most_tags: Limit) -> Result<Self> {
+        let mut walk = Walk { source, bytes: Vec::new(), position: 0, tags: 0, most_bytes, most_tags };
+        if walk.array()? != [COMPOUND] {
+            return Err(damaged("it is not NBT"));
         }
         walk.skip_string()?;
         walk.skip_value(COMPOUND, 0)?;
@@ -59,11 +71,79 @@ impl Document {
     }
 }
 
+/// All members of a gzip file. What follows them is ignored, as old editors left padding there.
+struct Members<'a>(GzDecoder<&'a [u8]>);
+
+impl Read for Members<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            match self.0.read(buffer)? {
+                0 if !buffer.is_empty() && self.0.get_ref().starts_with(GZIP_MAGIC) => {
+                    self.0 = GzDecoder::new(*self.0.get_ref());
+                }
+                length => return Ok(length),
+            }
+        }
+    }
+}
+
+/// One of some numbers of four bits, of which the low half of a byte is the first. Past the end they are zero.
+#[inline]
+pub(super) fn nibble(bytes: &[u8], index: usize) -> u16 {
+    bytes.get(index / 2).map_or(0, |byte| (byte >> (index % 2 * 4) & 15).into())
+}
+
+/// A list of at most so many items, for those that take far more room in memory than in a file.
+pub(super) struct Few<T, const MOST: usize>(Vec<T>);
+
+impl<T, const MOST: usize> Default for Few<T, MOST> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T, const MOST: usize> Deref for Few<T, MOST> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<'de, T: Deserialize<'de>, const MOST: usize> Deserialize<'de> for Few<T, MOST> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        deserializer.deserialize_seq(FewVisitor(PhantomData))
+    }
+}
+
+struct FewVisitor<T, const MOST: usize>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>, const MOST: usize> de::Visitor<'de> for FewVisitor<T, MOST> {
+    type Value = Few<T, MOST>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a list of at most {MOST}")
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> std::result::Result<Self::Value, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = list.next_element()? {
+            if items.len() == MOST {
+                return Err(de::Error::invalid_length(MOST + 1, &self));
+            }
+            items.push(item);
+        }
+        Ok(Few(items))
+    }
+}
+
 struct Walk<'a> {
     source: Box<dyn Read + 'a>,
     bytes: Vec<u8>,
     position: usize,
     tags: u64,
+    most_bytes: Limit,
+    most_tags: Limit,
 }
 
 impl Walk<'_> {
@@ -79,7 +159,7 @@ impl Walk<'_> {
     fn skip(&mut self, length: u64) -> Result<()> {
         let (start, end) = (self.position, self.position as u64 + length);
         if end > self.bytes.len() as u64 {
-            limits::NBT_BYTES.check(end)?;
+            self.most_bytes.check(end)?;
             self.inflate(end as usize - self.bytes.len() + READ_AHEAD)?;
             let left = (self.bytes.len() - start) as u64;
             if left < length {
@@ -114,7 +194,7 @@ impl Walk<'_> {
 
     fn count_tags(&mut self, count: u64) -> Result<()> {
         self.tags += count;
-        limits::NBT_TAGS.check(self.tags)
+        self.most_tags.check(self.tags)
     }
 
     fn skip_value(&mut self, tag: u8, depth: u64) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use glam::IVec3;
 
+use super::biomes;
 use super::looks::{self, Kind};
 use super::states::{State, is_vanilla};
 use crate::blocks::{Material, Palette, Visibility};
@@ -46,7 +47,8 @@ pub(super) fn states_for(voxels: &[(Voxel, u64)], palette: &Palette, warnings: &
     let state_for = |&(voxel, count): &(Voxel, u64)| {
         let id = voxel.as_block().and_then(|block| palette.stable_id(block));
         let named = id.map(|id| State::parse(id.as_str()));
-        if let Some(state) = named.clone().filter(|state| state.namespace != BUILT_IN) {
+        if let Some(mut state) = named.clone().filter(|state| state.namespace != BUILT_IN) {
+            state.properties.remove(biomes::PROPERTY);
             return state;
         }
         if let Some((own, state)) = named.and_then(|own| Some((own.to_string(), counterpart(own)?))) {

@@ -28,10 +28,14 @@ pub(super) struct Contents<'a> {
 }
 
 pub(super) enum Indices<'a> {
+    Plain(&'a [u16]),
     /// One LEB128 number a cell.
     Varints(&'a [u8]),
     /// Big-endian 64-bit words, filled from the low bit. An index may straddle two.
-    Packed { words: &'a [[u8; 8]], bits: usize },
+    Packed {
+        words: &'a [[u8; 8]],
+        bits: usize,
+    },
 }
 
 fn next_varint(bytes: &mut &[u8]) -> Option<usize> {
@@ -68,6 +72,8 @@ impl<'a> Checked<'a> {
         let mismatch = |found: u64| damaged(format_args!("a box of {} cells has data for {found}", volume.size));
         let mut starts = Vec::new();
         match volume.indices {
+            Indices::Plain(numbers) if numbers.len() as u64 != due => return Err(mismatch(numbers.len() as u64)),
+            Indices::Plain(_) => {}
             Indices::Packed { words, bits } => {
                 let found = words.len() as u64 * 64 / bits as u64;
                 if found < due {
@@ -103,6 +109,9 @@ impl<'a> Checked<'a> {
             let row = local.z + size.z * local.y;
             let cells = &mut voxels[Chunk::index_of(first)..][..part.size().x as usize];
             match self.volume.indices {
+                Indices::Plain(numbers) => {
+                    self.paint_row(cells, numbers[local.x + size.x * row..].iter().map(|&number| number.into()))?;
+                }
                 Indices::Packed { words, bits } => {
                     self.paint_row(cells, (local.x + size.x * row..).map(|cell| packed_index(words, bits, cell)))?;
                 }

@@ -218,7 +218,11 @@ impl Streamer {
     /// What has not been said yet.
     pub(crate) fn take_warnings(&mut self) -> Vec<String> {
         let (status, is_evicting, heights) = (self.status(), self.is_evicting(), self.heights());
-        self.warnings.take(status, is_evicting, &self.settings, heights)
+        let mut warnings = self.warnings.take(status, is_evicting, &self.settings, heights);
+        if self.levels[0].is_loaded() {
+            warnings.extend(self.workshop.source.take_warnings());
+        }
+        warnings
     }
 
     fn log_warnings(&mut self) {

@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::{RETRY_INTERVAL, Streamer};
 use crate::stream::Status;
+use crate::stream::job::slow_urgency;
 use crate::stream::level::{Level, Staleness};
 use crate::stream::tiles::Tile;
 use crate::world::{CellBox, Grid, Levels};
@@ -119,7 +120,7 @@ impl Streamer {
                 true if number == coarsest && number > 0 => -1,
                 true => ring,
                 // A reduction reads all that it covers, so the finer levels would wait long for it.
-                false => i64::from(number) << 32 | ring,
+                false => slow_urgency(number, ring),
             });
         }
         self.workers.request(jobs, discarded);

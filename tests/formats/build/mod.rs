@@ -2,6 +2,10 @@
 //!
 //! The tests, the loading benchmark and the seeds of the fuzz targets all come from here.
 
+// The benchmarks and the fuzzer each use a part of these.
+#[allow(dead_code)]
+pub mod anvil;
+#[allow(dead_code)]
 pub mod nbt;
 pub mod vox;
 pub mod voxlap;
@@ -60,5 +64,8 @@ pub fn samples() -> Vec<(&'static str, Vec<u8>)> {
         ("schem", nbt::schem(3, [18, 2, 3], &states, &indices)),
         ("schem", gzip(&nbt::schem(3, [18, 2, 3], &states, &indices))),
         ("litematic", nbt::litematic(&[("a", region()), ("b", region())])),
+        ("schematic", nbt::schematic([3, 2, 1], &[(53, 1), (85, 0), (1, 0), (64, 8), (55, 3), (0, 0)], &[])),
+        ("nbt", nbt::structure(1343, [2, 1, 20], &["fence", "wool[color=red]"], &[([0, 0, 0], 0), ([1, 0, 19], 1)])),
+        ("mca", anvil::sample()),
     ]
 }

@@ -7,13 +7,14 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use voxcast::Scene;
 use voxcast::formats::{self, Format, vxc};
 
+use crate::excerpt::Excerpt;
 use crate::input::{self, CatalogArgs, PartArgs};
 use crate::{paths, terminal};
 
 /// Convert a voxel file to .vox, .vxc or .schem
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .vox, .vxc, .vxl, .kv6, .kvx, .schem or .litematic file
+    /// A .vox, .vxc, .vxl, .kv6, .kvx, .schem, .litematic, .schematic or .nbt file, or a Minecraft world
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// The file to write, in the format of its extension: .vox, .vxc or .schem. `-` is standard output
@@ -26,6 +27,8 @@ pub struct Args {
     catalogs: CatalogArgs,
     #[command(flatten)]
     parts: PartArgs,
+    #[command(flatten)]
+    excerpt: Excerpt,
     /// Write what is visible as one grid and one frame, without the parts, the layers and the cameras
     #[arg(long)]
     flatten: bool,
@@ -42,8 +45,9 @@ fn format_parser() -> impl TypedValueParser<Value = Format> {
     })
 }
 
-pub fn run(Args { input, output, format, catalogs, parts, flatten, frame }: Args) -> anyhow::Result<()> {
+pub fn run(Args { input, output, format, catalogs, parts, excerpt, flatten, frame }: Args) -> anyhow::Result<()> {
     let format = format.map_or_else(|| Format::for_output(&output), Ok)?;
+    paths::check_spares_worlds(&output)?;
     let palette = catalogs.palette()?;
     // A .vox holds only cubes, and without states a torch or a flower is a faint one.
     let options = catalogs.load_options()?.block_states(format != Format::Vox);
@@ -52,6 +56,7 @@ pub fn run(Args { input, output, format, catalogs, parts, flatten, frame }: Args
         && input.is_file()
         && !flatten
         && parts.is_empty()
+        && excerpt.clip.is_none()
         && let Ok(save) = vxc::Reader::open(&input, palette.clone())
         && frame.is_none_or(|frame| frame == 0 && save.endless_eye().is_some())
     {
@@ -61,7 +66,7 @@ pub fn run(Args { input, output, format, catalogs, parts, flatten, frame }: Args
     // Any other conversion may drop something: frames, parts, or the ids of blocks.
     paths::check_distinct([input.as_path(), &output].into_iter())?;
     let flatten = flatten || frame.is_some();
-    let options = parts.apply(options).parts(!flatten && matches!(format, Format::Vox | Format::Vxc));
+    let options = excerpt.apply(parts.apply(options)).parts(!flatten && matches!(format, Format::Vox | Format::Vxc));
     let mut loaded = input::load(&input, &options.palette(palette).frame(frame.unwrap_or(0)))?;
     let mut world = vxc::World::new(loaded.scene);
     if flatten {
@@ -72,7 +77,7 @@ pub fn run(Args { input, output, format, catalogs, parts, flatten, frame }: Args
         world.scene = Scene::from_grid(grid, world.scene.palette().clone());
     }
     world.document = loaded.document;
-    world.generator = loaded.generator;
+    world.generator = loaded.generator.filter(|_| excerpt.clip.is_none());
     terminal::warn_about(&output, &formats::save_world(&output, format, &world)?);
     if let (Some(animation), None) = (&loaded.animation, frame) {
         let frames = animation.frame_count();

@@ -34,7 +34,8 @@ pub fn run(args: ViewArgs) -> anyhow::Result<()> {
         return args.write_picture_instead("the window needs a GPU driver, and --adapter is cpu");
     }
     let start = |waker: Waker| {
-        let session = Session::new(args.file.clone(), args.catalogs.clone(), Folders::of_user(), waker);
+        let session =
+            Session::new(args.file.clone(), args.dimension.clone(), args.catalogs.clone(), Folders::of_user(), waker);
         let mut app = App::new(session, args.traversal);
         app.distances = args.distances;
         app

@@ -4,20 +4,17 @@ use glam::Vec3;
 
 use super::image::Image;
 use super::light::{self, Glow};
-use super::{Appearances, Subject, cube};
+use super::{Appearances, Subject, cube, tints};
 use crate::blocks::{Block, BlockShape, BlockTexture, Element, ElementFace, Material, Visibility};
 use crate::color::{linear_to_rgb, rgb_to_linear};
 use crate::formats::minecraft::looks::{Kind, Look};
 use crate::formats::minecraft::names;
 
-/// Blocks that are never without water.
-const UNDER_WATER: &[&str] = &["kelp", "kelp_plant", "seagrass", "tall_seagrass"];
-
 impl Appearances {
     /// An element that comes with a material keeps only its emission, and a translucent one keeps all.
     pub(super) fn finish(&self, subject: &Subject, mut elements: Vec<Element>) -> Block {
         let Subject { state, look, .. } = subject;
-        let is_wet = state.is("waterlogged") || UNDER_WATER.contains(&state.name.as_str());
+        let is_wet = tints::is_wet(state);
         let mut block = Block::new(names::state_label(&state.name), look.material());
         block.solid = subject.design.family.is_solid;
         match look.kind {

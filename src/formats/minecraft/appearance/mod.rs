@@ -14,6 +14,7 @@ mod tints;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::biomes::{self, Biome};
 use super::families::{Design, Drawing};
 use super::looks::Look;
 use super::packs::{Blockstate, Fault, Location, Model, ModelFile, ResourcePacks};
@@ -21,9 +22,10 @@ use super::states::State;
 use crate::blocks::Block;
 use crate::formats::limits::{self, Budget};
 use memo::Memo;
-pub(super) use palette::{Report, apply};
+pub(super) use palette::Report;
 use tiles::Tiles;
-use tints::{Climate, Tints};
+use tints::Tints;
+pub(super) use tints::is_tinted;
 
 /// Turns states into blocks, from any thread and with no palette. Their tiles are numbers of its own `tiles`.
 pub(super) struct Appearances {
@@ -41,6 +43,7 @@ pub(super) struct Appearances {
     drawings: Memo<Drawing, u32>,
     flattened: Memo<Vec<cube::Layer>, Option<u32>>,
     highlights: Memo<u32, Option<u32>>,
+    tints: Memo<(Biome, bool), Tints>,
 }
 
 /// How much of a block's look the packs gave.
@@ -55,12 +58,12 @@ pub(super) enum Origin {
 }
 
 /// One state, with all that its look depends on.
-struct Subject<'a> {
+struct Subject {
     /// In the terms of the newest version, and with every property.
     state: State,
     design: Arc<Design>,
     look: Look,
-    tints: &'a Tints,
+    tints: Tints,
     uses_packs: bool,
 }
 
@@ -80,20 +83,22 @@ impl Appearances {
             drawings: Memo::default(),
             flattened: Memo::default(),
             highlights: Memo::default(),
+            tints: Memo::default(),
         }
     }
 
     /// The look of a state with the packs.
-    fn block(&self, state: &State, tints: &Tints) -> (Block, Origin) {
-        self.build(state, tints, !self.packs.is_empty())
+    fn block(&self, state: &State) -> (Block, Origin) {
+        self.build(state, !self.packs.is_empty())
     }
 
     /// The look of a state with no pack.
-    fn own_block(&self, state: &State) -> Block {
-        self.build(state, &Tints::PLAINS, false).0
+    pub fn own_block(&self, state: &State) -> Block {
+        self.build(state, false).0
     }
 
-    fn build(&self, written: &State, tints: &Tints, uses_packs: bool) -> (Block, Origin) {
+    fn build(&self, written: &State, uses_packs: bool) -> (Block, Origin) {
+        let tints = self.tints(Biome::named(written.get(biomes::PROPERTY)), uses_packs);
         let state = written.clone().modernised().with_defaults();
         let design = self.designs.get(&state.name, || Arc::new(Design::of(&state.name)));
         let look = design.look;
@@ -110,9 +115,11 @@ impl Appearances {
         (self.finish(&subject, elements), origin)
     }
 
-    fn tints(&self, climate: Climate) -> Tints {
-        let colormap = |name: &str| self.texture(&format!("minecraft/textures/colormap/{name}.png"));
-        Tints::of(climate, |name| Some(self.tiles.image(colormap(name)?)))
+    fn tints(&self, biome: Biome, uses_packs: bool) -> Tints {
+        let colormap =
+            |name: &str| uses_packs.then(|| self.texture(&format!("minecraft/textures/colormap/{name}.png")))?;
+        self.tints
+            .get(&(biome, uses_packs), || Tints::of(biome.climate(), |name| Some(self.tiles.image(colormap(name)?))))
     }
 
     /// Keeps a fault for the summary.

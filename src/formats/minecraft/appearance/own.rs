@@ -30,7 +30,7 @@ impl Appearances {
 
     /// Our own surface for a side of the block.
     pub(super) fn own_tile(&self, subject: &Subject, side: Face) -> u32 {
-        self.drawn(&subject.design.main_surface(&subject.state, side).drawing)
+        self.drawn(subject, subject.design.main_surface(&subject.state, side).drawing)
     }
 
     fn paint(
@@ -43,7 +43,7 @@ impl Appearances {
     ) -> Option<Material> {
         let (material, look) = matches!(paint, Paint::Water).then(|| self.water(subject)).unzip();
         let look = look.or(from_pack);
-        face.tile = look.map_or_else(|| Some(self.drawn(&surface.drawing)), |look| look.tile);
+        face.tile = look.map_or_else(|| Some(self.drawn(subject, surface.drawing)), |look| look.tile);
         face.color = look.and_then(|look| look.color);
         if subject.state.name == "redstone_wire" {
             face.color = subject.tints.color(&subject.state, 0);
@@ -77,8 +77,12 @@ impl Appearances {
         folders.find_map(|folder| self.texture(&format!("{namespace}/textures/{folder}/{name}.png")))
     }
 
-    fn drawn(&self, drawing: &Drawing) -> u32 {
-        self.drawings.get(drawing, || self.tiles.add(Image::from_fn(Drawing::SIDE, |x, y| drawing.texel(x, y))))
+    fn drawn(&self, subject: &Subject, mut drawing: Drawing) -> u32 {
+        // The soil under grass keeps its colour.
+        if drawing.color == subject.look.color {
+            drawing.color = subject.tints.shift(&subject.state, drawing.color);
+        }
+        self.drawings.get(&drawing, || self.tiles.add(Image::from_fn(Drawing::SIDE, |x, y| drawing.texel(x, y))))
     }
 }
 

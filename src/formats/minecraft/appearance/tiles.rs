@@ -1,7 +1,7 @@
 //! The images that blocks show, numbered apart from any palette until they go into its atlas.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -14,31 +14,47 @@ use crate::warnings::Warnings;
 const OUTLIER_TEXELS: u64 = 1 << 25;
 
 #[derive(Default)]
-pub(in crate::formats::minecraft) struct Tiles(RwLock<Vec<Arc<Image>>>);
+pub(in crate::formats::minecraft) struct Tiles {
+    images: RwLock<Vec<Arc<Image>>>,
+    installed: Mutex<Installed>,
+}
+
+/// An atlas, and the places in it of the tiles that it has taken.
+#[derive(Default)]
+struct Installed {
+    atlas: Option<Arc<Atlas>>,
+    places: FxHashMap<u32, u32>,
+}
 
 impl Tiles {
     pub fn add(&self, image: Image) -> u32 {
-        let mut images = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let mut images = self.images.write().unwrap_or_else(PoisonError::into_inner);
         images.push(Arc::new(image));
         images.len() as u32 - 1
     }
 
     pub fn image(&self, tile: u32) -> Arc<Image> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)[tile as usize].clone()
+        self.images.read().unwrap_or_else(PoisonError::into_inner)[tile as usize].clone()
     }
 
-    /// Adds some tiles to a palette's atlas, in the order given, and returns where each went.
+    /// Adds the tiles that a palette's atlas lacks, in the order given, and returns where each went.
     pub(super) fn install(
         &self,
         tiles: impl Iterator<Item = u32>,
         palette: &mut Palette,
         warnings: &mut Warnings,
     ) -> Result<FxHashMap<u32, u32>, AtlasError> {
-        let (mut places, mut images) = (FxHashMap::default(), Vec::new());
+        let mut installed = self.installed.lock().unwrap_or_else(PoisonError::into_inner);
+        let Installed { atlas, mut places } = std::mem::take(&mut *installed);
+        if atlas.as_ref().map(Arc::as_ptr) != palette.atlas().map(Arc::as_ptr) {
+            places.clear();
+        }
+        let mut images = Vec::new();
         for tile in tiles {
-            if places.insert(tile, 0).is_none() {
+            places.entry(tile).or_insert_with(|| {
                 images.push((tile, self.image(tile)));
-            }
+                0
+            });
         }
         let present = palette.atlas().map_or(0, |atlas| atlas.tile_count());
         let largest = largest_side(images.iter().map(|(_, image)| image.side).collect(), present);
@@ -55,6 +71,7 @@ impl Tiles {
             let first = palette.add_tiles(&Atlas::from_rgba8(side, &texels)?)?;
             places.extend(group.iter().map(|(tile, _)| *tile).zip(first..));
         }
+        *installed = Installed { atlas: palette.atlas().cloned(), places: places.clone() };
         Ok(places)
     }
 }

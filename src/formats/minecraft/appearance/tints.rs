@@ -1,8 +1,9 @@
 //! The colours that the game lays over grey textures.
 
-use glam::Vec2;
+use glam::{U8Vec3, Vec2};
 
 use super::image::Image;
+use crate::formats::minecraft::biomes::{Biome, Climate};
 use crate::formats::minecraft::looks;
 use crate::formats::minecraft::states::State;
 
@@ -15,36 +16,53 @@ pub(in crate::formats::minecraft) struct Tints {
     pub water: [u8; 3],
 }
 
-/// A biome's place in the colour maps.
-#[derive(Clone, Copy)]
-pub(super) struct Climate {
-    temperature: f32,
-    downfall: f32,
+/// The colours at the hot and wet, the hot and dry, and the cold corner of the game's maps.
+const GRASS_CORNERS: [u32; 3] = [0x47cd33, 0xbfb755, 0x80b497];
+const FOLIAGE_CORNERS: [u32; 3] = [0x1abf00, 0xaea42a, 0x60a17b];
+
+/// Whether a block, or the water round it, changes with the biome.
+pub(in crate::formats::minecraft) fn is_tinted(state: &State) -> bool {
+    const OTHER: Tints = Tints { grass: [0; 3], foliage: [0; 3], dry_foliage: [0; 3], water: [0; 3] };
+    is_wet(state) || OTHER.color(state, 1) != Tints::PLAINS.color(state, 1)
 }
 
-impl Climate {
-    pub const PLAINS: Self = Self { temperature: 0.8, downfall: 0.4 };
+pub(super) fn is_wet(state: &State) -> bool {
+    state.is("waterlogged") || matches!(state.name.as_str(), "kelp" | "kelp_plant" | "seagrass" | "tall_seagrass")
 }
 
 impl Tints {
     /// Of the plains, with the game's own colour maps.
-    pub const PLAINS: Self =
+    const PLAINS: Self =
         Self { grass: rgb(0x91bd59), foliage: rgb(0x77ab2f), dry_foliage: rgb(0xa37546), water: rgb(0x3f76e4) };
 
-    /// `colormap` gives a pack's map by its name. A colour without one is that of the plains.
+    /// `colormap` gives a pack's map by its name. Without one, colours are blended from the corners of the game's.
     pub(super) fn of<M: AsRef<Image>>(climate: Climate, colormap: impl Fn(&str) -> Option<M>) -> Self {
-        let temperature = climate.temperature.clamp(0.0, 1.0);
-        let pixel = (255.0 * (1.0 - Vec2::new(temperature, temperature * climate.downfall.clamp(0.0, 1.0)))).floor();
-        let color = |name, usual| {
+        let pixel = (255.0 * (1.0 - Vec2::new(climate.temperature, climate.humidity))).floor();
+        let color = |fixed: Option<u32>, name, in_plains: [u8; 3], corners: [u32; 3]| {
+            let blend = |Climate { temperature, humidity, .. }: Climate| {
+                let [wet, dry, cold] = corners.map(|hex| U8Vec3::from(rgb(hex)).as_vec3());
+                wet * humidity + dry * (temperature - humidity) + cold * (1.0 - temperature)
+            };
+            let blended = U8Vec3::from(in_plains).as_vec3() + blend(climate) - blend(Biome::PLAINS.climate());
             let texel = colormap(name).map(|map| map.as_ref().sample((pixel + 0.5) / 256.0));
-            texel.map_or(usual, |[red, green, blue, _]| [red, green, blue])
+            let mapped = texel.map_or(blended.round().as_u8vec3().into(), |[red, green, blue, _]| [red, green, blue]);
+            fixed.map_or(mapped, rgb)
         };
+        let grass = color(climate.grass, "grass", Self::PLAINS.grass, GRASS_CORNERS);
+        let darkened = std::array::from_fn(|channel| grass[channel].midpoint(rgb(0x28340a)[channel]));
         Self {
-            grass: color("grass", Self::PLAINS.grass),
-            foliage: color("foliage", Self::PLAINS.foliage),
-            dry_foliage: color("dry_foliage", Self::PLAINS.dry_foliage),
-            ..Self::PLAINS
+            grass: if climate.has_dark_grass { darkened } else { grass },
+            foliage: color(climate.foliage, "foliage", Self::PLAINS.foliage, FOLIAGE_CORNERS),
+            dry_foliage: color(climate.dry_foliage, "dry_foliage", Self::PLAINS.dry_foliage, [0; 3]),
+            water: climate.water.map_or(Self::PLAINS.water, rgb),
         }
+    }
+
+    /// One of our own colours for a block, which are those of the plains, moved as this biome moves the block's tint.
+    pub fn shift(&self, state: &State, color: [u8; 3]) -> [u8; 3] {
+        let Some((here, in_plains)) = self.color(state, 0).zip(Self::PLAINS.color(state, 0)) else { return color };
+        let [color, here, in_plains] = [color, here, in_plains].map(|color| U8Vec3::from(color).as_vec3());
+        (color * (here + 1.0) / (in_plains + 1.0)).round().as_u8vec3().into()
     }
 
     /// The colour of a block's faces that have this `tintindex`.

@@ -23,7 +23,7 @@ pub(super) fn exists(name: &str) -> bool {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::formats::minecraft) struct Drawing {
     pub(super) pattern: &'static str,
-    pub(super) color: [u8; 3],
+    pub color: [u8; 3],
     pub(super) accent: [u8; 3],
     /// The rows that it is moved down by, which is how a crop starts small.
     pub(super) sunk: u32,

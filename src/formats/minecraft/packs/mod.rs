@@ -75,7 +75,7 @@ impl ResourcePacks {
     /// their models keep them: to change packs, apply the catalogs again first.
     pub fn apply(&self, scene: &mut Scene) -> Vec<String> {
         let mut warnings = Warnings::default();
-        super::appearance::apply(scene.palette_mut(), &[], self).warn(scene, &mut warnings);
+        super::appearance::Appearances::new(self.clone()).apply(scene.palette_mut(), &[]).warn(scene, &mut warnings);
         warnings.into()
     }
 

@@ -1,6 +1,7 @@
 //! Block states as files spell them, and what each version of the game means by them.
 
 mod facts;
+mod ids;
 mod legacy;
 mod versions;
 
@@ -12,7 +13,8 @@ use fastnbt::Value;
 use crate::blocks::{Face, Turn};
 use crate::formats::error::{Result, damaged, quoted};
 pub(super) use facts::is_vanilla;
-pub(super) use versions::{Dialect, best_release, other_names};
+pub(super) use ids::Number;
+pub(super) use versions::{Dialect, FLATTENING, RELEASE_1_12, best_release, other_names};
 
 const VANILLA: &str = "minecraft";
 

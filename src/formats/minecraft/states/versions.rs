@@ -2,8 +2,9 @@
 
 use super::{State, facts, legacy};
 
+pub(in crate::formats::minecraft) const RELEASE_1_12: i32 = 1343;
 /// The snapshot before 1.13 that gave each variant of a block a name of its own.
-const FLATTENING: i32 = 1451;
+pub(in crate::formats::minecraft) const FLATTENING: i32 = 1451;
 /// The snapshot before 1.14 in which `stone_slab` became `smooth_stone_slab`, and a new block took its name.
 const NEW_STONE_SLAB: i32 = 1802;
 const RELEASE_1_16: i32 = 2566;
@@ -30,6 +31,11 @@ impl Dialect {
     pub fn of<'a>(data_version: Option<i32>, mut palette: impl Iterator<Item = &'a State>) -> Self {
         let is_true = |&version: &i32| version >= FLATTENING || !palette.any(legacy::is_later);
         Self { data_version: data_version.filter(is_true) }
+    }
+
+    /// Whether its states lack what follows from their neighbours, such as the corners of stairs.
+    pub fn lacks_links(self) -> bool {
+        self.data_version.is_some_and(|version| version < FLATTENING)
     }
 
     /// The state as versions since 1.14 spell it. Names that are only out of date stay, as they mislead nobody.

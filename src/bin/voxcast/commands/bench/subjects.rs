@@ -42,7 +42,7 @@ impl<'a> Source<'a> {
         listed: Option<&[BenchView]>,
         distances: Distances,
     ) -> anyhow::Result<Subject> {
-        let open = |file| Scenery::open(file, palette.clone(), options.clone(), distances);
+        let open = |file| Scenery::open(file, palette.clone(), options.clone(), distances, Default::default());
         let (name, scenery) = match self {
             Self::File(path) => (input::stem(path), open(Some(path))?),
             Self::Terrain => ("terrain".into(), open(None)?),

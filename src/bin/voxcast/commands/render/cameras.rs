@@ -8,7 +8,7 @@ use anyhow::Context;
 use voxcast::glam::{DQuat, DVec3, Vec3Swizzles};
 use voxcast::render::ViewPreset;
 use voxcast::world::SavedCamera;
-use voxcast::{Camera, Scene, terrain};
+use voxcast::{Camera, Scene};
 
 use super::subject::Subject;
 use crate::values::{self, COORDINATES, check_range};
@@ -80,6 +80,11 @@ impl CameraArgs {
         self.turntable.is_some() || self.flight.is_some()
     }
 
+    /// Whether the options ask for all of the scene in one picture.
+    pub fn asks_to_frame(&self) -> bool {
+        self.eye.is_none() && (self.view.is_some() || self.turn.is_some() || self.turntable.is_some())
+    }
+
     /// Whether a frame is to be written.
     pub fn wants(&self, frame: u32) -> bool {
         self.frames.as_ref().is_none_or(|frames| frames.contains(&frame))
@@ -113,7 +118,7 @@ impl CameraArgs {
                 count - 1
             );
         }
-        Ok(self.shot(&Subject::still(&Scene::new()), false, 1.0).camera.validate()?)
+        Ok(self.shot(&Subject::still(&Scene::new()), None, 1.0).camera.validate()?)
     }
 
     fn project(&self, camera: Camera) -> Camera {
@@ -140,11 +145,10 @@ impl CameraArgs {
         Ok(Some(Shot::placed(camera, saved.focus)))
     }
 
-    pub fn shot(&self, subject: &Subject, is_builtin: bool, aspect: f64) -> Shot {
-        let builtin = (is_builtin && self.view.is_none() && self.turn.is_none())
-            .then(terrain::builtin_viewpoint)
-            .map(|view| (view.eye, view.target));
-        if let Some((eye, target)) = self.eye.zip(self.target).or(builtin) {
+    /// `own_view` is the eye and the target that the scene starts with, if it has any.
+    pub fn shot(&self, subject: &Subject, own_view: Option<(DVec3, DVec3)>, aspect: f64) -> Shot {
+        let own_view = own_view.filter(|_| self.view.is_none() && self.turn.is_none());
+        if let Some((eye, target)) = self.eye.zip(self.target).or(own_view) {
             return Shot::placed(self.project(Camera::looking_at(eye, target)), target);
         }
         let pivot = subject.bounds().map_or(DVec3::ZERO, |(low, high)| low.midpoint(high));

@@ -13,7 +13,7 @@ use anyhow::Context;
 use voxcast::formats::LoadOptions;
 use voxcast::glam::UVec2;
 use voxcast::render::{Background, Fog};
-use voxcast::{Camera, Headless, Mode, Palette, View};
+use voxcast::{Camera, Headless, Mode, Palette, View, terrain};
 
 use self::cameras::{CameraArgs, Shot};
 use self::look::LookArgs;
@@ -21,8 +21,9 @@ use self::names::Names;
 use self::still::{Device, Stage};
 pub use self::subject::Subject;
 use crate::distances::Distances;
+use crate::excerpt::Excerpt;
 use crate::input::{self, CatalogArgs, PartArgs};
-use crate::scenery::Scenery;
+use crate::scenery::{Outlook, Scenery};
 use crate::{paths, terminal, values};
 
 /// Fog gives the built-in world's hills their distance, where there is no horizon.
@@ -50,6 +51,8 @@ pub struct Args {
     frame: u32,
     #[command(flatten)]
     distances: Distances,
+    #[command(flatten)]
+    excerpt: Excerpt,
     /// Part of the GPU's name, or `cpu` to draw a simply shaded picture with none
     #[arg(long, value_name = "NAME|cpu")]
     adapter: Option<String>,
@@ -80,7 +83,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let job = Job {
         flight: args.camera.read_flight()?,
         palette: args.catalogs.palette()?,
-        options: args.parts.apply(args.catalogs.load_options()?),
+        options: args.excerpt.apply(args.parts.apply(args.catalogs.load_options()?)),
         device: Device::open(args.adapter.as_deref())?,
         pictures,
         depths,
@@ -114,19 +117,24 @@ impl Job<'_> {
     fn render(&self, file: Option<&Path>, stem: &OsStr) -> anyhow::Result<()> {
         let Args { size, camera, look, .. } = self.args;
         let options = self.options.clone().frame(self.args.frame);
-        let mut scenery = Scenery::open(file, self.palette.clone(), options, self.args.distances)?;
+        let outlook =
+            Outlook { clip: self.args.excerpt.clip, map_pixels: camera.asks_to_frame().then(|| size.max_element()) };
+        let mut scenery = Scenery::open(file, self.palette.clone(), options, self.args.distances, outlook)?;
         let mut headless = self.device.gpu().map(Headless::new);
         let first_eye = self.flight.as_ref().map(|flight| flight[0].eye).or(camera.eye);
         if let Some(start) = scenery.endless.as_ref().map(|endless| first_eye.unwrap_or(endless.start)) {
             scenery.move_to(start, headless.as_mut())?;
         }
 
-        let subject = Subject::new(&scenery.scene, scenery.animation.as_ref(), self.args.frame);
+        let subject = Subject::new(scenery.shown(), scenery.animation.as_ref(), self.args.frame);
         let subject = subject.with_context(|| input::name(file))?;
+        let in_minecraft = scenery.endless.as_ref().filter(|endless| endless.minecraft.is_some());
+        let builtin = file.is_none().then(terrain::builtin_viewpoint).map(|view| (view.eye, view.target));
+        let own_view = in_minecraft.map(|endless| (endless.start, endless.start + endless.gaze)).or(builtin);
         let shot = match self.flight.as_deref() {
             Some(&[first, ..]) => Shot::placed(first, first.eye),
             _ if let Some(shot) = camera.saved_shot(&scenery.cameras, &input::name(file))? => shot,
-            _ => camera.shot(&subject, file.is_none(), f64::from(size.x) / f64::from(size.y)),
+            _ => camera.shot(&subject, own_view, f64::from(size.x) / f64::from(size.y)),
         };
         let mut frame = look.frame(shot.camera);
         if look.sun.is_none() {
@@ -164,8 +172,9 @@ impl Job<'_> {
             if camera.wants(number) {
                 let depth = self.depths.as_ref().map(|names| names.path(stem, number));
                 let picture = self.pictures.path(stem, number);
+                depth.iter().chain([&picture]).try_for_each(|output| paths::check_spares_worlds(output))?;
                 paths::check_distinct(file.into_iter().chain([picture.as_path()]).chain(depth.as_deref()))?;
-                Stage::new(&scenery.scene, headless.as_ref()).write(
+                Stage::new(scenery.shown(), headless.as_ref()).write(
                     &frame,
                     *size,
                     view.as_ref(),

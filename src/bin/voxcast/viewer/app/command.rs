@@ -3,13 +3,14 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use voxcast::Mode;
 use voxcast::glam::DVec3;
 use voxcast::render::Projection;
 use voxcast::stream::Status;
+use voxcast::{CellBox, Mode};
 
 use super::App;
 use super::look::Look;
+use crate::paths::outside_worlds;
 use crate::viewer::session::unused_path;
 
 /// A nearer target would lose the direction's precision to rounding.
@@ -43,6 +44,12 @@ impl App {
         self.session.sources.catalogs.iter().for_each(|path| words.option("catalog", path_word(path)));
         self.session.sources.packs.iter().for_each(|path| words.option("pack", path_word(path)));
         words.unless_default("frame", document.playback.as_ref().map_or(0, |playback| playback.frame), 0);
+        if let Some(world) = document.minecraft_world().filter(|world| world.dimension() != "overworld") {
+            words.option("dimension", word(world.dimension().as_ref()));
+        }
+        if let Some(cells) = document.clip.as_ref().map(|clip| clip.cells()).filter(|&cells| cells != CellBox::ALL) {
+            words.option("clip", [cells.min(), cells.max()].map(|cell| point(cell.as_dvec3())).join(","));
+        }
         words.option("size", format_args!("{}x{}", size.x, size.y));
 
         let camera = frame.camera;
@@ -64,13 +71,13 @@ impl App {
             words.option("horizon", horizon);
         }
         match frame.lighting.ground {
-            Some(height) if document.scene.bounds().is_some_and(|(low, _)| low.y == height) => words.flag("ground"),
+            Some(height) if document.shown().bounds().is_some_and(|(low, _)| low.y == height) => words.flag("ground"),
             Some(height) => words.option("ground-height", number(height)),
             None => words.flag("no-ground"),
         }
         // `render` would fill in what stands in braces.
         let stem = format!("{}-render", self.session.stem().replace(['{', '}'], "_"));
-        words.option("output", path_word(&unused_path(Path::new("."), &stem, "png")));
+        words.option("output", path_word(&unused_path(&outside_worlds("."), &stem, "png")));
         words.0.join(" ")
     }
 }
@@ -112,7 +119,11 @@ fn point(point: DVec3) -> String {
 }
 
 fn path_word(path: &Path) -> String {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    word(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+}
+
+/// Quoted for a shell, if need be.
+fn word(path: &Path) -> String {
     let is_plain = |text: &&str| text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-+".contains(c));
     if let Some(text) = path.to_str().filter(is_plain) {
         return text.to_owned();

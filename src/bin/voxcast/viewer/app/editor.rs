@@ -48,14 +48,15 @@ impl Target {
     /// The first voxel along the ray, or else the cell below where it comes down on the document's ground.
     pub fn find(scene: &Scene, document: &Document, ray: Ray) -> Option<Self> {
         if let Some(hit) = scene.cast_ray(ray) {
-            let object = &scene[hit.object];
+            let object = document.scene.object(hit.object)?;
             let (grid, transform) = (object.grid, object.transform);
             return Some(Self { grid, transform, cell: hit.cell, face: hit.face, voxel: hit.voxel });
         }
         let distance = (document.ground()? - ray.origin.y) / ray.direction.y;
         let (point, (low, high)) = (ray.at(distance), document.extent.unwrap_or_default());
         let is_near = point.distance(point.clamp(low, high)) <= GROUND_REACH;
-        let (_, object) = scene.objects().next().filter(|_| ray.direction.y < 0.0 && distance > 0.0 && is_near)?;
+        let (_, object) =
+            document.scene.objects().next().filter(|_| ray.direction.y < 0.0 && distance > 0.0 && is_near)?;
         let (grid, transform) = (object.grid, object.transform);
         let cell = transform.to_grid(point - DVec3::Y * transform.scale / 2.0).floor().as_ivec3();
         let face = Face::ALL.into_iter().find(|face| face.normal() == IVec3::Y)?;
@@ -144,9 +145,11 @@ impl Editor {
     /// Carries a stroke on to where `ray` points, and counts the voxels that the world had no room for.
     pub fn dab(&self, stroke: &mut Stroke, document: &mut Document, ray: Ray) -> Result<usize, EditError> {
         if let Some(step) = document.history.open_step().filter(|_| stroke.scene_before.is_none()) {
-            stroke.scene_before.insert(document.scene.clone())[step.grid].undo(&step.edit);
+            let before = stroke.scene_before.insert(document.scene.clone());
+            before[step.grid].undo(&step.edit);
+            document.clip.iter().for_each(|clip| before.clip(clip.cells()));
         }
-        let scene = stroke.scene_before.as_ref().unwrap_or(&document.scene);
+        let scene = stroke.scene_before.as_ref().unwrap_or(document.shown());
         let Some(target) = Target::find(scene, document, ray) else { return Ok(0) };
         let is_too_near = |last: Target| {
             let moved = (last.cell.as_dvec3() - target.cell.as_dvec3()).abs().max_element();

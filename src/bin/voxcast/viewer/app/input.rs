@@ -172,13 +172,13 @@ impl App {
     /// The cell to outline. There is none while a drag is under way.
     pub fn target(&self) -> Option<Target> {
         let (document, cursor) = (&self.session.document, self.cursor().filter(|_| !self.input.is_dragging())?);
-        Target::find(&document.scene, document, self.ray_through(cursor))
+        Target::find(document.shown(), document, self.ray_through(cursor))
     }
 
     /// The surface under a position, or else the point at the pivot's depth.
     pub(super) fn point_under(&self, position: Pos2) -> DVec3 {
         let ray = self.ray_through(position);
-        let hit = self.session.document.scene.cast_ray(ray).filter(|hit| hit.distance > 0.0);
+        let hit = self.session.document.shown().cast_ray(ray).filter(|hit| hit.distance > 0.0);
         hit.map_or_else(|| self.rig.at_pivot_depth(ray), |hit| ray.at(hit.distance))
     }
 

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use egui::{Pos2, Rect};
 use voxcast::glam::{DQuat, DVec3, UVec2};
 use voxcast::render::{Fog, Traversal, ViewPreset};
-use voxcast::{Camera, Frame, Mode, Ray, terrain};
+use voxcast::{Camera, Frame, Mode, Ray};
 
 #[cfg(test)]
 pub use self::actions::bindings;
@@ -166,7 +166,7 @@ impl App {
         let played = self.session.document.play(now);
         self.report(played);
         let eye = self.camera().eye;
-        self.is_streaming = self.session.document.stream(eye, self.streaming);
+        self.is_streaming = !self.session.is_reloading_blocks() && self.session.document.stream(eye, self.streaming);
     }
 
     /// Tells whether something has been asked for, and forgets it.
@@ -247,12 +247,9 @@ impl App {
 
     /// An endless world cannot be framed, so the camera goes back to where it started.
     fn frame_scene(&mut self) {
-        match self.session.document.endless.as_ref().map(|endless| endless.start) {
-            Some(start) => {
-                // A save keeps the camera's place, but not its direction.
-                let builtin = terrain::builtin_viewpoint();
-                let camera = Camera::looking_at(start, start + builtin.target - builtin.eye);
-                self.rig = Rig::new(camera, EMPTY_SCENE_DISTANCE);
+        match self.session.document.endless.as_ref().map(|endless| (endless.start, endless.gaze)) {
+            Some((start, gaze)) => {
+                self.rig = Rig::new(Camera::looking_at(start, start + gaze), EMPTY_SCENE_DISTANCE);
                 self.rig.is_flying = true;
             }
             None => {

@@ -5,7 +5,7 @@ mod meter;
 mod pacing;
 mod tracer;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
@@ -21,7 +21,7 @@ use super::app::{App, Claims, Request};
 use super::panels::readings::{PANELS_PASS, Readings, Refinement};
 use super::panels::{self, Panels};
 use super::session::{Job, Once, Streaming, Topic, unused_path};
-use crate::terminal;
+use crate::{paths, terminal};
 
 /// What an endless world may add in a frame.
 const STREAMED_BYTES_A_FRAME: u64 = 2 << 20;
@@ -227,7 +227,8 @@ impl Display {
     fn upload(&mut self, encoder: &mut wgpu::CommandEncoder, app: &mut App) {
         self.follow_camera(app);
         let (document, notices) = (&mut app.session.document, &mut app.session.notices);
-        let refusal = self.tracer.update(encoder, &document.scene).err();
+        document.follow_clip();
+        let refusal = self.tracer.update(encoder, document.shown()).err();
         if let Some(coarsening) = self.tracer.resident.coarsening().filter(|_| refusal.is_none()) {
             notices.warn_once(Once::Coarsening, format_args!("{}: {coarsening}", document.name()));
         }
@@ -260,7 +261,7 @@ impl Display {
                 notices.warn(format_args!("the screenshot has {samples} of {wanted_samples} samples; wait for more"));
             }
         }
-        let path = unused_path(Path::new("."), &format!("{}-screenshot", app.session.stem()), "png");
+        let path = unused_path(&paths::outside_worlds("."), &format!("{}-screenshot", app.session.stem()), "png");
         self.screenshot = Some(Job::start("The screenshot".into(), &app.session.waker, move |_| {
             picture.save_png(&path).with_context(|| path.display().to_string())?;
             terminal::print(terminal::plain_text(format_args!("Wrote {}", path.display()))).map(|()| path)

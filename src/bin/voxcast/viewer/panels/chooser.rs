@@ -10,8 +10,8 @@ use voxcast::formats::EXTENSIONS;
 use super::dialogs::{default_button, footer};
 use super::theme::{self, ACCENT, BACKDROP, BODY, DIM, ROUNDING, TEXT, WELL};
 use super::{icons, widgets};
-use crate::terminal;
 use crate::viewer::session::{Departure, Job, Prompt, Session};
+use crate::{paths, terminal};
 
 const WRITABLE: &[&str] = &["vxc", "vox", "schem"];
 const ROW_HEIGHT: f32 = 24.0;
@@ -36,7 +36,7 @@ struct Entry {
 impl Chooser {
     pub fn new(prompt: Prompt, session: &Session) -> Self {
         let source = session.document.path.as_ref().and_then(|path| std::path::absolute(path).ok());
-        let folder = source.and_then(|path| Some(path.parent()?.to_owned())).unwrap_or_else(|| ".".into());
+        let folder = paths::outside_worlds(source.as_deref().and_then(Path::parent).unwrap_or(".".as_ref()));
         let (typed, remark) = match prompt {
             Prompt::FileToSave if session.document.playback.is_some() => {
                 (format!("{}.vxc", session.stem()), "The file will hold this frame of the animation alone.")
@@ -100,6 +100,9 @@ impl Chooser {
             self.remark = "The system's dialog chose no file, or this machine has none.";
         }
         match chosen {
+            Some(world) if !is_saving && world.join("level.dat").is_file() => {
+                session.leave(Departure::Open(Some(world)))
+            }
             Some(folder) if folder.is_dir() => self.enter(&folder),
             Some(file) if is_saving => session.save_as(file),
             Some(file) => session.leave(Departure::Open(Some(file))),

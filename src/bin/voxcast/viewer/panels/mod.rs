@@ -5,6 +5,7 @@ mod block_states;
 mod brush;
 mod cards;
 mod chooser;
+mod clip;
 mod color;
 mod dialogs;
 mod help;

@@ -8,7 +8,9 @@ use voxcast::stream::Settings;
 
 use super::color::ColorPicker;
 use super::widgets::{Scale, buttons, choice, choose, explain, heading, note, slider, switch};
+use crate::terminal::plain_text;
 use crate::viewer::app::{Action, App, MODES, SPEEDS};
+use crate::viewer::session::{Departure, Session};
 
 const PLAIN_BACKGROUND: [u8; 3] = [32, 36, 44];
 
@@ -68,10 +70,27 @@ pub fn view(ui: &mut Ui, app: &mut App) {
     actions
         .push(buttons(ui, &[(Action::Frame, if endless.is_some() { "Back to the start" } else { "Frame the scene" })]));
 
+    heading(ui, "Scene");
+    super::clip::show(ui, app);
+    dimensions(ui, &mut app.session);
+
     heading(ui, "Traversal");
     choose(ui, &mut app.look.traversal, &[(Traversal::Leap, "Leap"), (Traversal::Plain, "Plain")]);
     explain(switch(ui, "Chunk borders", &mut app.shows_chunk_borders), Action::ToggleChunkBorders);
     actions.into_iter().flatten().for_each(|action| app.perform(action));
+}
+
+fn dimensions(ui: &mut Ui, session: &mut Session) {
+    let Some(world) = session.document.minecraft_world().filter(|world| world.dimensions().len() > 1) else { return };
+    let labels = Vec::from_iter(world.dimensions().iter().map(|name| plain_text(name.trim_start_matches("the_"))));
+    let choices =
+        Vec::from_iter(world.dimensions().iter().zip(&labels).map(|(name, label)| (name.as_str(), label.as_str())));
+    let chosen =
+        choices.chunks(3).filter_map(|row| choice(ui, world.dimension(), row)).fold(None, |_, name| Some(name));
+    if let Some(name) = chosen.map(str::to_owned) {
+        session.dimension = Some(name);
+        session.leave(Departure::Open(session.document.path.clone()));
+    }
 }
 
 pub fn light(ui: &mut Ui, app: &mut App, background: &mut ColorPicker) {

@@ -3,16 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use voxcast::formats::{Animation, LoadOptions, ResourcePacks, vxc};
+use voxcast::formats::{Animation, LoadOptions, vxc};
 use voxcast::glam::{DQuat, DVec3, IVec3};
+use voxcast::minecraft::MinecraftWorld;
 use voxcast::open::{self, Endless, Opened};
 use voxcast::stream::Settings;
 use voxcast::world::GridId;
 use voxcast::{Camera, Chunk, Grid, Palette, Scene};
 
+use super::clip::Clip;
 use super::history::{History, Step};
 use super::job::Progress;
 use crate::commands::render::Subject;
+use crate::paths::has_extension;
 use crate::terminal;
 
 /// How much of an endless world is there on its first frame, in cells.
@@ -32,6 +35,7 @@ pub struct Document {
     pub best_side: DQuat,
     pub endless: Option<Endless>,
     pub playback: Option<Playback>,
+    pub clip: Option<Clip>,
     outline_of_frames: Vec<DVec3>,
     /// What the file holds and a save will not.
     pub left_out: Vec<String>,
@@ -69,17 +73,13 @@ impl Document {
     pub fn open(
         path: Option<PathBuf>,
         palette: Palette,
-        packs: ResourcePacks,
+        options: LoadOptions,
         progress: Progress,
     ) -> anyhow::Result<(Self, Vec<String>)> {
         let settings = Settings::new().view_distance(FIRST_VIEW_DISTANCE);
         let Opened { scene, warnings, left_out, animation, generator, endless, .. } = match &path {
             Some(path) => {
-                let options = LoadOptions::new()
-                    .palette(palette)
-                    .resource_packs(packs)
-                    .progress(move |share| progress.set(share));
-                open::file(path, &options, settings)?
+                open::file(path, &options.palette(palette).progress(move |share| progress.set(share)), settings)?
             }
             None => open::builtin(palette, settings),
         };
@@ -90,6 +90,7 @@ impl Document {
             next_frame_at: Some(Instant::now()),
         });
         let mut document = Self { scene, path, endless, playback, left_out, generator, ..Self::default() };
+        document.path = document.minecraft_world().map(|world| world.path().to_owned()).or(document.path);
         if let Some(endless) = &mut document.endless {
             endless.load(&mut document.scene, endless.start);
         } else {
@@ -100,6 +101,15 @@ impl Document {
             document.outline_of_frames = animation.map(|_| subject.outline()).unwrap_or_default();
         }
         Ok((document, warnings))
+    }
+
+    /// The Minecraft world, if the document is that itself and not a save of edits to it.
+    pub fn minecraft_world(&self) -> Option<&MinecraftWorld> {
+        let world = self.endless.as_ref()?.minecraft.as_deref()?;
+        self.path
+            .as_deref()
+            .is_some_and(|path| self.generator.is_none() && !has_extension(path, "vxc"))
+            .then_some(world)
     }
 
     pub fn name(&self) -> String {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use voxcast::blocks::BlockPack;
-use voxcast::formats::{FormatError, ResourcePacks};
+use voxcast::formats::{FormatError, LoadOptions, ResourcePacks};
 use voxcast::gpu::GridUpload;
 use voxcast::{Palette, Scene};
 
@@ -40,19 +40,19 @@ pub(super) struct Arrival {
 
 enum Content {
     Document(Box<(Document, GridUpload)>),
-    Palette(Box<Palette>),
+    Palette(Box<Palette>, ResourcePacks),
 }
 
 impl Arrival {
     fn of(
         file: Option<PathBuf>,
         palette: Palette,
-        packs: ResourcePacks,
+        options: LoadOptions,
         mut warnings: Vec<String>,
         progress: Progress,
     ) -> anyhow::Result<Self> {
         let name = input::name(file.as_deref());
-        let (document, oddities) = Document::open(file, palette, packs, progress)?;
+        let (document, oddities) = Document::open(file, palette, options, progress)?;
         warnings.extend(oddities.iter().map(|warning| format!("{name}: {warning}")));
         let upload = GridUpload::new(&document.scene).with_context(|| document.name())?;
         Ok(Self { content: Content::Document(Box::new((document, upload))), warnings })
@@ -75,6 +75,11 @@ impl Session {
         matches!(self.loading, Some(Loading { purpose: Purpose::Open { .. }, .. }))
     }
 
+    /// Whether the palette is about to be replaced, which would lose any block that streaming added to it now.
+    pub fn is_reloading_blocks(&self) -> bool {
+        matches!(self.loading, Some(Loading { purpose: Purpose::ReloadCatalogs(_), .. }))
+    }
+
     /// Gives up a file that is being opened, if there is a document to go back to.
     pub fn stop_opening(&mut self) {
         if self.is_opening() && self.has_document {
@@ -85,7 +90,7 @@ impl Session {
     pub(super) fn start_opening(&mut self, file: Option<PathBuf>) {
         let label = file.as_deref().map_or("Growing the world".into(), |path| format!("Opening {}", file_name(path)));
         let purpose = Purpose::Open { model_files: Stamps::of(file.clone()), catalog_files: self.stamp_catalogs() };
-        let (sources, has_document) = (self.sources.clone(), self.has_document);
+        let (sources, has_document, dimension) = (self.sources.clone(), self.has_document, self.dimension.take());
         // While a catalog is broken, its last good blocks serve.
         let last_good = self.has_document.then(|| self.document.scene.palette().clone());
         let job = Job::start(label, &self.waker, move |progress| {
@@ -94,7 +99,8 @@ impl Session {
             let packs = ResourcePacks::open(&sources.packs);
             let packs = if has_document { packs_or_none(packs, &mut warnings) } else { packs? };
             warnings.extend_from_slice(packs.warnings());
-            Arrival::of(file, palette, packs, warnings, progress)
+            let options = dimension.into_iter().fold(LoadOptions::new().resource_packs(packs), LoadOptions::dimension);
+            Arrival::of(file, palette, options, warnings, progress)
         });
         self.loading = Some(Loading { job, purpose });
     }
@@ -131,7 +137,7 @@ impl Session {
             let mut warnings = scene.palette_mut().reload_catalogs(&sources.catalogs)?;
             warnings.extend_from_slice(packs.warnings());
             warnings.extend(packs.apply(&mut scene));
-            Ok(Arrival { content: Content::Palette(Box::new(std::mem::take(scene.palette_mut()))), warnings })
+            Ok(Arrival { content: Content::Palette(Box::new(std::mem::take(scene.palette_mut())), packs), warnings })
         });
         self.loading = Some(Loading { job, purpose });
     }
@@ -145,7 +151,7 @@ impl Session {
         let job = Job::start(label, &self.waker, move |progress| {
             let mut warnings = Vec::new();
             let packs = packs_or_none(ResourcePacks::open(&paths), &mut warnings);
-            Arrival::of(file, palette, packs, warnings, progress)
+            Arrival::of(file, palette, LoadOptions::new().resource_packs(packs), warnings, progress)
         });
         self.loading = Some(Loading { job, purpose: Purpose::ReloadModel });
     }
@@ -174,7 +180,10 @@ impl Session {
     ) -> anyhow::Result<bool> {
         let is_opening = matches!(purpose, Purpose::Open { .. });
         match content {
-            Content::Palette(palette) => {
+            Content::Palette(palette, packs) => {
+                if let Some(world) = self.document.endless.as_ref().and_then(|endless| endless.minecraft.as_ref()) {
+                    world.set_resource_packs(packs);
+                }
                 *self.document.scene.palette_mut() = *palette;
                 self.notices.inform("Reloaded the blocks");
                 if let Purpose::ReloadCatalogs(sources) = purpose
@@ -189,7 +198,9 @@ impl Session {
                 if let Purpose::Open { model_files, catalog_files } = purpose {
                     admit(&document.scene, upload).with_context(|| document.name())?;
                     self.document = document;
-                    self.model_files = model_files;
+                    // The game saves a world every few seconds.
+                    self.model_files =
+                        if self.document.minecraft_world().is_some() { Stamps::default() } else { model_files };
                     self.catalog_files = catalog_files;
                     self.has_document = true;
                     self.may_overwrite = false;
@@ -239,6 +250,7 @@ impl Session {
         if let dropped @ 1.. = old.history.step_count().saturating_sub(new.history.step_count()) {
             news += &format!(". Undo has forgotten {dropped} of its steps");
         }
+        new.clip = old.clip.take();
         *old = new;
         self.notices.inform(news);
         Ok(())

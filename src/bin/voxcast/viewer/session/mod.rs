@@ -1,5 +1,6 @@
 //! The open document and its files: opening, reloading, saving, and the questions that keep edits safe.
 
+mod clip;
 mod document;
 mod history;
 mod job;
@@ -59,6 +60,8 @@ pub struct Session {
     pub offers: Vec<Offer>,
     /// Set once it is time to quit. A first file that cannot be opened is an error.
     pub outcome: Option<anyhow::Result<()>>,
+    /// The dimension for the next Minecraft world that is opened.
+    pub dimension: Option<String>,
     has_quit: bool,
     has_document: bool,
     /// What waits for an answer or a save.
@@ -78,7 +81,13 @@ pub struct Session {
 
 impl Session {
     /// Starts loading at once.
-    pub fn new(file: Option<PathBuf>, sources: CatalogArgs, folders: Folders, waker: Waker) -> Self {
+    pub fn new(
+        file: Option<PathBuf>,
+        dimension: Option<String>,
+        sources: CatalogArgs,
+        folders: Folders,
+        waker: Waker,
+    ) -> Self {
         let mut session = Self {
             document: Document::default(),
             notices: Notices::default(),
@@ -89,6 +98,7 @@ impl Session {
             offers: Vec::new(),
             waker,
             outcome: None,
+            dimension,
             has_quit: false,
             has_document: false,
             departure: None,
@@ -154,6 +164,7 @@ impl Session {
     pub fn cancel(&mut self) {
         self.prompt = None;
         self.departure = None;
+        self.dimension = None;
     }
 
     /// Takes in finished work, and tells whether another document has opened.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use voxcast::formats::{self, vxc};
 
 use super::{Job, Prompt, Session, Stamps, Topic, file_name};
-use crate::paths::is_same_file;
+use crate::paths::{is_same_file, outside_worlds};
 
 pub(super) struct Saving {
     pub job: Job<(Stamps, Vec<String>)>,
@@ -44,6 +44,16 @@ impl Session {
         self.prompt = None;
         if self.is_opening() {
             return self.notices.warn(format_args!("{} was not saved, as another file is opening", path.display()));
+        }
+        if self.document.endless.as_ref().is_some_and(|endless| endless.minecraft.is_some())
+            && path.parent().is_some_and(|folder| outside_worlds(folder) != folder)
+        {
+            self.departure = None;
+            let error = anyhow::anyhow!(
+                "{}: voxcast never writes into a Minecraft world; choose another folder",
+                path.display()
+            );
+            return self.notices.fail(Topic::Saving, &error);
         }
         let is_own_file = self.document.path.as_ref().is_some_and(|own| is_same_file(own, &path));
         if is_own_file && self.activity().is_none() && self.model_files.are_stale() {

@@ -1,6 +1,7 @@
 //! The viewer with no window: events go in, and the scene, the camera and the files are checked.
 
 mod camera;
+mod clipping;
 mod device;
 mod editing;
 mod files;
@@ -54,7 +55,7 @@ impl Desk {
         let path = |name: &str| folder.path().join(name);
         let folders = Folders { autosaves: path("autosaves"), rescues: path("") };
         let sources = CatalogArgs { catalogs: catalogs.iter().copied().map(path).collect(), packs: Vec::new() };
-        let session = Session::new(file.map(path), sources, folders, Arc::new(|| {}));
+        let session = Session::new(file.map(path), None, sources, folders, Arc::new(|| {}));
         let mut app = App::new(session, Traversal::Leap);
         app.set_viewport(Viewport {
             rect: Rect::from_center_size(CENTER, vec2(400.0, 300.0)),

@@ -33,7 +33,7 @@ pub struct Folders {
 impl Folders {
     pub fn of_user() -> Self {
         let state = dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir);
-        Self { autosaves: state.join("voxcast").join("autosave"), rescues: ".".into() }
+        Self { autosaves: state.join("voxcast").join("autosave"), rescues: crate::paths::outside_worlds(".") }
     }
 }
 

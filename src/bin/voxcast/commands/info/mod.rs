@@ -1,22 +1,26 @@
 //! `voxcast info`.
 
+mod census;
+
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use voxcast::Scene;
 use voxcast::formats::Loaded;
 use voxcast::glam::I64Vec3;
-use voxcast::gpu::GridUpload;
-use voxcast::world::{GridStats, StorageMode};
+use voxcast::minecraft::MinecraftWorld;
+use voxcast::world::StorageMode;
 
+use self::census::Census;
+use crate::excerpt::Excerpt;
 use crate::input::{self, CatalogArgs, PartArgs};
 use crate::terminal;
 
-/// Describe a voxel file: its size, its parts, and what it takes in memory. Needs no GPU
+/// Describe a voxel file: its size, its parts, its blocks, and what it takes in memory. Needs no GPU
 #[derive(clap::Args)]
 pub struct Args {
-    /// The file to describe
+    /// The file, or the Minecraft world, to describe
     file: PathBuf,
     /// Print JSON
     #[arg(long)]
@@ -25,6 +29,8 @@ pub struct Args {
     catalogs: CatalogArgs,
     #[command(flatten)]
     parts: PartArgs,
+    #[command(flatten)]
+    excerpt: Excerpt,
 }
 
 #[derive(serde::Serialize)]
@@ -52,22 +58,39 @@ struct Info {
     distinct_voxels_per_chunk: BTreeMap<usize, u64>,
     /// The number of cells of each named block. The states of a block count together.
     blocks: BTreeMap<String, u64>,
+    #[serde(flatten)]
+    world: Option<WorldInfo>,
+}
+
+#[derive(serde::Serialize)]
+struct WorldInfo {
+    dimension: String,
+    dimensions: Vec<String>,
+    /// It is null if the spawn is unknown, or in another dimension.
+    spawn: Option<[i32; 3]>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let options = args.parts.apply(args.catalogs.load_options()?).palette(args.catalogs.palette()?);
-    let info = Info::new(&input::load(&args.file, &options)?, args.file.display().to_string());
-    terminal::print(if args.json { serde_json::to_string_pretty(&info)? } else { info.to_text()? })
-}
-
-fn count_blocks(scene: &Scene) -> BTreeMap<String, u64> {
-    let mut by_name = BTreeMap::<&str, u64>::new();
-    for (voxel, count) in scene.grids().flat_map(|(_, grid)| grid.chunks()).flat_map(|(_, chunk)| chunk.counts()) {
-        if let Some(id) = voxel.as_block().and_then(|block| scene.palette().stable_id(block)) {
-            *by_name.entry(id.name()).or_default() += count as u64;
+    let options = args.excerpt.apply(args.parts.apply(args.catalogs.load_options()?)).palette(args.catalogs.palette()?);
+    let (file, mut census) = (args.file.display().to_string(), Census::default());
+    let world = MinecraftWorld::find(&args.file, &input::with_progress(options.clone(), &args.file))?;
+    let mut info = match world.as_ref().filter(|world| !world.is_small() && args.parts.is_empty()) {
+        Some(world) => {
+            terminal::warn_about(&args.file, &world.visit_regions(|region| census.add(region))?);
+            Info::new(file, census)
         }
-    }
-    by_name.into_iter().map(|(name, count)| (name.to_owned(), count)).collect()
+        None => {
+            let loaded = input::load(&args.file, &options)?;
+            census.add(&loaded.scene);
+            Info::new(file, census).with_contents(&loaded)
+        }
+    };
+    info.world = world.map(|world| WorldInfo {
+        dimension: world.dimension().to_owned(),
+        dimensions: world.dimensions().to_vec(),
+        spawn: world.spawn().map(Into::into),
+    });
+    terminal::print(if args.json { serde_json::to_string_pretty(&info)? } else { info.to_text()? })
 }
 
 /// Each name once, with its count if it comes more often.
@@ -82,11 +105,9 @@ fn list(names: &[String]) -> String {
 }
 
 impl Info {
-    fn new(loaded: &Loaded, file: String) -> Self {
-        let Loaded { scene, outline, .. } = loaded;
-        let stats: GridStats = scene.grids().map(|(_, grid)| grid).collect();
-        let gpu_bytes = GridUpload::gpu_bytes_of(scene);
-        let corners = scene.bounds().map(|(low, high)| (low.floor().as_i64vec3(), high.ceil().as_i64vec3()));
+    /// For one grid that stands still.
+    fn new(file: String, Census { stats, bounds, gpu_bytes, blocks, .. }: Census) -> Self {
+        let corners = bounds.map(|(low, high)| (low.floor().as_i64vec3(), high.ceil().as_i64vec3()));
         let (low, high) = corners.unwrap_or((I64Vec3::ZERO, I64Vec3::ZERO));
         let per_voxel =
             |bytes: u64| if stats.solid_voxels == 0 { 0.0 } else { bytes as f64 / stats.solid_voxels as f64 };
@@ -102,12 +123,12 @@ impl Info {
             solid_voxels: stats.solid_voxels,
             min: low.to_array(),
             size: (high - low).to_array(),
-            grids: scene.grids().len(),
-            objects: scene.objects().len(),
-            frames: loaded.frame_count(),
-            parts: outline.parts.clone(),
-            layers: outline.layers.clone(),
-            cameras: outline.cameras.iter().filter(|camera| camera.is_placed()).map(|camera| camera.id).collect(),
+            grids: 1,
+            objects: 1,
+            frames: 1,
+            parts: Vec::new(),
+            layers: Vec::new(),
+            cameras: Vec::new(),
             chunks: stats.chunks,
             cpu_bytes: stats.cpu_bytes,
             gpu_bytes,
@@ -115,7 +136,21 @@ impl Info {
             gpu_bytes_per_voxel: per_voxel(gpu_bytes),
             storage_modes: stats.storage_modes.iter().map(share).collect(),
             distinct_voxels_per_chunk: stats.distinct_voxels,
-            blocks: count_blocks(scene),
+            blocks,
+            world: None,
+        }
+    }
+
+    fn with_contents(self, loaded: &Loaded) -> Self {
+        let Loaded { scene, outline, .. } = loaded;
+        Self {
+            grids: scene.grids().len(),
+            objects: scene.objects().len(),
+            frames: loaded.frame_count(),
+            parts: outline.parts.clone(),
+            layers: outline.layers.clone(),
+            cameras: outline.cameras.iter().filter(|camera| camera.is_placed()).map(|camera| camera.id).collect(),
+            ..self
         }
     }
 
@@ -131,6 +166,10 @@ impl Info {
             if !names.is_empty() {
                 row(label, list(names))?;
             }
+        }
+        if let Some(WorldInfo { dimension, dimensions, spawn }) = &self.world {
+            row("dimension", format!("{}, of {}", terminal::plain_text(dimension), list(dimensions)))?;
+            spawn.iter().try_for_each(|[x, y, z]| row("spawn", format!("({x}, {y}, {z})")))?;
         }
         row("chunks", terminal::grouped(self.chunks))?;
         row(
@@ -153,6 +192,14 @@ impl Info {
             (chunks > 0).then(|| format!("{band} in {:.1}%", 100.0 * chunks as f64 / self.chunks as f64))
         });
         row("distinct voxels", format!("{} of chunks", bands.collect::<Vec<_>>().join(", ")))?;
+
+        let mut blocks = Vec::from_iter(&self.blocks);
+        blocks.sort_by_key(|&(_, count)| Reverse(count));
+        let width = blocks.first().map_or(0, |&(_, &most)| terminal::grouped(most).chars().count());
+        for (index, (name, &count)) in blocks.into_iter().enumerate() {
+            let entry = format!("{:>width$}  {}", terminal::grouped(count), terminal::plain_text(name));
+            row(if index == 0 { "blocks" } else { "" }, entry)?;
+        }
         Ok(text)
     }
 }

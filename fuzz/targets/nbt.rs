@@ -1,0 +1,5 @@
+//! The game's structure files.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| voxcast_fuzz::read_as(&[], bytes));
