@@ -211,7 +211,11 @@ fn dispatch(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
         _ if kvx::is_kvx(bytes) => (Format::Kvx, kvx::read(bytes, &mut warnings)?),
         _ if minecraft::is_nbt(bytes) => return minecraft::read(bytes, options),
         _ if bytes.starts_with(vxl::MAGIC) || vxl::is_headerless_map(bytes) => {
-            (Format::Vxl, vxl::read(bytes, &options.start_progress(), &mut warnings)?)
+            match vxl::read(bytes, &options.start_progress(), &mut warnings) {
+                Ok(grid) => (Format::Vxl, grid),
+                // A region that lists few columns starts as such a map does.
+                Err(error) => return Save::of_region_bytes(bytes).ok_or(error)?.load(options),
+            }
         }
         _ => return Save::of_region_bytes(bytes).ok_or_else(|| not_recognised(bytes))?.load(options),
     };

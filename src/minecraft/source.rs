@@ -37,7 +37,7 @@ impl Blocks {
     pub fn new(packs: ResourcePacks) -> Self {
         Self {
             translator: Mutex::new(Translator::new(packs)),
-            known: RwLock::new(FxHashMap::from_iter([(Voxel::EMPTY, Voxel::EMPTY)])),
+            known: RwLock::default(),
             wanted: Mutex::default(),
             has_strays: AtomicBool::new(false),
             has_told_of_strays: AtomicBool::new(false),
@@ -51,12 +51,14 @@ impl Blocks {
     fn translate(&self, chunks: Vec<(IVec3, Chunk)>) -> Result<Vec<(IVec3, Chunk)>, SourceError> {
         let known = self.known.read().unwrap_or_else(PoisonError::into_inner);
         let voxels = chunks.iter().flat_map(|(_, chunk)| chunk.counts()).map(|(voxel, _)| voxel);
-        let new = Vec::from_iter(voxels.filter(|voxel| !known.contains_key(voxel)));
+        // Coarse levels have plain colours too, where a sea has lost its bed.
+        let new = Vec::from_iter(voxels.filter(|voxel| voxel.as_block().is_some() && !known.contains_key(voxel)));
         if !new.is_empty() {
             lock(&self.wanted).extend(new);
             return Err(SourceError::NotYet);
         }
-        Ok(chunks.into_iter().map(|(position, chunk)| (position, chunk.map(|voxel| known[&voxel]))).collect())
+        let in_palette = |voxel| known.get(&voxel).copied().unwrap_or(voxel);
+        Ok(chunks.into_iter().map(|(position, chunk)| (position, chunk.map(in_palette))).collect())
     }
 }
 

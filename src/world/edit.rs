@@ -26,6 +26,12 @@ pub enum EditError {
         /// The most that are allowed.
         limit: u64,
     },
+    /// A flood fill that would take too long.
+    #[error("the flood reaches into more than {limit} chunks, which is the most that one flood may")]
+    FloodTooLarge {
+        /// The most chunks that are allowed.
+        limit: u64,
+    },
     /// A paste that would leave the coordinates of `i32`.
     #[error("pasting at {0} puts cells beyond ±2,147,483,647")]
     OutOfRange(IVec3),

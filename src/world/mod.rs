@@ -7,6 +7,7 @@ mod chunk_map;
 mod coverage;
 mod cutaway;
 mod edit;
+mod flood;
 mod grid;
 mod levels;
 mod object;

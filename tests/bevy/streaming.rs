@@ -75,12 +75,12 @@ fn chunks_follow_the_camera_and_edits_outlast_eviction_and_saving() {
 
 #[test]
 fn a_minecraft_world_streams_with_its_own_blocks() {
-    let folder = tempfile::tempdir().unwrap();
-    let floor = |[_, y, _]: [i32; 3]| if y == 0 { ("minecraft:lime_wool", 35, 5) } else { anvil::AIR };
-    let column = anvil::compressed(2, &anvil::Column::new(anvil::Layout::Containers, [0, 0], &floor).to_nbt());
-    let region = folder.path().join("r.0.0.mca");
-    std::fs::write(&region, anvil::region([([0, 0], column)])).unwrap();
-    play(move |stage| {
+    play(|stage| {
+        let folder = tempfile::tempdir().unwrap();
+        let floor = |[_, y, _]: [i32; 3]| if y == 0 { ("minecraft:lime_wool", 35, 5) } else { anvil::AIR };
+        let column = anvil::compressed(2, &anvil::Column::new(anvil::Layout::Containers, [0, 0], &floor).to_nbt());
+        let region = folder.path().join("r.0.0.mca");
+        std::fs::write(&region, anvil::region([([0, 0], column)])).unwrap();
         let source = MinecraftWorld::open(&region, &LoadOptions::new()).unwrap().with_cache(None);
         let ((world, _), camera) = (stage.spawn_grid(Grid::new(), Transform::IDENTITY), stage.camera);
         stage.set(world, VoxelStream::new(Streamer::new(source, Settings::new().view_distance(64)), camera));

@@ -34,7 +34,10 @@ fn info_lists_a_world_s_blocks_and_dimensions() {
     assert_eq!([&info["dimension"], &info["dimensions"]], [&json!("overworld"), &json!(["overworld", "the_nether"])]);
     assert_eq!(folder.json("info Home --json --dimension nether")["solid_voxels"], 768);
     let text = folder.run("info Home");
-    assert!(text.contains("1,024  minecraft:stone\n") && text.trim_end().ends_with(" 512  minecraft:red_wool"), "{text}");
+    assert!(
+        text.contains("1,024  minecraft:stone\n") && text.trim_end().ends_with(" 512  minecraft:red_wool"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -42,7 +45,8 @@ fn a_world_too_large_to_hold_is_counted_region_by_region() {
     let folder = with_world();
     let small = folder.json("info Home --json");
     // These list a thousand columns each, none of which can be read.
-    (1..10).for_each(|z| fs::write(folder.path(&format!("Home/region/r.0.{z}.mca")), [0, 0, 9, 1].repeat(2048)).unwrap());
+    (1..10)
+        .for_each(|z| fs::write(folder.path(&format!("Home/region/r.0.{z}.mca")), [0, 0, 9, 1].repeat(2048)).unwrap());
     let output = folder.command("info Home --json").output().unwrap();
     let large: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     for key in ["blocks", "min", "size", "solid_voxels", "chunks", "storage_modes"] {
@@ -54,10 +58,14 @@ fn a_world_too_large_to_hold_is_counted_region_by_region() {
 #[test]
 fn a_clipped_piece_converts_to_every_format() {
     let folder = with_world();
-    for (input, clip, count, size) in [("Home", "-2,0,3,1,5,4", 16, [4, 6, 2]), ("model.vxc", "0,9,9,-9,4,2", 12, [3, 2, 2])] {
+    for (input, clip, count, size) in
+        [("Home", "-2,0,3,1,5,4", 16, [4, 6, 2]), ("model.vxc", "0,9,9,-9,4,2", 12, [3, 2, 2])]
+    {
         assert_eq!(folder.json(&format!("info {input} --json --clip {clip}"))["solid_voxels"], count);
         for piece in ["piece.schem", "piece.vox", "piece.vxc"] {
-            assert!(folder.command(&format!("convert {input} {piece} --clip {clip}")).output().unwrap().status.success());
+            assert!(
+                folder.command(&format!("convert {input} {piece} --clip {clip}")).output().unwrap().status.success()
+            );
             let info = folder.json(&format!("info {piece} --json"));
             assert_eq!([&info["solid_voxels"], &info["size"]], [&json!(count), &json!(size)], "{input} to {piece}");
         }

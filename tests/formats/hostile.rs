@@ -14,9 +14,16 @@ use crate::{Dice, assert_refused, only_grid, read};
 #[test]
 fn every_truncation_of_every_format_is_refused() {
     for (extension, bytes) in samples() {
-        assert!(!only_grid(&read(&bytes).scene).is_empty());
+        let whole = read(&bytes).scene;
+        assert!(!only_grid(&whole).is_empty());
         for length in 0..bytes.len() {
             let result = formats::read(&bytes[..length], &LoadOptions::new());
+            // A region shows the chunks that are whole, and its end is only padding.
+            if let ("mca", Ok(cut)) = (extension, &result) {
+                let is_told = cut.warnings.iter().any(|warning| warning.contains("damaged"));
+                assert!(is_told || only_grid(&cut.scene) == only_grid(&whole), "{length} bytes: {:?}", cut.warnings);
+                continue;
+            }
             // Mip levels are not counted, so a cut that leaves one level and 768 bytes makes a valid .kvx.
             let valid = extension == "kvx" && length == (bytes.len() - 768) / 2 + 768;
             assert_eq!(result.is_ok(), valid, "the first {length} bytes of a .{extension}");
@@ -153,6 +160,7 @@ fn files_are_told_by_content_and_errors_name_them_once() {
     for (extension, bytes) in samples() {
         std::fs::write(&path, bytes).unwrap();
         let format = formats::load(&path, &LoadOptions::new()).unwrap().format;
-        assert!(format.to_string().ends_with(extension) && formats::EXTENSIONS.contains(&extension), "{format}");
+        let name = if extension == "mca" { "Minecraft world" } else { extension };
+        assert!(format.to_string().ends_with(name) && formats::EXTENSIONS.contains(&extension), "{format}");
     }
 }

@@ -1,9 +1,13 @@
 //! The viewer in a real window, on an X server of its own.
 #![cfg(target_os = "linux")]
 
+#[allow(dead_code)]
+#[path = "../formats/build/mod.rs"]
+mod build;
 mod desktop;
 mod endings;
 mod image;
+mod parts;
 
 use std::fs;
 
@@ -23,8 +27,9 @@ fn orange_share(image: &Image) -> f64 {
 /// A desktop with `model.vox`: a green block with a blue tower on one corner.
 fn desktop_with_model() -> Desktop {
     let (desktop, mut grid) = (Desktop::start(), Grid::new());
-    grid.fill(CellBox::new([0, 0, 0], [15, 11, 15]), Voxel::color([60, 180, 80])).unwrap();
-    grid.fill(CellBox::new([0, 12, 0], [3, 17, 3]), Voxel::color([50, 90, 220])).unwrap();
+    grid.fill(CellBox::new([0, 0, 0], [15, 10, 15]), Voxel::color([60, 180, 80])).unwrap();
+    // Its pivot is on a brick's corner, so its part has the same ambient occlusion as the flattened file.
+    grid.fill(CellBox::new([0, 11, 0], [3, 15, 3]), Voxel::color([50, 90, 220])).unwrap();
     formats::save(desktop.path("model.vox"), &Scene::from(grid)).unwrap();
     desktop
 }

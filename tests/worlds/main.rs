@@ -18,6 +18,7 @@ mod specification;
 mod streaming;
 mod terrain;
 mod version_2;
+mod version_2_parts;
 
 use proptest::prelude::ProptestConfig;
 use voxcast::blocks::{BlockCatalog, BlockPack};

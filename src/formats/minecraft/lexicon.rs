@@ -118,7 +118,7 @@ impl Lexicon {
         let (states, voxels): (Vec<_>, Vec<_>) = used.into_iter().unzip();
         let blocks = Blocks::new(states, None, options)?;
         let translated: FxHashMap<_, _> = voxels.into_iter().zip(blocks.voxels.iter().copied()).collect();
-        grid.remap(|voxel| translated.get(&voxel).copied().unwrap_or_default());
+        grid.remap(|voxel| translated.get(&voxel).copied().unwrap_or(voxel));
         Ok(blocks)
     }
 }

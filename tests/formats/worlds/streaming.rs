@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use voxcast::blocks::Visibility;
 use voxcast::formats::LoadOptions;
 use voxcast::glam::{DVec3, IVec3};
 use voxcast::minecraft::MinecraftWorld;
@@ -68,6 +69,22 @@ fn every_level_has_the_world_s_shape_with_or_without_a_cache() {
         for number in 2..=6 {
             assert!(level(&source, number, &mut palette) == mesas_at(number, [SAND, STONE]), "level {number}");
         }
+    }
+}
+
+#[test]
+fn a_shallow_sea_has_a_floor_on_every_level() {
+    let (world, block) = (World::new(), |[_, y, _]: [i32; 3]| if y == 0 { SAND } else { ("minecraft:water", 9, 0) });
+    let column = anvil::compressed(2, &anvil::Column::new(anvil::Layout::Containers, [0, 0], &block).to_nbt());
+    world.write("region/r.0.0.mca", region((0..16).map(|index| ([index % 4, index / 4], column.clone()))));
+    let (source, mut palette) = (open_with(&world, None), Palette::new());
+    for level in 1..=4 {
+        let positions = CellBox::new([0, -9, 0], [1, 9, 1]);
+        source.coarse_chunks(level, positions).ok();
+        source.add_blocks(&mut palette);
+        let grid = Grid::from_iter(source.coarse_chunks(level, positions).unwrap());
+        let is_opaque = |voxel: Voxel| voxel.material(&palette).unwrap().visibility == Visibility::Opaque;
+        assert_eq!(grid.solid_cells().filter(|&(_, voxel)| is_opaque(voxel)).count(), (64 >> level) * (64 >> level));
     }
 }
 

@@ -35,7 +35,7 @@ struct Stored<'a> {
     #[serde(borrow, default, alias = "Sections")]
     sections: Few<StoredSection<'a>, 512>,
     #[serde(rename = "Biomes")]
-    biomes: Option<&'a [u8]>,
+    biomes: Option<Value>,
 }
 
 /// Marks a column from before 1.18 that waits for its depths to be made. The rest of it is as finished as this says.
@@ -111,7 +111,7 @@ impl Column {
             let biomes = match &section.biomes {
                 _ if chunk.is_empty() => Biomes::One(Biome::PLAINS),
                 Some(biomes) => biomes.to_biomes()?,
-                None => Biomes::of_numbers(stored.biomes.unwrap_or_default(), y, floor),
+                None => Biomes::of_numbers(stored.biomes.as_ref(), y, floor),
             };
             column.sections.push(Section { y, chunk, biomes });
         }

@@ -50,7 +50,8 @@ fn lz4_blocks(bytes: &[u8], most: Limit) -> Result<Vec<u8>> {
         if hash.finish() as u32 & 0x0fff_ffff != checksum {
             return Err(damaged("an LZ4 block fails its checksum"));
         }
-        if cursor.offset() == bytes.len() {
+        // Some writers leave the empty block out.
+        if cursor.rest().len() < MAGIC.len() {
             return Ok(all);
         }
     }

@@ -1,5 +1,8 @@
 //! Giving a section's grass, leaves and water their biomes.
 
+use std::array::from_fn;
+
+use fastnbt::Value;
 use glam::IVec3;
 
 use crate::formats::minecraft::biomes::Biome;
@@ -17,15 +20,18 @@ pub(super) enum Biomes {
 
 impl Biomes {
     /// From the array of a column up to 1.17, whose lowest section is at `floor`. Its length tells its version.
-    pub fn of_numbers(bytes: &[u8], y: i32, floor: i32) -> Self {
-        let numbers = bytes.as_chunks().0;
-        let biome = |index: usize| Biome::numbered(u32::from_be_bytes(numbers[index]));
-        match bytes.len() {
-            256 => Self::Flat(Box::new(std::array::from_fn(|index| Biome::numbered(bytes[index].into())))),
-            1024 => Self::Flat(Box::new(std::array::from_fn(biome))),
-            4096.. => {
-                let first = 64 * ((y - floor.min(0)) as usize).min(numbers.len() / 64 - 1);
-                Self::Cubes(std::array::from_fn(|index| biome(first + index)))
+    pub fn of_numbers(array: Option<&Value>, y: i32, floor: i32) -> Self {
+        let biome = |number: i32| Biome::numbered(number.cast_unsigned());
+        match array {
+            Some(Value::ByteArray(bytes)) if bytes.len() == 256 => {
+                Self::Flat(Box::new(from_fn(|index| biome(bytes[index].cast_unsigned().into()))))
+            }
+            Some(Value::IntArray(ints)) if ints.len() == 256 => {
+                Self::Flat(Box::new(from_fn(|index| biome(ints[index]))))
+            }
+            Some(Value::IntArray(ints)) if ints.len() >= 1024 => {
+                let first = 64 * ((y - floor.min(0)) as usize).min(ints.len() / 64 - 1);
+                Self::Cubes(from_fn(|index| biome(ints[first + index])))
             }
             _ => Self::One(Biome::PLAINS),
         }

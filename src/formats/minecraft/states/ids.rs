@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use super::State;
-use super::versions::Dialect;
+use super::versions::{Dialect, RELEASE_1_13};
 
 /// An id of twelve bits, and under it a data value of four.
 pub(in crate::formats::minecraft) type Number = u16;
 
-const RELEASE_1_13: i32 = 1519;
 /// The data value's mark of the upper half of a door or a plant.
 const UPPER_HALF: Number = 8;
 

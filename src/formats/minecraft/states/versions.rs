@@ -5,6 +5,7 @@ use super::{State, facts, legacy};
 pub(in crate::formats::minecraft) const RELEASE_1_12: i32 = 1343;
 /// The snapshot before 1.13 that gave each variant of a block a name of its own.
 pub(in crate::formats::minecraft) const FLATTENING: i32 = 1451;
+pub(super) const RELEASE_1_13: i32 = 1519;
 /// The snapshot before 1.14 in which `stone_slab` became `smooth_stone_slab`, and a new block took its name.
 const NEW_STONE_SLAB: i32 = 1802;
 const RELEASE_1_16: i32 = 2566;
@@ -18,6 +19,15 @@ const RENAMES: &[[&str; 2]] = &[
     ["grass_path", "dirt_path"],
     ["grass", "short_grass"],
     ["chain", "iron_chain"],
+];
+
+/// Endings of names that only the snapshots before 1.13 had, and what the release made of them.
+const SNAPSHOT_ENDINGS: &[[&str; 2]] = &[
+    ["_bark", "_wood"],
+    ["mob_spawner", "spawner"],
+    ["melon_block", "melon"],
+    ["sea_grass", "seagrass"],
+    ["kelp_top", "kelp"],
 ];
 
 /// What the names of one file mean.
@@ -42,11 +52,17 @@ impl Dialect {
     pub fn read(self, state: State) -> State {
         match self.data_version.filter(|_| state.is_vanilla()) {
             Some(..FLATTENING) => legacy::flatten(state),
+            Some(..RELEASE_1_13) if let Some(name) = released_name(&state.name) => State { name, ..state },
             Some(..NEW_STONE_SLAB) if state.name == "stone_slab" => State { name: "smooth_stone_slab".into(), ..state },
             Some(RELEASE_26_3..) if state.properties.is_empty() => state.with_defaults(),
             _ => state,
         }
     }
+}
+
+fn released_name(name: &str) -> Option<String> {
+    let renamed = SNAPSHOT_ENDINGS.iter().find_map(|[old, new]| Some(format!("{}{new}", name.strip_suffix(old)?)));
+    renamed.or_else(|| (name == "portal").then(|| "nether_portal".into()))
 }
 
 /// The earlier or later name of a block.

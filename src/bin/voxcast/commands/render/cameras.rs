@@ -24,7 +24,7 @@ pub struct CameraArgs {
     /// The point that it looks at, within ±2147483647
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true, requires = "eye")]
     target: Option<DVec3>,
-    /// Look through the file's own camera of this number
+    /// Look through one of the file's own cameras, by its number within ±2147483647. `voxcast info` lists them
     #[arg(long, value_name = "N", conflicts_with_all = ["eye", "view", "turn", "flight"])]
     camera: Option<i32>,
     /// How the whole scene is seen [default: three-quarter, from its best side]

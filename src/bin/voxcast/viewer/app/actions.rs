@@ -3,10 +3,11 @@
 use egui::{Key, KeyboardShortcut, Modifiers};
 use voxcast::render::ViewPreset;
 
-use super::Tool;
+use super::{PartAction, Tool};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
+    New,
     Open,
     Save,
     SaveAs,
@@ -20,8 +21,11 @@ pub enum Action {
     ResizeBrush(i32),
     TurnBlock,
     FlipBlock,
+    Parts(PartAction),
     Frame,
     Preset(ViewPreset),
+    /// One of the file's cameras, by its place in the list.
+    LookThrough(usize),
     ToggleFlight,
     ToggleOrthographic,
     ToggleMouseLook,
@@ -29,6 +33,7 @@ pub enum Action {
     NextMode,
     NextTraversal,
     ToggleChunkBorders,
+    ToggleGroundGrid,
     TogglePlaying,
     StepFrame(i64),
     TogglePanels,
@@ -72,6 +77,7 @@ pub const EDITING_KEYS: &[Binding] = &[
     bind(PLAIN, Key::B, Action::Use(Tool::Place), "Place"),
     bind(PLAIN, Key::X, Action::Use(Tool::Erase), "Erase"),
     bind(PLAIN, Key::G, Action::Use(Tool::Paint), "Paint"),
+    bind(PLAIN, Key::J, Action::Use(Tool::Fill), "Flood fill"),
     bind(PLAIN, Key::I, Action::Use(Tool::Eyedropper), "Eyedropper"),
     bind(PLAIN, Key::N, Action::NextBrush, "Next brush"),
     bind(PLAIN, Key::OpenBracket, Action::ResizeBrush(-1), "Smaller brush"),
@@ -83,17 +89,25 @@ pub const EDITING_KEYS: &[Binding] = &[
     bind(CTRL_SHIFT, Key::Z, Action::Redo, "Redo"),
 ];
 
+pub const PART_KEYS: &[Binding] = &[
+    bind(PLAIN, Key::H, Action::Use(Tool::Select), "Select and move parts"),
+    bind(CTRL, Key::D, Action::Parts(PartAction::Duplicate), "Duplicate the part"),
+    bind(PLAIN, Key::Delete, Action::Parts(PartAction::Delete), "Delete the part"),
+];
+
 pub const PICTURE_KEYS: &[Binding] = &[
     bind(PLAIN, Key::P, Action::TogglePath, "Path tracing"),
     bind(PLAIN, Key::M, Action::NextMode, "Next mode"),
     bind(PLAIN, Key::T, Action::NextTraversal, "Leap or plain traversal"),
     bind(PLAIN, Key::K, Action::ToggleChunkBorders, "Chunk borders"),
+    bind(PLAIN, Key::Y, Action::ToggleGroundGrid, "Ground grid"),
     bind(PLAIN, Key::Space, Action::TogglePlaying, "Play or pause"),
     bind(PLAIN, Key::Comma, Action::StepFrame(-1), "Previous frame"),
     bind(PLAIN, Key::Period, Action::StepFrame(1), "Next frame"),
 ];
 
 pub const FILE_KEYS: &[Binding] = &[
+    bind(CTRL, Key::N, Action::New, "New model"),
     bind(CTRL, Key::O, Action::Open, "Open"),
     bind(CTRL, Key::S, Action::Save, "Save"),
     bind(CTRL_SHIFT, Key::S, Action::SaveAs, "Save as"),
@@ -111,7 +125,7 @@ pub const WINDOW_KEYS: &[Binding] = &[
 ];
 
 pub fn bindings() -> impl Iterator<Item = &'static Binding> {
-    [CAMERA_KEYS, EDITING_KEYS, PICTURE_KEYS, FILE_KEYS, WINDOW_KEYS].into_iter().flatten()
+    [CAMERA_KEYS, EDITING_KEYS, PART_KEYS, PICTURE_KEYS, FILE_KEYS, WINDOW_KEYS].into_iter().flatten()
 }
 
 impl Action {

@@ -6,9 +6,12 @@ use std::collections::{HashSet, VecDeque};
 
 use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, Vec2};
 use voxcast::glam::{DVec2, DVec3};
+use voxcast::world::EditError;
+use voxcast::{CellBox, Shape};
 
-use super::editor::{Stroke, Target};
-use super::{Action, App, Tool};
+use super::editor::Stroke;
+use super::parts::Grip;
+use super::{Action, App, Target, Tool};
 use crate::viewer::session::{Once, Prompt, Session};
 
 const ORBIT_RADIANS_PER_POINT: f64 = 0.007;
@@ -40,6 +43,7 @@ enum Drag {
     Turn,
     Pan { grip: DVec3 },
     Stroke(Box<Stroke>),
+    Part(Grip),
 }
 
 #[derive(Default)]
@@ -131,6 +135,9 @@ impl App {
                 return self.has_mouse_look;
             }
             Event::PointerButton { button, .. } if self.input.drag.as_ref().is_some_and(|drag| drag.0 == button) => {
+                if let Some((shape, target)) = self.dragged_box() {
+                    self.use_tool(shape, &target);
+                }
                 self.end_drag();
             }
             Event::MouseWheel { unit, delta, .. } => {
@@ -172,7 +179,20 @@ impl App {
     /// The cell to outline. There is none while a drag is under way.
     pub fn target(&self) -> Option<Target> {
         let (document, cursor) = (&self.session.document, self.cursor().filter(|_| !self.input.is_dragging())?);
-        Target::find(document.shown(), document, self.ray_through(cursor))
+        self.editor.target(document.shown(), document, self.ray_through(cursor))
+    }
+
+    /// The box that is being dragged, and the cell that it started on. Only the release of the button applies it.
+    pub fn dragged_box(&self) -> Option<(Shape, Target)> {
+        let Some((_, Drag::Stroke(stroke))) = &self.input.drag else { return None };
+        stroke.corners.map(|corners| (self.editor.box_between(&corners), corners[0]))
+    }
+
+    fn use_tool(&mut self, shape: Shape, target: &Target) {
+        if !self.session.is_opening() {
+            let result = self.editor.apply(shape, target, &mut self.session.document);
+            self.report_edit(result);
+        }
     }
 
     /// The surface under a position, or else the point at the pivot's depth.
@@ -184,10 +204,19 @@ impl App {
 
     fn press_button(&mut self, button: PointerButton, modifiers: Modifiers) {
         let Some(cursor) = self.cursor().filter(|_| !self.input.is_dragging()) else { return };
+        self.session.document.history.end_step();
         let tool = if modifiers.alt { Tool::Eyedropper } else { self.editor.tool };
         let drag = match (button, tool) {
             (PointerButton::Primary, Tool::Eyedropper) => {
-                return self.editor.take_up(self.target().map(|target| target.voxel).unwrap_or_default());
+                let voxel = self.target().map(|target| target.voxel).unwrap_or_default();
+                return self.editor.take_up(voxel, &self.session.document);
+            }
+            (PointerButton::Primary, Tool::Fill) => {
+                self.target().into_iter().for_each(|target| self.use_tool(CellBox::at(target.cell).into(), &target));
+                return self.end_drag();
+            }
+            (PointerButton::Primary, Tool::Select) => {
+                self.grip_part(self.ray_through(cursor)).map_or(Drag::Turn, Drag::Part)
             }
             (PointerButton::Primary, _) if tool.uses_brush() => Drag::Stroke(Box::default()),
             (PointerButton::Primary | PointerButton::Secondary, _) if !modifiers.shift => Drag::Turn,
@@ -212,7 +241,17 @@ impl App {
                 let dabs = (moved.length() / POINTS_PER_DAB).ceil();
                 (1..=dabs as u32).for_each(|dab| self.stroke_through(from.lerp(position, dab as f32 / dabs)));
             }
+            Some((_, Drag::Part(_))) => self.drag_part(position),
             None => {}
+        }
+    }
+
+    fn drag_part(&mut self, position: Pos2) {
+        let ray = self.ray_through(position);
+        if let Some((_, Drag::Part(grip))) = &mut self.input.drag
+            && let Some((part, offset)) = grip.follow(ray)
+        {
+            self.move_part(part, offset);
         }
     }
 
@@ -222,8 +261,13 @@ impl App {
         if !self.viewport.rect.contains(position) || self.session.is_opening() {
             return;
         }
+        let result = self.editor.dab(stroke, &mut self.session.document, ray);
+        self.report_edit(result);
+    }
+
+    fn report_edit(&mut self, result: Result<usize, EditError>) {
         let Session { document, notices, .. } = &mut self.session;
-        match (self.editor.dab(stroke, document, ray), &document.endless) {
+        match (result, &document.endless) {
             (Ok(left_out @ 1..), Some(endless)) => {
                 let (floor, ceiling) = endless.driver.heights().into_inner();
                 let text = format_args!(

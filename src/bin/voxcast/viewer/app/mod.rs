@@ -5,7 +5,9 @@ mod command;
 mod editor;
 mod input;
 mod look;
+mod parts;
 mod rig;
+mod target;
 
 use std::time::{Duration, Instant};
 
@@ -16,13 +18,15 @@ use voxcast::{Camera, Frame, Mode, Ray};
 
 #[cfg(test)]
 pub use self::actions::bindings;
-pub use self::actions::{Action, Binding, CAMERA_KEYS, EDITING_KEYS, FILE_KEYS, PICTURE_KEYS, WINDOW_KEYS};
-pub use self::editor::{BRUSH_SIZES, Brush, Editor, Target, Tool};
+pub use self::actions::{Action, Binding, CAMERA_KEYS, EDITING_KEYS, FILE_KEYS, PART_KEYS, PICTURE_KEYS, WINDOW_KEYS};
+pub use self::editor::{BRUSH_SIZES, Brush, Editor, Tool};
 pub use self::input::Claims;
 use self::input::{Input, to_glam};
 pub use self::look::{Look, MODES, resting_mode};
+pub use self::parts::{PartAction, Selection};
 pub use self::rig::{Rig, SPEEDS};
-use super::session::{Admit, Departure, Prompt, Session, Streaming, Topic};
+pub use self::target::Target;
+use super::session::{Admit, Departure, Prompt, Session, Streaming};
 use crate::commands::render::BUILTIN_FOG;
 use crate::distances::Distances;
 use crate::light::Light;
@@ -65,6 +69,7 @@ pub struct App {
     pub shows_panels: bool,
     pub shows_help: bool,
     pub shows_chunk_borders: bool,
+    pub shows_ground_grid: bool,
     pub is_fullscreen: bool,
     pub has_mouse_look: bool,
     pub is_streaming: bool,
@@ -88,6 +93,7 @@ impl App {
             shows_panels: true,
             shows_help: false,
             shows_chunk_borders: false,
+            shows_ground_grid: false,
             is_fullscreen: false,
             has_mouse_look: false,
             framed: None,
@@ -133,6 +139,16 @@ impl App {
         light
     }
 
+    /// The height of the ground grid, if it shows.
+    pub fn ground_grid(&self) -> Option<f64> {
+        self.session.document.ground().filter(|_| self.shows_ground_grid)
+    }
+
+    /// Whether any lines are to be drawn on the picture's surfaces.
+    pub fn has_guides(&self) -> bool {
+        self.shows_chunk_borders || self.ground_grid().is_some()
+    }
+
     pub fn ray_through(&self, position: Pos2) -> Ray {
         let Viewport { rect, pixels } = self.viewport;
         let share = (position - rect.min) / rect.size().max(egui::Vec2::splat(1.0));
@@ -154,7 +170,12 @@ impl App {
             self.look.light.fog_density = fog_density;
             self.look.light.haze = haze;
             self.rig = Self::opening_rig(self.session.document.best_side);
-            self.editor.block = None;
+            self.editor.forget_document();
+            let document = &self.session.document;
+            self.shows_ground_grid = document.parts.is_some() && document.extent.is_none();
+            if self.shows_ground_grid {
+                self.editor.tool = Tool::Place;
+            }
             self.frame_scene();
         }
         let heading = self.input.take_heading();
@@ -163,8 +184,7 @@ impl App {
             let step = flew_at.map_or(FIRST_STEP, |then| (now - then).min(LONGEST_STEP));
             self.rig.fly(heading, step.as_secs_f64() * if self.input.modifiers.shift { HURRY } else { 1.0 });
         }
-        let played = self.session.document.play(now);
-        self.report(played);
+        self.session.document.play(now);
         let eye = self.camera().eye;
         self.is_streaming = !self.session.is_reloading_blocks() && self.session.document.stream(eye, self.streaming);
     }
@@ -185,6 +205,7 @@ impl App {
     pub fn perform(&mut self, action: Action) {
         let (look, document) = (&mut self.look, &mut self.session.document);
         match action {
+            Action::New => self.session.leave(Departure::New),
             Action::Open => self.session.prompt = Some(Prompt::FileToOpen),
             Action::Save => self.session.save(),
             Action::SaveAs => self.session.prompt = Some(Prompt::FileToSave),
@@ -192,16 +213,21 @@ impl App {
             Action::Screenshot => self.requests.push(Request::Screenshot),
             Action::CopyCommand => self.copy_command(),
             Action::Undo | Action::Redo => self.undo_or_redo(action == Action::Undo),
+            Action::Use(Tool::Select) if document.parts.is_none() => {
+                self.session.notices.inform("This file has no parts")
+            }
             Action::Use(tool) => {
                 self.end_drag();
                 self.editor.tool = tool;
             }
             Action::NextBrush => {
-                self.editor.brush = after(self.editor.brush, &[Brush::Voxel, Brush::Box, Brush::Sphere])
+                self.editor.brush = after(self.editor.brush, &[Brush::Voxel, Brush::Box, Brush::Sphere, Brush::Drag])
             }
             Action::ResizeBrush(steps) => self.editor.resize(steps),
             Action::TurnBlock => self.editor.turn_block(self.session.document.scene.palette_mut()),
             Action::FlipBlock => self.editor.flip_block(self.session.document.scene.palette_mut()),
+            Action::Parts(action) => self.act_on_parts(action),
+            Action::LookThrough(place) => self.look_through(place),
             Action::Frame => self.frame_scene(),
             Action::Preset(preset) => self.show_preset(preset),
             Action::ToggleFlight => self.set_flying(!self.rig.is_flying),
@@ -217,6 +243,7 @@ impl App {
             Action::NextMode => look.mode = after(look.mode, &MODES.map(|(mode, _)| mode)),
             Action::NextTraversal => look.traversal = after(look.traversal, &[Traversal::Leap, Traversal::Plain]),
             Action::ToggleChunkBorders => self.shows_chunk_borders ^= true,
+            Action::ToggleGroundGrid => self.shows_ground_grid ^= true,
             Action::TogglePlaying => {
                 document.set_playing(document.playback.as_ref().is_some_and(|it| !it.is_playing()))
             }
@@ -231,18 +258,26 @@ impl App {
             Action::Escape if self.shows_help => self.shows_help = false,
             Action::Escape if self.has_mouse_look => self.has_mouse_look = false,
             Action::Escape if self.session.is_opening() => self.session.stop_opening(),
+            Action::Escape if self.editor.tool == Tool::Look => self.editor.selection = None,
             Action::Escape => self.perform(Action::Use(Tool::Look)),
         }
     }
 
     pub fn pause_at(&mut self, frame: i64) {
         self.session.document.set_playing(false);
-        let shown = self.session.document.show_frame(frame);
-        self.report(shown);
+        self.session.document.show_frame(frame);
     }
 
-    fn report(&mut self, result: anyhow::Result<()>) {
-        result.unwrap_or_else(|error| self.session.notices.fail(Topic::Model, &error));
+    /// The rig is upright, so a camera's roll is not shown.
+    fn look_through(&mut self, place: usize) {
+        let Some(&saved) = self.session.document.parts.as_ref().and_then(|parts| parts.cameras().get(place)) else {
+            return;
+        };
+        let speed = self.rig.speed;
+        self.rig = Rig::new(saved.into(), saved.distance.max(1.0));
+        self.rig.fov_degrees = saved.fov_degrees;
+        self.rig.speed = speed;
+        self.rig.stay_in_reach();
     }
 
     /// An endless world cannot be framed, so the camera goes back to where it started.
@@ -283,13 +318,9 @@ impl App {
         let Session { document, notices, .. } = &mut self.session;
         let step = if is_undo { document.history.next_undo() } else { document.history.next_redo() };
         match step.map(|step| document.reaches(step)) {
-            Some(true) if is_undo => document.history.undo(&mut document.scene),
-            Some(true) => document.history.redo(&mut document.scene),
+            Some(true) => document.undo_or_redo(is_undo),
             Some(false) => notices.inform("That edit is beyond the view distance. Fly back to it first"),
             None => {}
-        }
-        if document.history.has_unsaved_edits() {
-            document.set_playing(false);
         }
     }
 

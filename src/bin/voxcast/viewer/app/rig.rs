@@ -160,7 +160,7 @@ impl Rig {
         (point - self.eye()).dot(self.forward())
     }
 
-    fn stay_in_reach(&mut self) {
+    pub fn stay_in_reach(&mut self) {
         self.pivot = self.pivot.clamp(DVec3::splat(-MAX_COORDINATE), DVec3::splat(MAX_COORDINATE));
         self.distance = self.distance.clamp(MIN_DISTANCE, MAX_DISTANCE);
     }

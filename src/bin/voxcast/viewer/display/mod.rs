@@ -1,6 +1,6 @@
 //! All that lives on one device: the resident scene, the picture and the panels. Losing it loses nothing of the app's.
 
-mod borders;
+mod guides;
 mod meter;
 mod pacing;
 mod tracer;
@@ -14,7 +14,7 @@ use voxcast::gpu::UploadError;
 use voxcast::render::{Output, RenderError};
 use voxcast::{Gpu, Mode, wgpu};
 
-use self::borders::Borders;
+use self::guides::Guides;
 use self::meter::Work;
 use self::tracer::{Activity, Tracer};
 use super::app::{App, Claims, Request};
@@ -115,7 +115,7 @@ impl Display {
         let readings = Readings {
             adapter_name: &self.adapter_name,
             picture,
-            chunk_borders: borders::shape,
+            guides: guides::shape,
             refinement: self.tracer.refinement(),
             is_compiling: self.tracer.is_compiling,
             scene_bytes: self.tracer.resident.gpu_bytes(),
@@ -214,10 +214,10 @@ impl Display {
                 bound.clone_from(view.output(Output::Color));
                 self.painter.update_egui_texture_from_wgpu_texture(device, bound, wgpu::FilterMode::Linear, *id);
             }
-            if app.shows_chunk_borders {
-                let borders =
-                    self.painter.callback_resources.entry().or_insert_with(|| Borders::new(device, self.format));
-                borders.follow(device, view, camera);
+            if app.has_guides() {
+                let guides =
+                    self.painter.callback_resources.entry().or_insert_with(|| Guides::new(device, self.format));
+                guides.follow(device, view, camera, app);
             }
         }
         Ok(work)

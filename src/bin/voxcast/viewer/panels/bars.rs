@@ -7,7 +7,7 @@ use super::icons::{self, Icon};
 use super::readings::Refinement;
 use super::theme::{DIM, FAINT};
 use super::widgets::{self, Scale};
-use crate::viewer::app::{Action, App, Target, Tool};
+use crate::viewer::app::{Action, App, Brush, Target, Tool};
 
 /// In a narrower bar, buttons that have an icon drop their label.
 const MIN_WIDTH_FOR_LABELS: f32 = 800.0;
@@ -25,6 +25,7 @@ pub fn top(ui: &mut Ui, app: &mut App) {
     };
     ui.horizontal_centered(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
+        button(ui, icons::NEW, "New", Action::New);
         button(ui, icons::OPEN, "Open", Action::Open);
         button(ui, icons::SAVE, "Save", Action::Save);
         button(ui, &[], "Save as", Action::SaveAs);
@@ -49,15 +50,9 @@ pub fn top(ui: &mut Ui, app: &mut App) {
 pub fn timeline(ui: &mut Ui, app: &mut App) {
     const RATE_WIDTH: f32 = 110.0;
     let Some(playback) = &app.session.document.playback else { return };
-    let (mut frame, last, mut rate) = (playback.frame, playback.frame_count() - 1, playback.frames_per_second);
+    let (mut frame, last, mut rate) = (playback.frame, playback.frame_count - 1, playback.frames_per_second);
     let icon = if playback.is_playing() { icons::PAUSE } else { icons::PLAY };
     ui.horizontal_centered(|ui| {
-        if app.session.document.history.has_unsaved_edits() {
-            ui.add_space(6.0);
-            let text = format!("Frame {frame} is edited. Undo the edits to play again");
-            ui.add(Label::new(RichText::new(text).color(DIM)).truncate());
-            return;
-        }
         if widgets::explain(widgets::tool_button(ui, icon, "", false), Action::TogglePlaying).clicked() {
             app.perform(Action::TogglePlaying);
         }
@@ -75,9 +70,10 @@ pub fn status(ui: &mut Ui, app: &App, target: Option<Target>, refinement: Option
     let small = |text: String| Label::new(RichText::new(text).small().color(DIM)).truncate();
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         ui.add(small(progress(app, refinement)));
-        if let Some(Target { cell, voxel, .. }) = target.filter(|target| !target.voxel.is_empty()) {
+        if let Some(Target { cell, voxel, object, .. }) = target.filter(|target| !target.voxel.is_empty()) {
             ui.label(RichText::new("  |  ").small().color(FAINT));
             let name = brush::name_of(voxel, app.session.document.scene.palette());
+            let cell = object.to_scene(cell.as_dvec3() + 0.5).floor().as_i64vec3();
             ui.add(small(format!("{name}  at  {}, {}, {}", cell.x, cell.y, cell.z)));
         }
         ui.add_space(16.0);
@@ -102,6 +98,9 @@ fn hints(app: &App) -> Vec<&'static str> {
         Tool::Look if app.has_mouse_look => vec![],
         Tool::Look if app.rig.is_flying => vec!["Drag to look"],
         Tool::Look => vec!["Drag to turn"],
+        Tool::Select => vec!["Click a part to select it", "Drag to move it"],
+        Tool::Fill => vec!["Click to recolour all that is joined"],
+        _ if app.editor.tool.uses_brush() && app.editor.brush == Brush::Drag => vec!["Drag from corner to corner"],
         Tool::Place => vec!["Click or drag to place"],
         Tool::Erase => vec!["Click or drag to erase"],
         Tool::Paint => vec!["Click or drag to paint"],

@@ -9,10 +9,11 @@ use voxcast::{Face, Palette, Voxel};
 
 use super::block_states::StatePicker;
 use super::color::{ColorPicker, hex, mark, opaque};
+use super::swatches;
 use super::theme::{ROUNDING, WELL};
-use super::widgets::{Scale, choose, heading, slider};
+use super::widgets::{Scale, choose, heading, slider, toggles};
 use crate::terminal;
-use crate::viewer::app::{BRUSH_SIZES, Brush, Editor};
+use crate::viewer::app::{App, BRUSH_SIZES, Brush};
 
 const COLUMNS: usize = 7;
 const GAP: f32 = 4.0;
@@ -22,6 +23,9 @@ const MAX_ICON_TEXELS: u32 = 32;
 
 #[derive(Default)]
 pub struct BrushTab {
+    /// Whether the file's palette shows, in place of the free colour and the blocks.
+    shows_swatches: bool,
+    last_swatch: Option<u8>,
     color: ColorPicker,
     search: String,
     shelf: Shelf,
@@ -47,16 +51,32 @@ pub fn name_of(voxel: Voxel, palette: &Palette) -> String {
 }
 
 impl BrushTab {
-    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, palette: &Palette) {
+    pub fn show(&mut self, ui: &mut Ui, app: &mut App) {
+        let editor = &mut app.editor;
         heading(ui, "Shape");
-        choose(ui, &mut editor.brush, &[(Brush::Voxel, "Voxel"), (Brush::Box, "Box"), (Brush::Sphere, "Sphere")]);
-        ui.add_enabled_ui(editor.brush != Brush::Voxel, |ui| {
-            slider(ui, "Size", &mut editor.size, Scale::curved(BRUSH_SIZES, 1.0), |it| format!("{it} voxels"))
+        let shapes = [(Brush::Voxel, "Voxel"), (Brush::Box, "Box"), (Brush::Sphere, "Sphere"), (Brush::Drag, "Drag")];
+        choose(ui, &mut editor.brush, &shapes);
+        let voxels = |count| if count == 1 { "1 voxel".into() } else { format!("{count} voxels") };
+        ui.add_enabled_ui(editor.brush != Brush::Voxel, |ui| match editor.brush {
+            Brush::Drag => slider(ui, "Depth", &mut editor.depth, Scale::curved(1..=*BRUSH_SIZES.end(), 1.0), voxels),
+            _ => slider(ui, "Size", &mut editor.size, Scale::curved(BRUSH_SIZES, 1.0), voxels),
         });
+        toggles(ui, &mut editor.symmetry, &["Mirror X", "Mirror Y", "Mirror Z"]);
 
         heading(ui, "Colour");
+        if std::mem::replace(&mut self.last_swatch, editor.swatch) != editor.swatch {
+            self.shows_swatches = editor.swatch.is_some();
+        }
+        if app.session.document.parts.is_some() {
+            choose(ui, &mut self.shows_swatches, &[(false, "Any"), (true, "The file's palette")]);
+            if self.shows_swatches {
+                return swatches::show(ui, app, &mut self.color);
+            }
+        }
+        let palette = app.session.document.scene.palette();
         if self.color.show(ui, &mut editor.color, editor.block.is_none()) {
             editor.block = None;
+            editor.swatch = None;
         }
 
         let name = editor.block.map(|id| format!("Block: {}", name_of(Voxel::block(id), palette)));
@@ -64,13 +84,15 @@ impl BrushTab {
         if palette.blocks().len() > MAX_UNSEARCHED || !self.search.is_empty() {
             ui.add(TextEdit::singleline(&mut self.search).hint_text("Search").margin(5).desired_width(f32::INFINITY));
         }
-        self.shelf.show(ui, &mut editor.block, palette, &self.search);
+        self.shelf.show(ui, &mut editor.block, palette, &self.search, app.session.document.parts.is_none());
         self.states.show(ui, &mut editor.block, palette);
+        editor.swatch.take_if(|_| editor.block.is_some());
     }
 }
 
 impl Shelf {
-    fn stock(&mut self, palette: &Palette, search: &str) {
+    /// The nameless blocks of a file that has a palette are offered there.
+    fn stock(&mut self, palette: &Palette, search: &str, offers_nameless: bool) {
         let key = Some((palette.revision(), search.trim().to_lowercase()));
         let Some((revision, search)) = key.as_ref().filter(|_| key != self.made_for) else { return };
         if self.made_for.as_ref().is_none_or(|(old, _)| old != revision) {
@@ -80,7 +102,10 @@ impl Shelf {
         let is_offered = |&id: &BlockId| {
             let (voxel, stable_id) = (Voxel::block(id), palette.stable_id(id).map_or("", |it| it.as_str()));
             let is_found = stable_id.contains(search) || name_of(voxel, palette).to_lowercase().contains(search);
-            palette.is_defined(id) && voxel.is_visible(palette) && is_found
+            palette.is_defined(id)
+                && voxel.is_visible(palette)
+                && is_found
+                && (offers_nameless || !stable_id.is_empty())
         };
         // One state stands for its block.
         let mut names = HashSet::new();
@@ -138,8 +163,15 @@ impl Shelf {
     }
 
     /// Only the blocks in sight cost anything, since a catalog may have thousands.
-    fn show(&mut self, ui: &mut Ui, chosen: &mut Option<BlockId>, palette: &Palette, search: &str) {
-        self.stock(palette, search);
+    fn show(
+        &mut self,
+        ui: &mut Ui,
+        chosen: &mut Option<BlockId>,
+        palette: &Palette,
+        search: &str,
+        offers_nameless: bool,
+    ) {
+        self.stock(palette, search, offers_nameless);
         let pitch = (ui.available_width() + GAP) / COLUMNS as f32;
         let rows = self.blocks.len().div_ceil(COLUMNS);
         let (whole_id, whole) = ui.allocate_space(vec2(ui.available_width(), pitch * rows as f32));

@@ -20,15 +20,18 @@ pub fn float(ui: &Ui, name: &str, app: &App, corner: Align2) -> Area {
 pub fn tools(ui: &Ui, app: &mut App) {
     let tools = [
         (Tool::Look, icons::POINTER),
+        (Tool::Select, icons::MOVE),
         (Tool::Place, icons::CUBE),
         (Tool::Erase, icons::ERASER),
         (Tool::Paint, icons::ROLLER),
+        (Tool::Fill, icons::BUCKET),
         (Tool::Eyedropper, icons::EYEDROPPER),
     ];
+    let has_parts = app.session.document.parts.is_some();
     float(ui, "tools", app, Align2::LEFT_TOP).show(ui, |ui| {
         theme::card(4).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
-            for (tool, icon) in tools {
+            for (tool, icon) in tools.into_iter().filter(|(tool, _)| has_parts || *tool != Tool::Select) {
                 let button = widgets::tool_button(ui, icon, "", app.editor.tool == tool);
                 if widgets::explain(button, Action::Use(tool)).clicked() {
                     app.perform(Action::Use(tool));

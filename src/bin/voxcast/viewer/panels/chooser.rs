@@ -38,12 +38,9 @@ impl Chooser {
         let source = session.document.path.as_ref().and_then(|path| std::path::absolute(path).ok());
         let folder = paths::outside_worlds(source.as_deref().and_then(Path::parent).unwrap_or(".".as_ref()));
         let (typed, remark) = match prompt {
-            Prompt::FileToSave if session.document.playback.is_some() => {
-                (format!("{}.vxc", session.stem()), "The file will hold this frame of the animation alone.")
-            }
             Prompt::FileToSave => (
                 format!("{}.vxc", session.stem()),
-                "A .vxc file keeps everything, a .vox 255 colours, and a .schem Minecraft's blocks.",
+                "Save as .vxc, .vox or .schem. You are told first of anything that the file cannot hold.",
             ),
             _ => (String::new(), "You can also drop a file on the window."),
         };

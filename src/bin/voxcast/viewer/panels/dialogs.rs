@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use egui::{Align, Button, Color32, Id, Key, Layout, Modal, Modifiers, RichText, Ui};
+use egui::{Align, Button, Color32, Id, Key, Layout, Modal, Modifiers, RichText, ScrollArea, Ui};
 
 use super::chooser::Chooser;
 use super::theme::{self, ACCENT, DIM};
 use crate::paths::is_same_file;
+use crate::terminal;
 use crate::viewer::app::App;
 use crate::viewer::session::{Prompt, Session, file_name};
 
@@ -47,6 +48,7 @@ impl Dialogs {
             match &prompt {
                 Prompt::UnsavedEdits => unsaved_edits(ui, session),
                 Prompt::Replace(path) => replace(ui, session, path),
+                Prompt::Losses(path, losses) => confirm_losses(ui, session, path, losses),
                 _ => self.chooser.get_or_insert_with(|| Chooser::new(prompt.clone(), session)).show(ui, session),
             }
         });
@@ -81,20 +83,36 @@ fn replace(ui: &mut Ui, session: &mut Session, path: &Path) {
     ui.heading(format!("Replace {}?", file_name(path)));
     let document = &session.document;
     let is_source = document.path.as_ref().is_some_and(|source| is_same_file(source, path));
-    let is_vox = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vox"));
-    let consequence = match (is_source, &document.playback) {
-        (true, Some(_)) => "This is the file that you opened. It will hold this frame alone, and lose the others.",
-        (true, None) if is_vox => {
-            "This is the file that you opened. Its models and layers will be merged into one grid."
-        }
-        (true, None) => "This is the file that you opened. What it holds now will be lost.",
-        (false, _) => "The file exists. What it holds now will be lost.",
+    let consequence = match is_source {
+        true => "This is the file that you opened. It will hold what you see now.",
+        false => "The file exists. What it holds now will be lost.",
     };
     ui.label(RichText::new(consequence).color(DIM));
-    footer(ui, |ui| {
-        if default_button(ui, "Replace") {
-            session.write(path.to_owned());
+    if confirm_file(ui, session, "Replace") {
+        session.write(path.to_owned());
+    }
+}
+
+fn confirm_losses(ui: &mut Ui, session: &mut Session, path: &Path, losses: &[String]) {
+    ui.heading(format!("{} cannot hold everything", file_name(path)));
+    ui.label(RichText::new("Nothing has been written yet. This is what saving would change:").color(DIM));
+    ScrollArea::vertical().max_height(220.0).show(ui, |ui| {
+        for loss in losses {
+            ui.horizontal_top(|ui| {
+                (ui.colored_label(theme::WARNING, "•"), ui.add(egui::Label::new(terminal::plain_text(loss)).wrap()))
+            });
         }
+    });
+    if confirm_file(ui, session, "Save anyway") {
+        session.write_despite(path.to_owned(), losses.to_vec());
+    }
+}
+
+/// The buttons of a question about a file to write. Tells whether the answer is to go on.
+fn confirm_file(ui: &mut Ui, session: &mut Session, label: &str) -> bool {
+    let mut goes_on = false;
+    footer(ui, |ui| {
+        goes_on = default_button(ui, label);
         if ui.button("Another name").clicked() {
             session.prompt = Some(Prompt::FileToSave);
         }
@@ -102,4 +120,5 @@ fn replace(ui: &mut Ui, session: &mut Session, path: &Path) {
             session.cancel();
         }
     });
+    goes_on
 }

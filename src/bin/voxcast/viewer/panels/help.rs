@@ -4,7 +4,7 @@ use egui::{Align2, Id, ScrollArea, Sense, Ui, vec2};
 
 use super::theme::{BODY, SMALL, TEXT, WELL};
 use super::{dialogs, icons, widgets};
-use crate::viewer::app::{App, Binding, CAMERA_KEYS, EDITING_KEYS, FILE_KEYS, PICTURE_KEYS, WINDOW_KEYS};
+use crate::viewer::app::{App, Binding, CAMERA_KEYS, EDITING_KEYS, FILE_KEYS, PART_KEYS, PICTURE_KEYS, WINDOW_KEYS};
 
 const COLUMN_WIDTH: f32 = 270.0;
 const COLUMN_GAP: f32 = 28.0;
@@ -31,7 +31,7 @@ fn sections() -> [Vec<Section>; 3] {
     let gestures = |rows: &[(&str, &'static str)]| rows.iter().map(|&(keys, help)| (keys.to_owned(), help)).collect();
     [
         vec![("Mouse", gestures(MOUSE)), ("Flying", gestures(FLIGHT)), ("Files", keys(FILE_KEYS))],
-        vec![("Camera", keys(CAMERA_KEYS)), ("Window", keys(WINDOW_KEYS))],
+        vec![("Camera", keys(CAMERA_KEYS)), ("Parts", keys(PART_KEYS)), ("Window", keys(WINDOW_KEYS))],
         vec![("Editing", keys(EDITING_KEYS)), ("Picture", keys(PICTURE_KEYS))],
     ]
 }

@@ -11,10 +11,12 @@ mod dialogs;
 mod help;
 mod icons;
 mod offer;
+mod outline;
 mod overlay;
 pub mod readings;
 mod settings;
 mod statistics;
+mod swatches;
 mod theme;
 mod widgets;
 
@@ -25,6 +27,8 @@ use voxcast::glam::Vec2;
 use self::brush::BrushTab;
 use self::color::ColorPicker;
 use self::dialogs::Dialogs;
+use self::outline::OutlineTab;
+use self::overlay::Overlay;
 use self::readings::Readings;
 use self::statistics::StatisticsTab;
 pub use self::theme::BACKDROP;
@@ -40,6 +44,7 @@ enum Tab {
     View,
     Light,
     Brush,
+    Parts,
     Statistics,
 }
 
@@ -48,6 +53,8 @@ pub struct Panels {
     last_tool: Tool,
     background: ColorPicker,
     brush: BrushTab,
+    outline: OutlineTab,
+    overlay: Overlay,
     statistics: StatisticsTab,
     dialogs: Dialogs,
 }
@@ -60,14 +67,19 @@ impl Panels {
             last_tool: Tool::Look,
             background: ColorPicker::default(),
             brush: BrushTab::default(),
+            outline: OutlineTab::default(),
+            overlay: Overlay::default(),
             statistics: StatisticsTab::default(),
             dialogs: Dialogs::default(),
         }
     }
 
     pub fn show(&mut self, ui: &mut Ui, app: &mut App, readings: &Readings) {
-        if std::mem::replace(&mut self.last_tool, app.editor.tool) == Tool::Look && app.editor.tool != Tool::Look {
-            self.tab = Tab::Brush;
+        match (std::mem::replace(&mut self.last_tool, app.editor.tool), app.editor.tool) {
+            (last, tool) if last == tool || tool == Tool::Look => {}
+            (_, Tool::Select) => self.tab = Tab::Parts,
+            (Tool::Look | Tool::Select, _) => self.tab = Tab::Brush,
+            _ => {}
         }
         let (room, target) = (ui.available_size(), app.target());
         let has_bars = app.shows_panels && room.min(MIN_SIZE_FOR_BARS) == MIN_SIZE_FOR_BARS;
@@ -96,10 +108,10 @@ impl Panels {
         if let Some(picture) = readings.picture {
             painter.image(picture, rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
         }
-        if app.shows_chunk_borders {
-            painter.add((readings.chunk_borders)(rect));
+        if app.has_guides() {
+            painter.add((readings.guides)(rect));
         }
-        overlay::show(&painter, app, target);
+        self.overlay.show(&painter, app, target);
 
         if has_bars {
             cards::tools(ui, app);
@@ -108,18 +120,34 @@ impl Panels {
         cards::messages(ui, app, readings.is_compiling);
         help::show(ui, app);
         self.dialogs.show(ui, app);
+        // What one drag of a slider does is undone at once.
+        if !app.input.is_dragging() && !ui.input(|input| input.pointer.any_down()) {
+            app.session.document.history.end_step();
+        }
     }
 
     fn show_settings(&mut self, ui: &mut Ui, app: &mut App, readings: &Readings) {
-        let tabs = [(Tab::View, "View"), (Tab::Light, "Light"), (Tab::Brush, "Brush"), (Tab::Statistics, "Stats")];
+        let mut tabs = vec![
+            (Tab::View, "View"),
+            (Tab::Light, "Light"),
+            (Tab::Brush, "Brush"),
+            (Tab::Parts, "Parts"),
+            (Tab::Statistics, "Stats"),
+        ];
+        if app.session.document.parts.is_none() {
+            tabs.retain(|(tab, _)| *tab != Tab::Parts);
+            self.tab = if self.tab == Tab::Parts { Tab::View } else { self.tab };
+        }
         // The scroll bar lies in this margin, clear of the controls.
         let inset = egui::Frame::new().inner_margin(Margin::symmetric(14, 0));
         inset.show(ui, |ui| widgets::tabs(ui, &mut self.tab, &tabs));
         let scroller = ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false);
+        let height = ui.available_height();
         let controls = |ui: &mut Ui| match self.tab {
             Tab::View => settings::view(ui, app),
             Tab::Light => settings::light(ui, app, &mut self.background),
-            Tab::Brush => self.brush.show(ui, &mut app.editor, app.session.document.scene.palette()),
+            Tab::Brush => self.brush.show(ui, app),
+            Tab::Parts => self.outline.show(ui, app, height),
             Tab::Statistics => self.statistics.show(ui, &app.session.document, readings),
         };
         scroller.show(ui, |ui| inset.show(ui, controls));

@@ -1,20 +1,55 @@
-//! The outline of the voxel under the cursor, and of the brush. They are lines over the picture, which goes on refining.
+//! The outlines of the voxel under the cursor, the brush and the selection. They are lines over the picture, which goes on refining.
 
 use std::f64::consts::TAU;
 
 use egui::{Color32, CursorIcon, Painter, Pos2, Rect, Vec2, vec2};
 use voxcast::glam::{DVec3, Vec3Swizzles};
 use voxcast::render::Projection;
+use voxcast::world::{GridId, Object};
 use voxcast::{Camera, CellBox, Shape, Transform};
 
-use super::theme::DANGER;
-use crate::viewer::app::{App, Target, Tool};
+use super::theme::{DANGER, SERIES, WARNING};
+use crate::viewer::app::{App, Selection, Target, Tool};
+use crate::viewer::session::State;
 
 /// Lines are cut off this near the eye.
 const NEAR: f64 = 0.05;
 const CIRCLE_STEPS: u32 = 48;
 
-pub fn show(painter: &Painter, app: &App, target: Option<Target>) {
+#[derive(Default)]
+pub struct Overlay {
+    /// What the box round the selection was found for: that, the state of the document, and the frame.
+    measured: Option<(Selection, State, u32)>,
+    selection: Option<CellBox>,
+}
+
+impl Overlay {
+    pub fn show(&mut self, painter: &Painter, app: &App, target: Option<Target>) {
+        self.measure(app);
+        if let Some(cells) = self.selection {
+            let mut pen = Pen::new(app, Object::new(GridId::default(), Transform::IDENTITY));
+            pen.cuboid(cells);
+            draw(painter, &pen.lines, WARNING);
+        }
+        show_tool(painter, app, target);
+    }
+
+    fn measure(&mut self, app: &App) {
+        let (document, chosen) = (&app.session.document, app.selection());
+        let key = chosen.zip(document.parts.as_ref()).map(|(it, parts)| (it, document.history.state(), parts.frame()));
+        if std::mem::replace(&mut self.measured, key) == key {
+            return;
+        }
+        self.selection = chosen.zip(document.parts.as_ref()).and_then(|(chosen, parts)| {
+            let members = chosen.members(parts).into_iter().flat_map(|id| parts.parts_from(id));
+            let objects = members.filter_map(|(id, _)| document.scene.object(parts.object_of(id)?));
+            let spans = objects.filter_map(|it| Some(it.span_in_scene(document.scene.grid(it.grid)?.bounds()?)));
+            CellBox::around(spans.flat_map(|(low, high)| [low.round().as_ivec3(), (high.round() - 1.0).as_ivec3()]))
+        });
+    }
+}
+
+fn show_tool(painter: &Painter, app: &App, target: Option<Target>) {
     if app.has_mouse_look {
         painter.ctx().set_cursor_icon(CursorIcon::None);
         let center = app.viewport.rect.center();
@@ -23,17 +58,27 @@ pub fn show(painter: &Painter, app: &App, target: Option<Target>) {
     } else if app.editor.tool != Tool::Look && app.cursor().is_some() {
         painter.ctx().set_cursor_icon(CursorIcon::Crosshair);
     }
-    let Some(target) = target else { return };
-    let mut pen = Pen { camera: app.camera(), rect: app.viewport.rect, transform: target.transform, lines: Vec::new() };
-    let shape = app.editor.shape_at(&target);
-    match shape {
-        Some(Shape::Sphere { center, radius }) => pen.sphere(center, radius),
-        Some(Shape::Box(cells)) if cells.volume() > 1 || app.editor.tool == Tool::Place => pen.cuboid(cells),
-        _ => {}
+    let dragged = app.dragged_box();
+    let Some(target) = dragged.map(|(_, start)| start).or(target).filter(|_| app.editor.tool != Tool::Select) else {
+        return;
+    };
+    let (mut pen, canvas) = (Pen::new(app, target.object), app.session.document.canvas(target.object.grid));
+    let shape = dragged.map(|(shape, _)| shape).or_else(|| app.editor.shape_at(&target));
+    for (image, axes) in shape.into_iter().flat_map(|shape| app.editor.images(shape, canvas)) {
+        let mut mirror_pen = Pen::new(app, target.object);
+        let pen = if axes.any() { &mut mirror_pen } else { &mut pen };
+        match image {
+            Shape::Sphere { center, radius } => pen.sphere(center, radius),
+            Shape::Box(cells) if cells.volume() > 1 || app.editor.tool == Tool::Place || axes.any() => {
+                pen.cuboid(cells)
+            }
+            _ => {}
+        }
+        draw(painter, &mirror_pen.lines, SERIES[1]);
     }
     let is_one_new_voxel =
         app.editor.tool == Tool::Place && shape.and_then(|it| it.bounds()).is_some_and(|it| it.volume() == 1);
-    if !target.voxel.is_empty() {
+    if !target.voxel.is_empty() && dragged.is_none() {
         let first = pen.lines.len();
         pen.cuboid(CellBox::at(target.cell));
         // Two boxes that touch read as one, unless one of them steps back.
@@ -57,14 +102,18 @@ fn draw(painter: &Painter, lines: &[([Pos2; 2], bool)], color: Color32) {
 struct Pen {
     camera: Camera,
     rect: Rect,
-    transform: Transform,
+    object: Object,
     /// Each is strong if it faces the eye.
     lines: Vec<([Pos2; 2], bool)>,
 }
 
 impl Pen {
+    fn new(app: &App, object: Object) -> Self {
+        Self { camera: app.camera(), rect: app.viewport.rect, object, lines: Vec::new() }
+    }
+
     fn line(&mut self, ends: [DVec3; 2], is_strong: bool) {
-        let [a, b] = ends.map(|end| self.camera.rotation.inverse() * (self.transform.to_scene(end) - self.camera.eye));
+        let [a, b] = ends.map(|end| self.camera.rotation.inverse() * (self.object.to_scene(end) - self.camera.eye));
         if a.z.min(b.z) > -NEAR {
             return;
         }
@@ -84,8 +133,8 @@ impl Pen {
     /// The direction from a point of the grid toward the viewer.
     fn toward_eye(&self, point: DVec3) -> DVec3 {
         match self.camera.projection {
-            Projection::Perspective { .. } => self.transform.to_grid(self.camera.eye) - point,
-            _ => self.transform.rotation.inverse() * -self.camera.forward(),
+            Projection::Perspective { .. } => self.object.to_grid(self.camera.eye) - point,
+            _ => self.object.transform.rotation.inverse() * -self.camera.forward() / self.object.stretch,
         }
     }
 

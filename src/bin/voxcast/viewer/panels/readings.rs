@@ -12,8 +12,8 @@ pub const PANELS_PASS: &str = "panels";
 pub struct Readings<'a> {
     pub adapter_name: &'a str,
     pub picture: Option<TextureId>,
-    /// Makes the shape that draws chunk borders over the picture.
-    pub chunk_borders: fn(Rect) -> PaintCallback,
+    /// Makes the shape that draws chunk borders and the ground grid over the picture.
+    pub guides: fn(Rect) -> PaintCallback,
     pub refinement: Option<Refinement>,
     pub is_compiling: bool,
     pub scene_bytes: u64,

@@ -13,6 +13,8 @@ use crate::viewer::app::{Action, App, MODES, SPEEDS};
 use crate::viewer::session::{Departure, Session};
 
 const PLAIN_BACKGROUND: [u8; 3] = [32, 36, 44];
+/// MagicaVoxel has ten.
+const MAX_CAMERAS: usize = 100;
 
 pub fn view(ui: &mut Ui, app: &mut App) {
     heading(ui, "Picture");
@@ -70,7 +72,20 @@ pub fn view(ui: &mut Ui, app: &mut App) {
     actions
         .push(buttons(ui, &[(Action::Frame, if endless.is_some() { "Back to the start" } else { "Frame the scene" })]));
 
+    let cameras = app.session.document.parts.iter().flat_map(|parts| parts.cameras()).enumerate();
+    let cameras = cameras.filter(|(_, camera)| camera.is_placed()).take(MAX_CAMERAS);
+    let cameras: Vec<_> = cameras.map(|(place, camera)| (Action::LookThrough(place), camera.id.to_string())).collect();
+    if !cameras.is_empty() {
+        heading(ui, "The file's cameras");
+    }
+    for row in cameras.chunks(5) {
+        actions.push(buttons(ui, &Vec::from_iter(row.iter().map(|(action, label)| (*action, label.as_str())))));
+    }
+
     heading(ui, "Scene");
+    if endless.is_none() {
+        explain(switch(ui, "Ground grid", &mut app.shows_ground_grid), Action::ToggleGroundGrid);
+    }
     super::clip::show(ui, app);
     dimensions(ui, &mut app.session);
 

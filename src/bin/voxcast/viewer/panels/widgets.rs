@@ -75,22 +75,36 @@ fn cells<T: Copy>(ui: &mut Ui, cells: &[(T, &str)], mut each: impl FnMut(&Ui, T,
 
 /// One of a few choices. It returns another that has been clicked.
 pub fn choice<T: Copy + PartialEq>(ui: &mut Ui, current: T, choices: &[(T, &str)]) -> Option<T> {
+    lit_cells(ui, choices, |value| value == current).filter(|&clicked| clicked != current)
+}
+
+/// Returns the value that has been clicked.
+fn lit_cells<T: Copy>(ui: &mut Ui, choices: &[(T, &str)], is_lit: impl Fn(T) -> bool) -> Option<T> {
     let well = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), ROW_HEIGHT));
     ui.painter().rect_filled(well, ROUNDING, WELL);
     let mut clicked = None;
     cells(ui, choices, |ui, value, label, cell| {
-        if value == current {
+        if is_lit(value) {
             ui.painter().rect_filled(cell.rect.shrink(2.0), 4, ACCENT);
-        } else if cell.clicked() {
+        }
+        if cell.clicked() {
             clicked = Some(value);
         }
-        ink(ui, cell.rect, Align2::CENTER_CENTER, label, if value == current || cell.hovered() { TEXT } else { DIM });
+        ink(ui, cell.rect, Align2::CENTER_CENTER, label, if is_lit(value) || cell.hovered() { TEXT } else { DIM });
     });
     clicked
 }
 
 pub fn choose<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, choices: &[(T, &str)]) {
     *value = choice(ui, *value, choices).unwrap_or(*value);
+}
+
+/// A row of switches that look like choices. Any number of them may be on.
+pub fn toggles(ui: &mut Ui, values: &mut [bool], labels: &[&str]) {
+    let choices: Vec<_> = labels.iter().copied().enumerate().collect();
+    if let Some(index) = lit_cells(ui, &choices, |index| values[index]) {
+        values[index] ^= true;
+    }
 }
 
 pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, tabs: &[(T, &str)]) {

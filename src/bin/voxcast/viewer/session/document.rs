@@ -1,42 +1,47 @@
 //! The open scene, with all that belongs to it.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
-use voxcast::formats::{Animation, LoadOptions, vxc};
-use voxcast::glam::{DQuat, DVec3, IVec3};
+use voxcast::formats::{self, LoadOptions, vxc};
+use voxcast::glam::{BVec3, DQuat, DVec3, IVec3};
 use voxcast::minecraft::MinecraftWorld;
 use voxcast::open::{self, Endless, Opened};
 use voxcast::stream::Settings;
 use voxcast::world::GridId;
-use voxcast::{Camera, Chunk, Grid, Palette, Scene};
+use voxcast::{Camera, CellBox, Chunk, Grid, Palette, Scene};
 
 use super::clip::Clip;
 use super::history::{History, Step};
 use super::job::Progress;
-use crate::commands::render::Subject;
+use super::parts::{Parts, Playback};
 use crate::paths::has_extension;
 use crate::terminal;
 
+/// So many are flattened quickly enough to do it for each framing.
+const FLATTENED_CHUNKS: usize = 1024;
+
 /// How much of an endless world is there on its first frame, in cells.
 const FIRST_VIEW_DISTANCE: u32 = 128;
-/// A `.vox` file does not say how fast it plays.
-const FRAMES_PER_SECOND: f64 = 10.0;
 
 #[derive(Default)]
 pub struct Document {
     pub scene: Scene,
-    /// The file that it came from or was last saved to. The built-in world has none.
+    pub parts: Option<Parts>,
+    /// The file that it came from or was last saved to. The built-in world and a new model have none.
     pub path: Option<PathBuf>,
     pub history: History,
     /// A box round all that the scene has held and all frames of its animation, unless it is endless or empty.
     pub extent: Option<(DVec3, DVec3)>,
+    /// The extent is the box round these two.
+    pub(super) extent_of_edits: Option<(DVec3, DVec3)>,
+    pub(super) bounds_of_parts: Option<(DVec3, DVec3)>,
+    pub(super) canvases: HashMap<GridId, CellBox>,
     /// The turn from the default view to the one that it opens in.
     pub best_side: DQuat,
     pub endless: Option<Endless>,
     pub playback: Option<Playback>,
     pub clip: Option<Clip>,
-    outline_of_frames: Vec<DVec3>,
     /// What the file holds and a save will not.
     pub left_out: Vec<String>,
     generator: Option<vxc::Generator>,
@@ -50,24 +55,6 @@ pub struct Streaming {
     pub bytes_per_frame: u64,
 }
 
-pub struct Playback {
-    animation: Animation,
-    pub frame: u32,
-    pub frames_per_second: f64,
-    /// When the next frame is due, while it plays.
-    pub next_frame_at: Option<Instant>,
-}
-
-impl Playback {
-    pub fn frame_count(&self) -> u32 {
-        self.animation.frame_count()
-    }
-
-    pub fn is_playing(&self) -> bool {
-        self.next_frame_at.is_some()
-    }
-}
-
 impl Document {
     /// Opens a file, or with none the built-in world, and returns it with its warnings.
     pub fn open(
@@ -77,28 +64,19 @@ impl Document {
         progress: Progress,
     ) -> anyhow::Result<(Self, Vec<String>)> {
         let settings = Settings::new().view_distance(FIRST_VIEW_DISTANCE);
-        let Opened { scene, warnings, left_out, animation, generator, endless, .. } = match &path {
+        let Opened { scene, warnings, left_out, document: parts, generator, endless, .. } = match &path {
             Some(path) => {
-                open::file(path, &options.palette(palette).progress(move |share| progress.set(share)), settings)?
+                let options = options.palette(palette).parts(true).progress(move |share| progress.set(share));
+                open::file(path, &options, settings)?
             }
             None => open::builtin(palette, settings),
         };
-        let playback = animation.map(|animation| Playback {
-            animation,
-            frame: 0,
-            frames_per_second: FRAMES_PER_SECOND,
-            next_frame_at: Some(Instant::now()),
-        });
-        let mut document = Self { scene, path, endless, playback, left_out, generator, ..Self::default() };
+        let mut document = Self { scene, parts, path, endless, left_out, generator, ..Self::default() };
         document.path = document.minecraft_world().map(|world| world.path().to_owned()).or(document.path);
         if let Some(endless) = &mut document.endless {
             endless.load(&mut document.scene, endless.start);
         } else {
-            let animation = document.playback.as_ref().map(|playback| &playback.animation);
-            let subject = Subject::new(&document.scene, animation, 0)?;
-            document.extent = subject.bounds();
-            document.best_side = subject.best_side();
-            document.outline_of_frames = animation.map(|_| subject.outline()).unwrap_or_default();
+            document.measure();
         }
         Ok((document, warnings))
     }
@@ -112,14 +90,43 @@ impl Document {
             .then_some(world)
     }
 
+    /// One empty model.
+    pub fn new(palette: Palette) -> Self {
+        let mut scene = Scene::with_palette(palette);
+        let mut document = Self { parts: Some(Parts::new(&mut scene)), scene, ..Self::default() };
+        document.measure();
+        document
+    }
+
+    fn measure(&mut self) {
+        self.follow_parts();
+        self.extent = self.extent.or_else(|| self.scene.bounds());
+        self.extent_of_edits = self.extent;
+        self.best_side = Camera::best_side(&self.scene);
+        self.canvases = match &self.parts {
+            Some(parts) => parts.models().iter().filter_map(|model| Some((model.grid, model.canvas()?))).collect(),
+            None => self.scene.grids().filter_map(|(id, grid)| Some((id, grid.bounds()?))).collect(),
+        };
+        self.set_playing(true);
+    }
+
     pub fn name(&self) -> String {
-        self.path.as_deref().map_or("Built-in world".into(), file_name)
+        let unnamed = if self.parts.is_some() { "Untitled" } else { "Built-in world" };
+        self.path.as_deref().map_or(unnamed.into(), file_name)
     }
 
     /// The points to frame. They are the same for all frames of an animation, as in `voxcast render`.
     pub fn outline(&self) -> Vec<DVec3> {
-        let mut points = Camera::outline_of(&self.scene);
-        points.extend(self.playback.iter().flat_map(|_| &self.outline_of_frames));
+        // `render` frames the flattened file, whose chunks cut the voxels elsewhere.
+        let is_small =
+            self.scene.objects().map(|(_, it)| self.scene[it.grid].chunk_count()).sum::<usize>() <= FLATTENED_CHUNKS;
+        let flat = (self.parts.is_some() && is_small).then(|| formats::flatten(&self.scene).ok()).flatten();
+        let mut points = Camera::outline_of(flat.map(Scene::from).as_ref().unwrap_or(&self.scene));
+        if let Some((low, high)) = self.bounds_of_parts.filter(|_| self.playback.is_some()) {
+            points.extend(
+                (0..8).map(|corner| DVec3::select(BVec3::from([1, 2, 4].map(|bit| corner & bit != 0)), high, low)),
+            );
+        }
         points
     }
 
@@ -128,15 +135,18 @@ impl Document {
         self.endless.is_none().then(|| self.extent.map_or(0.0, |(low, _)| low.y))
     }
 
-    pub fn extend_to(&mut self, (low, high): (DVec3, DVec3)) {
+    pub fn extend_to(&mut self, span: (DVec3, DVec3)) {
         if self.endless.is_none() {
-            self.extent = Some(self.extent.map_or((low, high), |old| (old.0.min(low), old.1.max(high))));
+            for extent in [&mut self.extent, &mut self.extent_of_edits] {
+                *extent = Some(extent.map_or(span, |old| union(old, span)));
+            }
         }
     }
 
     /// Whether a step can be undone or redone. In an endless world its chunks have to be loaded.
     pub fn reaches(&self, step: &Step) -> bool {
-        step.edit.chunk_positions().all(|position| is_loaded(self.endless.as_ref(), step.grid, position))
+        let endless = self.endless.as_ref();
+        step.edits.iter().all(|(&grid, edit)| edit.chunk_positions().all(|position| is_loaded(endless, grid, position)))
     }
 
     /// Changes a grid as part of the open step, and counts the voxels that had to be left out.
@@ -166,44 +176,20 @@ impl Document {
         !endless.update(&mut self.scene, eye).is_settled
     }
 
-    pub fn set_playing(&mut self, is_playing: bool) {
-        let can_play = !self.history.has_unsaved_edits() && !self.history.is_saving();
-        if let Some(playback) = &mut self.playback {
-            playback.next_frame_at = (is_playing && can_play).then(Instant::now);
-        }
-    }
-
-    /// Shows the frame that is due, and skips those that a slow machine has missed.
-    pub fn play(&mut self, now: Instant) -> anyhow::Result<()> {
-        let Some(playback) = &mut self.playback else { return Ok(()) };
-        let Some(due) = playback.next_frame_at.filter(|&due| due <= now) else { return Ok(()) };
-        let steps = ((now - due).as_secs_f64() * playback.frames_per_second).floor() + 1.0;
-        playback.next_frame_at = Some(due + Duration::from_secs_f64(steps / playback.frames_per_second));
-        let frame = i64::from(playback.frame) + steps as i64;
-        self.show_frame(frame).inspect_err(|_| self.set_playing(false))
-    }
-
-    /// Frames wrap round. Edits belong to the frame that they were made on, so they hold the animation there.
-    pub fn show_frame(&mut self, frame: i64) -> anyhow::Result<()> {
-        let (Some(playback), Some(grid)) = (&mut self.playback, self.scene.first_grid()) else { return Ok(()) };
-        let frame = frame.rem_euclid(playback.frame_count().into()) as u32;
-        if frame != playback.frame && !self.history.has_unsaved_edits() && !self.history.is_saving() {
-            self.scene[grid] = playback.animation.grid_at(frame)?;
-            playback.frame = frame;
-            self.history = History::default();
-        }
-        Ok(())
-    }
-
     /// The present state, to be written on another thread.
     pub fn snapshot(&self) -> vxc::World {
         if let Some(endless) = &self.endless {
             return endless.driver.snapshot(&self.scene, endless.grid);
         }
         let mut world = vxc::World::new(self.scene.clone());
+        world.document.clone_from(&self.parts);
         world.generator.clone_from(&self.generator);
         world
     }
+}
+
+pub(super) fn union(a: (DVec3, DVec3), b: (DVec3, DVec3)) -> (DVec3, DVec3) {
+    (a.0.min(b.0), a.1.max(b.1))
 }
 
 fn is_loaded(endless: Option<&Endless>, grid: GridId, position: IVec3) -> bool {

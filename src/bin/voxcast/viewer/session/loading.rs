@@ -105,6 +105,17 @@ impl Session {
         self.loading = Some(Loading { job, purpose });
     }
 
+    pub(super) fn start_new(&mut self) {
+        let purpose = Purpose::Open { model_files: Stamps::default(), catalog_files: self.stamp_catalogs() };
+        let palette = self.document.scene.palette().clone();
+        let job = Job::start("Starting a model".into(), &self.waker, move |_| {
+            let document = Document::new(palette);
+            let upload = GridUpload::new(&document.scene)?;
+            Ok(Arrival { content: Content::Document(Box::new((document, upload))), warnings: Vec::new() })
+        });
+        self.loading = Some(Loading { job, purpose });
+    }
+
     fn stamp_catalogs(&self) -> Stamps {
         let packs = self.sources.packs.iter().cloned();
         Stamps::of(self.sources.catalogs.iter().flat_map(BlockPack::files_to_watch).chain(packs))
@@ -204,6 +215,7 @@ impl Session {
                     self.catalog_files = catalog_files;
                     self.has_document = true;
                     self.may_overwrite = false;
+                    self.accepted_losses.clear();
                     self.notices.allow_repeats();
                     self.forget_offers_of_open_file();
                 } else {
@@ -221,25 +233,20 @@ impl Session {
         // Edits cannot be laid over chunks that are not loaded.
         let is_endless = old.endless.is_some() || new.endless.is_some();
         anyhow::ensure!(
-            old.history.fits(&new.scene) && !(is_endless && has_edits),
+            old.history.fits(|grid| new.scene.grid(grid).is_some() && old.is_same_model(&new, grid))
+                && !(is_endless && has_edits),
             "{name} has changed on disk, and your edits do not carry over to it; save them, or open it again"
         );
         if let Some((was, is)) = old.playback.as_ref().zip(new.playback.as_mut()) {
             is.frames_per_second = was.frames_per_second;
             is.next_frame_at = was.next_frame_at;
-            let (frame, count) = (was.frame, is.frame_count());
-            anyhow::ensure!(
-                frame < count || !has_edits,
-                "{name} now has {count} frames, and your edits are to frame {frame}; save them, or open it again"
-            );
-            new.show_frame(frame.into()).unwrap_or_else(|error| self.notices.warn(error));
+            new.show_frame(was.frame.into());
         }
         admit(&new.scene, upload).with_context(|| name.clone())?;
         let mut news = format!("Reloaded {name}");
         if has_edits {
             let Rebased { history, conflicts } = old.history.rebase(&old.scene, &mut new.scene);
             new.history = history;
-            new.set_playing(false);
             new.scene.bounds().into_iter().for_each(|bounds| new.extend_to(bounds));
             news += ", and kept your edits";
             if conflicts > 0 {

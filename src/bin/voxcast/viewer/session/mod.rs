@@ -6,6 +6,7 @@ mod history;
 mod job;
 mod loading;
 mod notices;
+mod parts;
 mod recovery;
 mod saving;
 mod unsaved;
@@ -16,10 +17,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use self::document::{Document, Streaming, file_name};
+pub use self::history::State;
 pub use self::job::{Job, Waker};
 pub use self::loading::Admit;
 use self::loading::Loading;
 pub use self::notices::{Level, Notices, Once, Topic};
+pub use self::parts::Parts;
 use self::recovery::Offer;
 pub use self::recovery::{Folders, Recovery};
 use self::saving::{Saving, Waiting};
@@ -35,6 +38,8 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 pub enum Departure {
     /// For a file, or with none for the built-in world.
     Open(Option<PathBuf>),
+    /// For an empty model.
+    New,
     Quit,
 }
 
@@ -46,6 +51,8 @@ pub enum Prompt {
     /// Save the edits before the [`Departure`], or discard them?
     UnsavedEdits,
     Replace(PathBuf),
+    /// Write this file, though it cannot hold these things?
+    Losses(PathBuf, Vec<String>),
 }
 
 pub struct Session {
@@ -72,6 +79,8 @@ pub struct Session {
     kept: Option<Kept>,
     /// Whether the user has agreed to the document's file being written.
     may_overwrite: bool,
+    /// What the user has agreed to a file lacking.
+    accepted_losses: Vec<String>,
     model_files: Stamps,
     catalog_files: Stamps,
     /// Packs that wait for other work to end.
@@ -107,6 +116,7 @@ impl Session {
             waiting: VecDeque::new(),
             kept: None,
             may_overwrite: false,
+            accepted_losses: Vec::new(),
             model_files: Stamps::default(),
             catalog_files: Stamps::default(),
             watch: None,
@@ -152,6 +162,7 @@ impl Session {
         self.prompt = None;
         match self.departure.take() {
             Some(Departure::Open(file)) => self.start_opening(file),
+            Some(Departure::New) => self.start_new(),
             Some(Departure::Quit) => {
                 self.outcome = Some(Ok(()));
                 self.has_quit = true;
@@ -201,7 +212,8 @@ impl Session {
 
     /// The stem for files that are made from the document.
     pub fn stem(&self) -> String {
-        self.document.path.as_deref().map_or("world".into(), crate::input::stem)
+        let unnamed = if self.document.parts.is_some() { "untitled" } else { "world" };
+        self.document.path.as_deref().map_or(unnamed.into(), crate::input::stem)
     }
 
     fn watch_files(&mut self) {

@@ -1,15 +1,22 @@
-//! Saving, in the background. No file is replaced without the user's word.
+//! Saving, in the background. No file is replaced, and nothing is left out, without the user's word.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use voxcast::formats::{self, vxc};
+use anyhow::Context;
+use voxcast::formats::{self, Format};
 
 use super::{Job, Prompt, Session, Stamps, Topic, file_name};
 use crate::paths::{is_same_file, outside_worlds};
 
 pub(super) struct Saving {
-    pub job: Job<(Stamps, Vec<String>)>,
+    pub job: Job<Outcome>,
     path: PathBuf,
+}
+
+pub(super) enum Outcome {
+    Written(Stamps),
+    /// Nothing was written, as the file would lack these.
+    WouldLose(Vec<String>),
 }
 
 /// A save that waits for another, or for a reload.
@@ -39,7 +46,13 @@ impl Session {
         if path.exists() { self.prompt = Some(Prompt::Replace(path)) } else { self.write(path) }
     }
 
-    /// Writes without asking. What another program has written to the document's own file is taken in first.
+    /// Answers [`Prompt::Losses`]. Later saves do not ask about the same again.
+    pub fn write_despite(&mut self, path: PathBuf, losses: Vec<String>) {
+        self.accepted_losses = losses;
+        self.write(path);
+    }
+
+    /// Asks only if the file cannot hold everything. What another program has written to the document's own file is taken in first.
     pub fn write(&mut self, path: PathBuf) {
         self.prompt = None;
         if self.is_opening() {
@@ -63,14 +76,16 @@ impl Session {
             return self.wait_to(Waiting::Write(path));
         }
         self.document.history.begin_save();
-        self.document.set_playing(false);
         let (world, written) = (self.document.snapshot(), path.clone());
-        let frame = self.document.playback.as_ref().map(|playback| {
-            format!("it holds only frame {} of the animation's {} frames", playback.frame, playback.frame_count())
-        });
+        let (mut losses, accepted) = (self.document.left_out.clone(), self.accepted_losses.clone());
         let job = Job::start(format!("Saving {}", file_name(&path)), &self.waker, move |_| {
-            let warnings = write_world(&world, &written)?;
-            Ok((Stamps::of([written]), warnings.into_iter().chain(frame).collect()))
+            let format = Format::for_output(&written)?;
+            losses.extend(formats::losses(format, &world).with_context(|| written.display().to_string())?);
+            if losses.iter().any(|loss| !accepted.iter().any(|known| is_same_kind(known, loss))) {
+                return Ok(Outcome::WouldLose(losses));
+            }
+            formats::save_world(&written, format, &world)?;
+            Ok(Outcome::Written(Stamps::of([written])))
         });
         self.saving = Some(Saving { job, path });
     }
@@ -110,9 +125,14 @@ impl Session {
     fn finish_saving(&mut self) {
         let Some(result) = self.saving.as_ref().and_then(|saving| saving.job.poll()) else { return };
         let Some(Saving { path, .. }) = self.saving.take() else { return };
-        self.document.history.end_save(result.is_ok());
-        let (stamps, warnings) = match result {
-            Ok(written) => written,
+        self.document.history.end_save(matches!(result, Ok(Outcome::Written(_))));
+        let stamps = match result {
+            Ok(Outcome::Written(stamps)) => stamps,
+            Ok(Outcome::WouldLose(losses)) => {
+                self.waiting.clear();
+                self.prompt = Some(Prompt::Losses(path, losses));
+                return;
+            }
             Err(error) => {
                 self.departure = None;
                 return self.notices.fail(Topic::Saving, &error);
@@ -120,23 +140,16 @@ impl Session {
         };
         self.notices.resolve(Topic::Saving);
         self.notices.inform(format_args!("Saved {}", file_name(&path)));
-        for warning in warnings.into_iter().chain(std::mem::take(&mut self.document.left_out)) {
-            self.notices.warn(format_args!("{}: {warning}", path.display()));
-        }
+        self.document.left_out.clear();
         self.document.path = Some(path);
-        // The file holds one frame.
-        self.document.playback = None;
         self.model_files = stamps;
         self.may_overwrite = true;
         self.watch_files();
     }
 }
 
-/// Returns the warnings.
-fn write_world(world: &vxc::World, path: &Path) -> anyhow::Result<Vec<String>> {
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vxc")) {
-        return Ok(world.save(path).map(|()| Vec::new())?);
-    }
-    anyhow::ensure!(world.endless.is_none(), "{}: only a .vxc file holds an endless world", path.display());
-    Ok(formats::save(path, &world.scene)?)
+/// Whether two losses differ in their numbers alone, which every edit changes.
+fn is_same_kind(a: &str, b: &str) -> bool {
+    let [a, b] = [a, b].map(|loss| loss.chars().filter(|c| !c.is_ascii_digit()));
+    a.eq(b)
 }

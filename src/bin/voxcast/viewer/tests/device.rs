@@ -72,6 +72,7 @@ impl Stage {
 fn minimising_skips_frames_and_a_whole_picture_follows() {
     let mut stage = Stage::new(Gpu::open(None).unwrap());
     stage.desk.app.shows_chunk_borders = true;
+    stage.desk.app.shows_ground_grid = true;
     for size in [[0, 0], [1, 1], [0, 7], [801, 601], [0, 0], SMALL] {
         stage.come_to_rest(size);
         if !size.contains(&0) {

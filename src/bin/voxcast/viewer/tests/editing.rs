@@ -125,7 +125,7 @@ fn the_brush_s_block_turns_and_flips() {
         (9, "core:beam[axis=x]", &[Key::U], "core:beam[axis=y]"),
         (12, "core:stone", &[Key::R, Key::U], "core:stone"),
     ] {
-        desk.app.editor.take_up(named(block));
+        desk.app.editor.take_up(named(block), &desk.app.session.document);
         desk.press(&[Key::B]);
         desk.press(keys);
         desk.click_above(x, 9);

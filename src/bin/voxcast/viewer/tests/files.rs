@@ -147,6 +147,9 @@ fn a_dropped_pack_gives_minecraft_s_blocks_its_textures_and_a_bad_one_changes_no
 
     desk.app.session.write(desk.path("slab.schem"));
     desk.finish_work();
+    let Some(Prompt::Losses(path, losses)) = desk.app.session.prompt.clone() else { panic!("grey is no block") };
+    desk.app.session.write_despite(path, losses);
+    desk.finish_work();
     assert_eq!(read_grid(&desk.path("slab.schem")).solid_count(), 20 * 3 * 20 + 1);
 }
 
@@ -188,24 +191,27 @@ pub fn animation() -> Desk {
 }
 
 #[test]
-fn an_animation_plays_in_time_and_an_edit_holds_its_frame() {
+fn an_animation_plays_in_time_and_any_frame_can_be_edited() {
     let mut desk = animation();
+    let shown = |desk: &Desk| formats::flatten(&desk.app.session.document.scene).unwrap().solid_count();
     desk.press(&[Key::Space]);
     let start = desk.app.session.document.playback.as_ref().unwrap().next_frame_at.unwrap();
     for (ms, voxels) in [(10, 2), (90, 2), (110, 3), (310, 2)] {
         desk.advance(start + Duration::from_millis(ms));
-        assert_eq!(desk.grid().solid_count(), voxels, "at {ms} ms");
+        assert_eq!(shown(&desk), voxels, "at {ms} ms");
     }
-    let cell = desk.grid().bounds().unwrap().min();
     desk.press(&[Key::Num7, Key::B]);
-    desk.click_above(cell.x, cell.z);
-    desk.press(&[Key::Comma, Key::Space]);
+    desk.app.editor.swatch = Some(1);
+    desk.click_above(-1, -1);
     desk.advance(start + Duration::from_secs(5));
-    assert_eq!(desk.grid().get(cell.with_y(cell.y + 1)), desk.brush_color());
+    assert_eq!(shown(&desk), 3, "an edit pauses it");
+    desk.press(&[Key::Period]);
+    (0..2).for_each(|_| desk.click_above(-1, -1));
 
-    desk.press_with(Modifiers::COMMAND, Key::Z);
-    desk.press(&[Key::Comma]);
-    assert_eq!(desk.grid().solid_count(), 1);
+    desk.app.session.save_as(desk.path("out.vox"));
+    desk.finish_work();
+    let saved = formats::load(desk.path("out.vox"), &LoadOptions::new()).unwrap().animation.unwrap();
+    assert_eq!([0, 1, 2].map(|frame| saved.grid_at(frame).unwrap().solid_count()), [1, 3, 5]);
 }
 
 #[test]

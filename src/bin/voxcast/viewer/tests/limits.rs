@@ -61,14 +61,18 @@ fn of_several_dropped_files_the_first_opens() {
 }
 
 #[test]
-fn a_save_of_an_animation_says_which_frame_it_holds() {
+fn a_save_of_an_animation_keeps_its_frames_or_says_which_one_it_would_hold() {
     let mut desk = super::files::animation();
     desk.app.pause_at(1);
-    desk.app.session.save_as(desk.path("still.vxc"));
-    desk.press(&[Key::Period]);
+    desk.app.session.save_as(desk.path("still.schem"));
     desk.finish_work();
-    assert!(desk.warnings()[0].ends_with("still.vxc: it holds only frame 1 of the animation's 3 frames"));
-    assert!(read_grid(&desk.path("still.vxc")) == *desk.grid());
+    let prompt = format!("{:?}", desk.app.session.prompt);
+    assert!(prompt.contains("it holds only frame 1 of 3 frames"), "{prompt}");
+
+    desk.app.session.cancel();
+    desk.app.session.save_as(desk.path("whole.vxc"));
+    desk.finish_work();
+    assert_eq!(formats::load(desk.path("whole.vxc"), &LoadOptions::new()).unwrap().frame_count(), 3);
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod editing;
 mod files;
 mod limits;
 mod merging;
+mod parts;
 mod recovery;
 
 use std::path::{Path, PathBuf};

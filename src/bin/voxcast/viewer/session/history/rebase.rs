@@ -39,6 +39,13 @@ impl Merge {
         history.is_step_open = false;
     }
 
+    fn redo_step(&self, history: &mut History, merged: &mut Scene, ours: &mut Scene, step: &Step) {
+        for (&grid, edit) in &step.edits {
+            ours[grid].redo(edit);
+            self.add_step(history, merged, ours, grid, edit);
+        }
+    }
+
     fn conflicts(&self, ours: &Scene, grid: GridId, position: IVec3) -> usize {
         let [base, ours, theirs] = self.chunks(ours, grid, position);
         let all_differ = |&cell: &IVec3| {
@@ -50,9 +57,10 @@ impl Merge {
 }
 
 impl History {
-    /// Whether `scene` has every grid that has been edited since the last save.
-    pub fn fits(&self, scene: &Scene) -> bool {
-        !self.has_unsaved_edits() || self.saved.changes.keys().all(|&grid| scene.grid(grid).is_some())
+    /// Whether the unsaved edits can be carried over: they leave the parts alone, and each edited grid `is_there`.
+    pub fn fits(&self, is_there: impl Fn(GridId) -> bool) -> bool {
+        let has_parts_as_saved = self.parts_state == self.saved.parts_state;
+        !self.has_unsaved_edits() || (has_parts_as_saved && self.saved.changes.keys().copied().all(is_there))
     }
 
     /// Lays the unsaved edits of `edited` over `reloaded`, which they must [fit](Self::fits).
@@ -68,8 +76,7 @@ impl History {
         if let Some(first_unsaved) = first_unsaved {
             let mut ours = merge.base.clone();
             for step in self.done.range(first_unsaved..) {
-                ours[step.grid].redo(&step.edit);
-                merge.add_step(&mut history, reloaded, &ours, step.grid, &step.edit);
+                merge.redo_step(&mut history, reloaded, &mut ours, step);
             }
         } else {
             // No run of steps leads here from the saved state: it was undone, or its steps are forgotten.
@@ -81,13 +88,16 @@ impl History {
         let present = history.now;
         let mut ours = edited.clone();
         // If the saved state was undone, the steps to redo may be from before that save.
-        let is_kept = |step: &&Step| first_unsaved.is_some() && merge.theirs.grid(step.grid).is_some();
+        let is_kept = |step: &&Step| {
+            let fits =
+                step.other_parts.is_none() && step.edits.keys().all(|grid| self.saved.changes.contains_key(grid));
+            first_unsaved.is_some() && fits
+        };
         for step in self.undone.iter().rev().take_while(is_kept) {
-            ours[step.grid].redo(&step.edit);
-            merge.add_step(&mut history, reloaded, &ours, step.grid, &step.edit);
+            merge.redo_step(&mut history, reloaded, &mut ours, step);
         }
         while history.now != present {
-            history.undo(reloaded);
+            history.undo(reloaded, None);
         }
 
         let chunks =

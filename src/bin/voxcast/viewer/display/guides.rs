@@ -1,22 +1,24 @@
-//! The overlay of chunk borders, which is worked out from the picture's depth.
+//! Chunk borders and the ground grid, which are worked out from the picture's depth.
 
 use egui_wgpu::{CallbackResources, CallbackTrait};
-use voxcast::glam::{DMat3, Mat3A};
+use voxcast::glam::{DMat3, DVec3, Mat3A};
 use voxcast::render::Output;
 use voxcast::wgpu::util::DeviceExt;
 use voxcast::{Camera, Chunk, View, wgpu};
 
+use crate::viewer::app::App;
+
 /// It lives among egui's callback resources.
-pub struct Borders {
+pub struct Guides {
     pipeline: wgpu::RenderPipeline,
     layout: wgpu::BindGroupLayout,
     bindings: Option<wgpu::BindGroup>,
 }
 
-impl Borders {
+impl Guides {
     pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat) -> Self {
-        let label = Some("chunk borders");
-        let source = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/viewer/chunk_borders.wgsl"));
+        let label = Some("guides");
+        let source = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/viewer/guides.wgsl"));
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
@@ -56,13 +58,16 @@ impl Borders {
     }
 
     /// Takes the picture that the lines go over.
-    pub fn follow(&mut self, device: &wgpu::Device, view: &View, camera: &Camera) {
+    pub fn follow(&mut self, device: &wgpu::Device, view: &View, camera: &Camera, app: &App) {
         let (mut rays, side) = (camera.rays(view.size()), f64::from(Chunk::SIDE));
-        rays.origin.z_axis -= (camera.eye / side).floor() * side;
+        let corner = (camera.eye / side).floor() * side;
+        rays.origin.z_axis -= corner;
+        let switches = DVec3::new(app.shows_chunk_borders.into(), app.ground_grid().is_some().into(), 0.0);
+        let guides = DMat3::from_cols(DVec3::Y * app.ground_grid().unwrap_or_default() - corner, switches, DVec3::ZERO);
         let padded = |matrix: DMat3| Mat3A::from(matrix.as_mat3());
         let uniforms = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
-            contents: bytemuck::cast_slice(&[rays.origin, rays.direction].map(padded)),
+            contents: bytemuck::cast_slice(&[rays.origin, rays.direction, guides].map(padded)),
             usage: wgpu::BufferUsages::UNIFORM,
         });
         let entries = &[
@@ -77,16 +82,16 @@ impl Borders {
     }
 }
 
-/// The shape that draws the [`Borders`] in their place among egui's.
+/// The shape that draws the [`Guides`] in their place among egui's.
 pub fn shape(rect: egui::Rect) -> egui::PaintCallback {
-    egui_wgpu::Callback::new_paint_callback(rect, DrawBorders)
+    egui_wgpu::Callback::new_paint_callback(rect, DrawGuides)
 }
 
-struct DrawBorders;
+struct DrawGuides;
 
-impl CallbackTrait for DrawBorders {
+impl CallbackTrait for DrawGuides {
     fn paint(&self, _: egui::PaintCallbackInfo, pass: &mut wgpu::RenderPass<'static>, resources: &CallbackResources) {
-        if let Some(Borders { pipeline, bindings: Some(bindings), .. }) = resources.get() {
+        if let Some(Guides { pipeline, bindings: Some(bindings), .. }) = resources.get() {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, bindings, &[]);
             pass.draw(0..3, 0..1);
