@@ -1,7 +1,7 @@
-//! Measures what the plugin adds to the GPU time of the library's own lit frame, with no window:
+//! Measures what the plugin adds to the GPU time of the library's own frame, lit or live, with no window:
 //! `cargo run --features bevy-examples --example bevy_cost -- FILE EYE_X,Y,Z TARGET_X,Y,Z [FRAMES]`
 //!
-//! Every frame runs the library's lit frame and then the whole of Bevy's, between timestamps. The plugin's cost is
+//! Every frame runs the library's frame and then the whole of Bevy's, between timestamps. The plugin's cost is
 //! Bevy's frame with the voxels, less that without them, less the library's. The camera moves, so nothing is reused.
 
 use bevy::anti_alias::taa::TemporalAntiAliasing;
@@ -18,13 +18,15 @@ use bevy::render::settings::WgpuSettings;
 use bevy::render::{RenderApp, RenderPlugin};
 use bevy::window::ExitCondition;
 use bevy::winit::WinitPlugin;
-use voxcast::bevy::{VoxcastPlugin, VoxelModel, VoxelObject, VoxelPalette, VoxelSettings};
+use voxcast::bevy::{LiveLight, VoxcastPlugin, VoxelModel, VoxelObject, VoxelPalette, VoxelSettings};
 use voxcast::formats::{self, LoadOptions};
 use voxcast::render::GpuTimer;
-use voxcast::{Frame, GpuGridResident, Renderer, Scene, View, wgpu};
+use voxcast::{Frame, GpuGridResident, Mode, Renderer, Scene, View, wgpu};
 
 const SIZE: UVec2 = uvec2(1920, 1080);
 const WARM_UP_FRAMES: usize = 6;
+/// The cameras step back and forth by this, which is more than a texel of the widest shadow cascade.
+const SWAY: f32 = 0.2;
 
 /// Some tens of milliseconds of idle sums ahead of each frame. A card that waits on the CPU lowers its clock.
 const BALLAST: &str = "
@@ -96,12 +98,11 @@ fn before_bevy(
     pass.dispatch_workgroups(1, 1, 1);
     drop(pass);
     // The first of these warms the caches, as the library's frame then does for Bevy's.
-    library.view.restart();
-    library.renderer.render(&mut encoder, &library.resident, &mut library.view, &library.frame)?;
-    library.view.restart();
-    library.mark(&mut encoder);
-    library.renderer.render(&mut encoder, &library.resident, &mut library.view, &library.frame)?;
-    library.mark(&mut encoder);
+    for step in [SWAY, -SWAY] {
+        library.frame.camera.eye += f64::from(step);
+        library.renderer.render(&mut encoder, &library.resident, &mut library.view, &library.frame)?;
+        library.mark(&mut encoder);
+    }
     pending.push([encoder.finish()]);
     Ok(())
 }
@@ -113,10 +114,9 @@ fn after_bevy(mut library: ResMut<Library>, device: Res<RenderDevice>, mut pendi
     pending.push([encoder.finish()]);
 }
 
-/// Steps back and forth by more than a texel of the widest shadow cascade.
 fn sway(mut camera: Single<&mut Transform, With<Camera3d>>, mut forth: Local<bool>) {
     *forth = !*forth;
-    camera.translation += Vec3::splat(if *forth { 0.2 } else { -0.2 });
+    camera.translation += Vec3::splat(if *forth { SWAY } else { -SWAY });
 }
 
 fn median(mut values: Vec<f64>) -> f64 {
@@ -156,7 +156,7 @@ fn passes(app: &App) -> String {
         let values: Vec<_> = values.copied().collect();
         Some(format!("{name} {:.3}", median(values.rchunks(5).next()?.to_vec())))
     };
-    let names = ["trace", "prepass", "shade", "opaque", "glass", "shadow_trace", "shadow_map"];
+    let names = ["trace", "prepass", "shade", "opaque", "probes", "glass", "shadow_trace", "shadow_map"];
     let names = names.iter().map(|name| format!("voxcast_{name}")).chain(["upscaling".to_owned()]);
     names.filter_map(time).collect::<Vec<_>>().join(", ")
 }
@@ -203,27 +203,35 @@ fn main() -> Result {
     let voxels = world.spawn(VoxelObject(model)).id();
     let ball =
         (Mesh3d(world.add_asset(Sphere::new(1.0))), MeshMaterial3d::<StandardMaterial>(world.add_asset(Color::WHITE)));
-    world.spawn((ball, Transform::from_translation(eye.move_towards(target, 20.0))));
+    let view = Transform::from_translation(eye).looking_at(target, Vec3::Y);
+    // Four in each of the sun's cascades.
+    for depth in [7.0, 18.0, 45.0, 110.0] {
+        for aside in [-0.6, -0.2, 0.2, 0.6] {
+            world.spawn((ball.clone(), Transform::from_translation(view * (vec3(aside, -0.1, -1.0) * depth))));
+        }
+    }
     let sun = DirectionalLight { shadow_maps_enabled: true, ..default() };
     world.spawn((sun, Transform::default().looking_to(-sunward, Vec3::Y)));
     let image = world.add_asset(Image::new_target_texture(SIZE.x, SIZE.y, TextureFormat::Rgba8UnormSrgb, None));
 
     println!("{file} at {} × {} on {}, in ms", SIZE.x, SIZE.y, world.resource::<RenderAdapterInfo>().name);
-    let cameras: [(_, fn(&mut EntityWorldMut)); 4] = [
+    let cameras: [(_, fn(&mut EntityWorldMut)); 5] = [
         ("no MSAA", |camera| _ = camera.insert(Msaa::Off)),
         ("MSAA 4", |camera| _ = camera.insert(Msaa::Sample4)),
         ("HDR", |camera| _ = camera.insert((Msaa::Off, Hdr))),
         ("HDR and TAA", |camera| _ = camera.insert((Msaa::Off, Hdr, TemporalAntiAliasing::default()))),
+        ("HDR and live light", |camera| _ = camera.insert((Msaa::Off, Hdr, LiveLight::default()))),
     ];
     for (name, configure) in cameras {
         let mut camera = app.world_mut().spawn((
             Camera3d::default(),
             RenderTarget::from(image.clone()),
             Projection::Perspective(PerspectiveProjection { fov: 60f32.to_radians(), ..default() }),
-            Transform::from_translation(eye).looking_at(target, Vec3::Y),
+            view,
         ));
         configure(&mut camera);
-        let camera = camera.id();
+        let (mode, camera) = (if camera.contains::<LiveLight>() { Mode::Live } else { Mode::Lit }, camera.id());
+        app.sub_app_mut(RenderApp).world_mut().resource_mut::<Library>().frame.mode = mode;
         let mut run = |visibility: Visibility, from_meshes, on_meshes| {
             app.world_mut().entity_mut(voxels).insert(visibility);
             let mut settings = app.world_mut().resource_mut::<VoxelSettings>();

@@ -4,6 +4,7 @@ import package::trace::grid::Grid;
 import package::trace::level::{Level, MAX_LEVELS};
 
 const MAX_LIGHTS = 64u;
+const MAX_SEPARATE_LIGHTS = 8u;
 const MAX_DISTURBANCES = 16u;
 
 const BACKGROUND_SKY = 0u;
@@ -34,6 +35,17 @@ struct Light {
     // A spot light's axis over the span of its cone's cosines. With the offset it gives 0 to 1 across the cone's edge.
     cone_axis: vec3f,
     cone_offset: f32,
+    // Shadow rays also stop at this box, which counts from the light and holds it.
+    housing_low: vec3f,
+    housing_high: vec3f,
+}
+
+struct SkyLayout {
+    size: vec2u,
+    cells: vec2u,
+    scale: f32,
+    // As a share of the way round.
+    turn: f32,
 }
 
 // A box in which the scene has just changed, from `frame.eye_cell`.
@@ -120,6 +132,9 @@ struct Frame {
     exposure: f32,
     tone_maps: u32,
     sun_casts_shadows: u32,
+    // So many of the lights are handed to the host one by one.
+    separate_lights: u32,
+    @align(16) sky_map: SkyLayout,
     @align(16) atlas: AtlasLayout,
     @align(16) main_levels: array<Level, MAX_LEVELS>,
     @align(16) disturbances: array<Disturbance, MAX_DISTURBANCES>,

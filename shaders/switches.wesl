@@ -13,6 +13,9 @@ override FADES_FROM_LIVE = false;
 override STEADY_PATTERN = false;
 // Rays pass through objects that cast no shadows.
 override CASTERS_ONLY = false;
+// Sight ends at `mesh_depth`.
+override ENDS_AT_MESHES = false;
+override SEPARATES_LIGHTS = false;
 override DRIVER_LIMITS_LOOPS = false;
 // A scene pays only for what it holds.
 override HAS_WINDOW = false;
@@ -31,3 +34,4 @@ override HAS_GLOSS = false;
 override HAS_EMITTERS = false;
 override HAS_LIGHTS = false;
 override HAS_GROUND = false;
+override HAS_SKY_MAP = false;

@@ -21,6 +21,9 @@ struct Optics {
     depth_range: vec2f,
     // The camera's clear colour, for a pass that stands in for the clear.
     background: vec4f,
+    // For each of the library's separate lights, twice its index among Bevy's, and one more for a spot light.
+    lamps: array<vec4u, 2>,
+    lamp_count: u32,
 }
 
 struct Point {

@@ -1,8 +1,8 @@
 // Finishes the library's light with Bevy's own functions for shadow maps, fog and tone mapping, and packs it in layers.
 
-#import voxcast::common::{Optics, Point, pack_layer, point_at, receives_shadows, unpack_colors, unpack_normal}
+#import voxcast::common::{Optics, Point, layer_color, pack_layer, point_at, receives_shadows, unpack_colors, unpack_normal}
 #import bevy_pbr::mesh_view_bindings as bindings
-#import bevy_pbr::shadows::fetch_directional_shadow
+#import bevy_pbr::shadows::{fetch_directional_shadow, fetch_point_shadow, fetch_spot_shadow}
 #ifdef DISTANCE_FOG
 #import bevy_pbr::pbr_functions::apply_fog
 #endif
@@ -12,12 +12,38 @@
 
 @group(1) @binding(0) var<uniform> optics: Optics;
 @group(1) @binding(1) var distances: texture_2d<f32>;
+#ifdef GLASS
+@group(1) @binding(2) var veils: texture_2d<u32>;
+@group(1) @binding(3) var transmittance_layer: texture_storage_2d<rg32uint, write>;
+@group(1) @binding(4) var in_scattered_layer: texture_storage_2d<rg32uint, write>;
+#else
 @group(1) @binding(2) var surfaces: texture_2d<u32>;
 @group(1) @binding(3) var opaque_layer: texture_storage_2d<rg32uint, write>;
-#ifdef GLASS
-@group(1) @binding(4) var veils: texture_2d<u32>;
-@group(1) @binding(5) var transmittance_layer: texture_storage_2d<rg32uint, write>;
-@group(1) @binding(6) var in_scattered_layer: texture_storage_2d<rg32uint, write>;
+#endif
+#ifdef LAMPS
+@group(1) @binding(4) var<storage, read> lamp_light: array<u32>;
+
+// The light of the point and spot lights that meshes may shade.
+fn light_of_lamps(pixel: vec2u, point: Point, surface: vec4u, at: vec2f) -> vec3f {
+    let size = textureDimensions(distances);
+    let position = vec4(point.position, 1.0);
+    let normal = unpack_normal(surface);
+    var total = vec3(0.0);
+    for (var lamp = 0u; lamp < optics.lamp_count; lamp++) {
+        var light = layer_color(lamp_light[(lamp * size.y + pixel.y) * size.x + pixel.x]);
+        if any(light > vec3(0.0)) && receives_shadows(surface) {
+            let code = optics.lamps[lamp / 4u][lamp % 4u];
+            let index = code / 2u;
+            if code % 2u == 0u {
+                light *= fetch_point_shadow(index, position, normal, at);
+            } else {
+                light *= fetch_spot_shadow(index, position, normal, bindings::clustered_lights.data[index].shadow_map_near_z, at);
+            }
+        }
+        total += light;
+    }
+    return total;
+}
 #endif
 
 // The share of the sun that meshes let through.
@@ -56,24 +82,9 @@ fn finish(light: vec3f, point: Point, at: vec2f) -> vec3f {
     return color.rgb;
 }
 
-fn opaque_color(pixel: vec2u, point: Point, at: vec2f) -> vec3f {
-    let surface = textureLoad(surfaces, pixel, 0);
-    let lights = unpack_colors(surface);
-    var sunlight = lights[1];
-    if any(sunlight > vec3(0.0)) {
-        let normal = unpack_normal(surface);
-        sunlight *= burley_gain(point, normal);
-        // With the uniform tested first, lavapipe 22.3 tries to inline it, and crashes.
-        if receives_shadows(surface) && optics.sun_shadow_layer >= 0 {
-            sunlight *= sun_visibility(point, normal, at);
-        }
-    }
-    return finish(lights[0] + sunlight, point, at);
-}
-
 #ifdef GLASS
 // Glass is finished as one of Bevy's blended meshes would be: at full strength, then scaled by its opacity.
-fn shade_glass(pixel: vec2u, opaque_distance: f32, at: vec2f) {
+fn shade_pixel(pixel: vec2u, opaque_distance: f32, at: vec2f) {
     let veil = textureLoad(veils, pixel, 0);
     let glass_distance = bitcast<f32>(veil.a);
     let colors = unpack_colors(veil);
@@ -87,22 +98,39 @@ fn shade_glass(pixel: vec2u, opaque_distance: f32, at: vec2f) {
     textureStore(transmittance_layer, pixel, pack_layer(colors[1], point.depth));
     textureStore(in_scattered_layer, pixel, pack_layer(light, point.depth));
 }
+#else
+fn opaque_color(pixel: vec2u, point: Point, at: vec2f) -> vec3f {
+    let surface = textureLoad(surfaces, pixel, 0);
+    let lights = unpack_colors(surface);
+    var sunlight = lights[1];
+    if any(sunlight > vec3(0.0)) {
+        let normal = unpack_normal(surface);
+        sunlight *= burley_gain(point, normal);
+        // With the uniform tested first, lavapipe 22.3 tries to inline it, and crashes.
+        if receives_shadows(surface) && optics.sun_shadow_layer >= 0 {
+            sunlight *= sun_visibility(point, normal, at);
+        }
+    }
+    var light = lights[0] + sunlight;
+#ifdef LAMPS
+    light += light_of_lamps(pixel, point, surface, at);
+#endif
+    return finish(light, point, at);
+}
+
+fn shade_pixel(pixel: vec2u, hit_distance: f32, at: vec2f) {
+    let point = point_at(optics, pixel, hit_distance);
+    var color = vec3(0.0);
+    if point.depth > 0.0 {
+        color = opaque_color(pixel, point, at);
+    }
+    textureStore(opaque_layer, pixel, pack_layer(color, point.depth));
+}
 #endif
 
 @compute @workgroup_size(16, 8)
 fn shade(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= textureDimensions(distances)) {
-        return;
+    if all(id.xy < textureDimensions(distances)) {
+        shade_pixel(id.xy, textureLoad(distances, id.xy, 0).r, vec2f(id.xy + optics.corner) + 0.5);
     }
-    let at = vec2f(id.xy + optics.corner) + 0.5;
-    let hit_distance = textureLoad(distances, id.xy, 0).r;
-    let point = point_at(optics, id.xy, hit_distance);
-    var color = vec3(0.0);
-    if point.depth > 0.0 {
-        color = opaque_color(id.xy, point, at);
-    }
-    textureStore(opaque_layer, id.xy, pack_layer(color, point.depth));
-#ifdef GLASS
-    shade_glass(id.xy, hit_distance, at);
-#endif
 }

@@ -10,12 +10,12 @@ import package::live::soft_shadows::{SunSample, direction_to_sun, soften_shadow}
 import package::live::texel::{DIFFUSE, REFLECTED};
 import package::live::upsample::gather_light;
 import package::math::{FAR, greatest, hash};
-import package::shade::ground::{ground_albedo, ground_share, open_ground_light, time_to_ground};
-import package::shade::lights::{illumination, light_count, shadowed};
-import package::shade::shading::{LEAST_LIGHT, Shading, note_first_hit, nothing_seen};
+import package::shade::ground::{ground_albedo, ground_share, open_ground_light};
+import package::shade::lights::{illumination, light_count, shadowed, unless_separate};
+import package::shade::shading::{LEAST_LIGHT, Shading, note_first_hit, nothing_seen, sight_left};
 import package::shade::sky::{fog_color, fog_transmittance_along, has_fog, mirrored_sky, sky_light};
 import package::shade::surface::{Surface, reflectance};
-import package::switches::{HAS_GLOSS, HAS_GROUND, STEADY_PATTERN};
+import package::switches::{ENDS_AT_MESHES, HAS_GLOSS, HAS_GROUND, STEADY_PATTERN};
 import package::trace::grid::EMPTY;
 import package::trace::objects::cells_per_unit;
 import package::trace::ray::{MAIN_OBJECT, NO_OBJECT, Ray};
@@ -31,11 +31,12 @@ struct LiveShading {
     ground_light: vec3f,
 }
 
-fn light_of_lamps(surface: Surface, start: Ray) -> vec3f {
+fn light_of_lamps(surface: Surface, start: Ray, is_handed_out: bool) -> vec3f {
     var total = vec3(0.0);
     for (var number = 1u; number < light_count(); number++) {
         let light = illumination(number, start);
-        total += shadowed(light.color * reflectance(surface, light.direction, frame.sun_radius), start, light);
+        let color = shadowed(light.color * reflectance(surface, light.direction, frame.sun_radius), start, light);
+        total += unless_separate(number, color, is_handed_out);
     }
     return total;
 }
@@ -66,8 +67,12 @@ fn follow_sight(pixel: vec2u) -> LiveShading {
     var throughput = vec3(1.0);
     var reflected_light = vec3(0.0);
     for (var crossed = 0u; crossed < select(1u, MAX_SURFACES, HAS_GLOSS); crossed++) {
-        let hit = trace(sight.ray, time_to_ground(sight.ray));
+        let hit = trace(sight.ray, sight_left(sight.ray, sight.travelled));
         let is_in_mirror = shading.object != NO_OBJECT;
+        if ENDS_AT_MESHES && !is_hit(hit) {
+            throughput *= transmittance_to(hit);
+            break;
+        }
         if !is_hit(hit) && hit.t >= FAR {
             light += select(vec3(0.0), throughput * mirrored_sky(sight.ray.direction), is_in_mirror);
             break;
@@ -84,7 +89,8 @@ fn follow_sight(pixel: vec2u) -> LiveShading {
         }
         var found = encounter(sight, hit);
         let normal = found.surface.normal;
-        if is_hit(hit) && (found.is_opaque || found.is_mirror) && !is_in_mirror {
+        let is_handed_out = is_hit(hit) && (found.is_opaque || found.is_mirror) && !is_in_mirror;
+        if is_handed_out {
             shading.object = hit.object;
             shading.depth = sight.travelled;
             shading.normal = normal;
@@ -99,7 +105,7 @@ fn follow_sight(pixel: vec2u) -> LiveShading {
 
         if hit.voxel != EMPTY || !is_hit(hit) {
             let start = start_on(sight, hit);
-            var here = found.surface.emission + light_of_lamps(found.surface, start);
+            var here = found.surface.emission + light_of_lamps(found.surface, start, is_handed_out);
             // What has no texels of its own takes the nearest kind that there is.
             let lobes = found.surface.diffuse + found.surface.specular - found.reflected_share;
             if HAS_GLOSS && greatest(found.reflected_share) > 0.0 {

@@ -2,20 +2,20 @@
 
 import package::camera::{TILE, unit_camera_ray};
 import package::feedback::{MAX_SURFACES, check_loop_budget};
-import package::frame::{frame, is_low_quality};
+import package::frame::frame;
 import package::live::disturbances::blend_for_changes;
 import package::live::history::with_history;
+import package::live::paths::sample_bounced_light;
 import package::live::sight::{
     Encounter, Sight, begin_sight, corner_shade, encounter, go_on, key_of, pixel_width, start_on, travel,
 };
 import package::live::texel::{DIFFUSE, NO_KEY, REFLECTED, Texel, pack_texel, texel_counts};
-import package::math::{FAR, greatest, is_finite};
+import package::math::{FAR, greatest};
 import package::reprojection::{earlier_position, project_earlier};
 import package::shade::ground::time_to_ground;
-import package::shade::path::{Path, PathPlan, Vertex, camera_path, follow_path};
+import package::shade::path::{Vertex, camera_path};
 import package::shade::sampler::begin_sampling;
 import package::shade::scatter::specular_chance;
-import package::shade::sky::sky_light;
 import package::shade::surface::{Surface, matte_surface};
 import package::switches::{HAS_GLOSS, HAS_GROUND};
 import package::trace::objects::object_number;
@@ -23,11 +23,6 @@ import package::trace::ray::{NO_OBJECT, Ray, position_from};
 import package::trace::scene::{is_hit, trace};
 
 @group(1) @binding(1) var texel_output: texture_storage_2d<rgba32uint, write>;
-
-// Once exposed, a sample has at most this much light from further bounces. The rest would only show as fireflies.
-const BRIGHTEST_BOUNCES = 8.0;
-// Lamps that would add less than this are not worth a ray.
-const DIMMEST_LAMPS = 4e-4;
 
 // The surface that a texel belongs to.
 struct Anchor {
@@ -97,21 +92,6 @@ fn earlier_pixel(anchor: Anchor, camera: Ray, reflected_distance: f32) -> vec2f 
     return project_earlier(vec4(position, 1.0)) - vec2f(frame.corner);
 }
 
-// One sample of the light on an anchor, already exposed.
-fn sample_light(path: ptr<function, Path>, anchor: Anchor, roulette: f32) -> vec3f {
-    // With few texels the pass lasts as long as its longest path, so low quality cuts those short.
-    let traced_bounces = select(~0u, 3u, is_low_quality());
-    let plan = PathPlan(false, frame.first_halving, roulette, DIMMEST_LAMPS / frame.exposure, traced_bounces);
-    let in_the_open = follow_path(path, anchor.vertex, plan);
-    let further = ((*path).light - (*path).first_light) * frame.exposure;
-    var light = (*path).first_light * frame.exposure + further * min(BRIGHTEST_BOUNCES / max(greatest(further), 1e-9), 1.0);
-    if HAS_GROUND && anchor.vertex.is_ground {
-        // Open ground then has no noise.
-        light += (sky_light(vec3(0.0, 1.0, 0.0)) - in_the_open) * frame.exposure;
-    }
-    return select(vec3(0.0), light / anchor.corner_shade, is_finite(vec4(light, 0.0)));
-}
-
 // How far behind a surface its light seems to be. A sharp reflection moves like what it shows.
 fn depth_of_reflection(anchor: Anchor, distance_to_reflected: f32) -> f32 {
     let surface = anchor.vertex.surface;
@@ -141,7 +121,7 @@ fn bounced_light(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id
         begin_sampling(in_picture >> vec2(3u), (frame.clock << 6u) | morton_in_block(in_picture));
         let eighth = 2u * rank + (((frame.clock >> 2u) ^ group.x ^ group.y) & 1u);
         var path = camera_path(camera);
-        texel.light = sample_light(&path, anchor, f32(eighth) / 8.0);
+        texel.light = sample_bounced_light(&path, anchor.vertex, f32(eighth) / 8.0) / anchor.corner_shade;
         if frame.has_earlier_frame != 0u {
             let behind = select(0.0, depth_of_reflection(anchor, path.first_distance), half == REFLECTED);
             let moved = vec2f(pixel) + frame.jitter - earlier_pixel(anchor, camera, behind);

@@ -4,7 +4,7 @@ import package::frame::{BACKGROUND_SKY, frame};
 import package::math::{LARGEST_HALF, least};
 import package::outputs::{write_geometry, write_object};
 import package::shade::shading::Shading;
-import package::shade::sky::{hazy_sky, sun_disc};
+import package::shade::sky::{hazy_sky, mapped_sky, sun_disc};
 import package::trace::ray::NO_OBJECT;
 
 @group(1) @binding(0) var sample_output: texture_storage_2d<rgba16float, write>;
@@ -13,7 +13,7 @@ import package::trace::ray::NO_OBJECT;
 // added after tone mapping, so that it comes out as given. Alpha cannot carry a tint, so that part is added as light.
 fn see_background(transmittance: vec3f, direction: vec3f) -> vec4f {
     if frame.background == BACKGROUND_SKY {
-        return vec4(transmittance * (hazy_sky(direction) + sun_disc(direction)), 1.0);
+        return vec4(transmittance * (hazy_sky(direction) + sun_disc(direction) + mapped_sky(direction)), 1.0);
     }
     let uncovered = least(transmittance);
     return vec4((transmittance - uncovered) * frame.background_color / frame.exposure, 1.0 - uncovered);

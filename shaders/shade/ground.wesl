@@ -3,7 +3,8 @@
 import package::frame::{BACKGROUND_TRANSPARENT, frame};
 import package::math::{FAR, mean};
 import package::shade::sky::{fog_transmittance, sky_light};
-import package::switches::HAS_GROUND;
+import package::shade::sky_map::map_light;
+import package::switches::{HAS_GROUND, HAS_SKY_MAP};
 import package::trace::ray::{Ray, moved_to};
 
 // When a ray from above meets the ground, or `FAR`.
@@ -28,7 +29,11 @@ fn open_ground_light() -> vec3f {
 
 // The colour that makes the open ground look like the sky below the horizon.
 fn ground_albedo() -> vec3f {
-    return min(frame.nadir * frame.sky_tint / open_ground_light(), vec3(1.0));
+    var below = frame.nadir * frame.sky_tint;
+    if HAS_SKY_MAP {
+        below += map_light(vec3(0.0, -1.0, 0.0));
+    }
+    return min(below / open_ground_light(), vec3(1.0));
 }
 
 // What the ground multiplies the background by, where it gets `gain` more light than in the open.

@@ -3,12 +3,14 @@
 import package::frame::frame;
 import package::math::LARGEST_HALF;
 import package::outputs::{depth_output, object_output};
+import package::shade::lights::separate_light;
 import package::shade::shading::Shading;
-import package::switches::HAS_GLASS;
+import package::switches::{HAS_GLASS, SEPARATES_LIGHTS};
 import package::trace::objects::{RECEIVES_NO_SHADOWS, has_flag, object_number};
 
 @group(1) @binding(0) var surface_output: texture_storage_2d<rgba32uint, write>;
 @group(1) @binding(2) var veil_output: texture_storage_2d<rgba32uint, write>;
+@group(1) @binding(6) var<storage, read_write> separate_light_output: array<u32>;
 
 // A flag above the packed normal.
 const UNSHADOWED = 0x40000000u;
@@ -24,6 +26,10 @@ fn pack_normal(normal: vec3f) -> u32 {
     return parts.x | (parts.y << 10u) | (parts.z << 20u);
 }
 
+fn pack_veil(shading: Shading) -> vec4u {
+    return vec4(pack_colors(shading.in_scattered * frame.exposure, shading.transmittance), bitcast<u32>(shading.first_depth));
+}
+
 fn write_layers(pixel: vec2u, shading: Shading) {
     let light = pack_colors(shading.other_light * frame.exposure, shading.sunlight * frame.exposure);
     let flags = select(0u, UNSHADOWED, has_flag(shading.object, RECEIVES_NO_SHADOWS));
@@ -31,7 +37,9 @@ fn write_layers(pixel: vec2u, shading: Shading) {
     textureStore(depth_output, pixel, vec4(shading.depth));
     textureStore(object_output, pixel, vec4(object_number(shading.object)));
     if HAS_GLASS {
-        let veil = pack_colors(shading.in_scattered * frame.exposure, shading.transmittance);
-        textureStore(veil_output, pixel, vec4(veil, bitcast<u32>(shading.first_depth)));
+        textureStore(veil_output, pixel, pack_veil(shading));
+    }
+    for (var light = 0u; SEPARATES_LIGHTS && light < frame.separate_lights; light++) {
+        separate_light_output[(light * frame.size.y + pixel.y) * frame.size.x + pixel.x] = separate_light[light];
     }
 }

@@ -1,9 +1,10 @@
 // The sun and the other lights, as one list. `src/render/uniforms.rs` fills it.
 
-import package::frame::frame;
-import package::math::{FAR, greatest};
+import package::color::pack_rgb9e5;
+import package::frame::{MAX_SEPARATE_LIGHTS, frame};
+import package::math::{FAR, greatest, least};
 import package::shade::sampler::{basis_around, on_sphere};
-import package::switches::HAS_LIGHTS;
+import package::switches::{HAS_LIGHTS, SEPARATES_LIGHTS};
 import package::trace::objects::{RECEIVES_NO_SHADOWS, has_flag};
 import package::trace::ray::{Ray, position_from, toward_light};
 import package::trace::scene::transmittance_along;
@@ -34,8 +35,10 @@ fn illumination(number: u32, at: Ray) -> Illumination {
     let squared = max(dot(to_light, to_light), 1e-4);
     let spent = squared / (light.range * light.range);
     let fade = saturate(1.0 - spent * spent);
-    let reach = select(sqrt(squared) - light.radius, 0.0, light.radius < 0.0);
     let direction = to_light * inverseSqrt(squared);
+    let walls = select(light.housing_high, -light.housing_low, direction > vec3(0.0));
+    let clearance = max(light.radius, least((walls + 1e-9) / max(abs(direction), vec3(1e-12))));
+    let reach = select(sqrt(squared) - clearance, 0.0, light.radius < 0.0);
     let in_cone = saturate(light.cone_offset - dot(direction, light.cone_axis));
     return Illumination(direction, light.color * (fade * fade * in_cone * in_cone / squared), reach);
 }
@@ -46,6 +49,18 @@ fn shadowed(unshaded: vec3f, start: Ray, light: Illumination) -> vec3f {
         return unshaded * transmittance_along(toward_light(start, light.direction), light.shadow_reach);
     }
     return unshaded;
+}
+
+// The exposed light of each separate light on the surface that the host is given.
+var<private> separate_light: array<u32, MAX_SEPARATE_LIGHTS>;
+
+// What a light's colour on a surface adds to the rest. A separate light is noted instead, if the surface `is_handed_out`.
+fn unless_separate(number: u32, color: vec3f, is_handed_out: bool) -> vec3f {
+    if SEPARATES_LIGHTS && is_handed_out && number <= frame.separate_lights {
+        separate_light[number - 1u] = pack_rgb9e5(color * frame.exposure);
+        return vec3(0.0);
+    }
+    return color;
 }
 
 // A direction toward some point of the sun's disc.

@@ -5,12 +5,13 @@ import package::feedback::{MAX_SURFACES, TOO_MANY_SURFACES, report_cap};
 import package::frame::frame;
 import package::math::{FAR, greatest, mean};
 import package::shade::ground::{ground_albedo, ray_from_ground, time_to_ground};
-import package::shade::lights::{illumination, light_count, sample_sun, shadowed};
+import package::shade::lights::{Illumination, illumination, light_count, sample_sun, shadowed};
 import package::shade::sampler::sample_pair;
 import package::shade::scatter::{reflection_pdf, sample_interface, sample_reflection, specular_chance};
-import package::shade::sky::{mirrored_sky, sky_radiance};
+import package::shade::sky::sky_radiance;
+import package::shade::sky_map::{map_pdf, map_radiance, sample_map};
 import package::shade::surface::{Surface, matte_surface, reflectance, surface_at};
-import package::switches::{HAS_EMITTERS, HAS_GLASS, HAS_GROUND};
+import package::switches::{HAS_EMITTERS, HAS_GLASS, HAS_GROUND, HAS_SKY_MAP};
 import package::trace::grid::EMPTY;
 import package::trace::material::{is_block, is_translucent, material_of};
 import package::trace::ray::Ray;
@@ -27,6 +28,8 @@ struct Path {
     segments: u32,
     // The PDF, times π, with which the ray was chosen, or zero if emitters were not also aimed at.
     pdf: f32,
+    // That of the last bounce, whatever glass has come since. Rays toward the sky map go straight through glass.
+    bounce_pdf: f32,
     least_alpha: f32,
     // Until its first reflection a path that leaves the scene shows the background, not the sky's light.
     sees_background: bool,
@@ -68,7 +71,7 @@ const FULL_PATH = PathPlan(true, NO_ROULETTE, 0.0, 0.0, ~0u);
 const DARK_ALBEDO = 0.2;
 
 fn camera_path(ray: Ray) -> Path {
-    return Path(ray, vec3(1.0), vec3(0.0), 0u, 0u, 0.0, 0.0, true, 0.0, vec3(0.0));
+    return Path(ray, vec3(1.0), vec3(0.0), 0u, 0u, 0.0, 0.0, 0.0, true, 0.0, vec3(0.0));
 }
 
 // Light from the sun and the other lights. `in_the_open` gets the sun's part as if nothing shaded it.
@@ -91,15 +94,39 @@ fn sampled_light(surface: Surface, start: Ray, random: vec2f, in_the_open: ptr<f
     return total;
 }
 
+// One sample of the sky map's light, which is added to `in_the_open` as if nothing shaded it.
+fn sampled_map(surface: Surface, start: Ray, in_the_open: ptr<function, vec3f>) -> vec3f {
+    let choice = sample_pair();
+    let direction = sample_map(choice, sample_pair());
+    let both_pdfs = map_pdf(direction) + reflection_pdf(surface, direction);
+    let color = map_radiance(direction) * reflectance(surface, direction, 0.0) / max(both_pdfs, 1e-12);
+    *in_the_open += color;
+    return shadowed(color, start, Illumination(direction, vec3(1.0), FAR));
+}
+
+// The sky's light along a ray that has bounced. Aiming at the map has counted the rest of that.
+fn escaped_light(path: Path) -> vec3f {
+    let direction = path.ray.direction;
+    var light = sky_radiance(direction, path.least_alpha == 0.0);
+    if HAS_SKY_MAP {
+        let share = select(path.bounce_pdf / (path.bounce_pdf + map_pdf(direction)), 1.0, path.bounce_pdf == 0.0);
+        light += share * map_radiance(direction);
+    }
+    return light;
+}
+
 // Adds the direct light at a vertex, and turns the path in a new direction. Returns the vertex's light in the open.
 fn bounce(path: ptr<function, Path>, vertex: Vertex, plan: PathPlan) -> vec3f {
     var surface = vertex.surface;
     surface.alpha = max(surface.alpha, (*path).least_alpha);
-    var sun_in_the_open = vec3(0.0);
+    var in_the_open = vec3(0.0);
     let toward_sun = sample_pair();
     var direct = vec3(0.0);
     if plan.takes_first_lights || (*path).bounces > 0u {
-        direct = sampled_light(surface, vertex.start, toward_sun, &sun_in_the_open);
+        direct = sampled_light(surface, vertex.start, toward_sun, &in_the_open);
+    }
+    if HAS_SKY_MAP {
+        direct += sampled_map(surface, vertex.start, &in_the_open);
     }
     if HAS_EMITTERS {
         // In sunlight it takes far more to be noticed.
@@ -115,6 +142,7 @@ fn bounce(path: ptr<function, Path>, vertex: Vertex, plan: PathPlan) -> vec3f {
 
     let direction = sample_reflection(surface);
     (*path).pdf = reflection_pdf(surface, direction);
+    (*path).bounce_pdf = (*path).pdf;
     (*path).throughput *= reflectance(surface, direction, 0.0) / max((*path).pdf, 1e-12);
     (*path).ray = vertex.start;
     (*path).ray.direction = direction;
@@ -124,7 +152,7 @@ fn bounce(path: ptr<function, Path>, vertex: Vertex, plan: PathPlan) -> vec3f {
         (*path).least_alpha = INDIRECT_ALPHA;
         (*path).ray.footprint.y = 0.1;
     }
-    return sun_in_the_open + sky_radiance(direction);
+    return in_the_open + escaped_light(*path);
 }
 
 fn cross_interface(path: ptr<function, Path>, hit: Hit, choice: f32) -> u32 {
@@ -163,8 +191,7 @@ fn arrive(path: ptr<function, Path>, hit: Hit, vertex: ptr<function, Vertex>) ->
     (*path).segments += 1u;
     if !is_hit(hit) && hit.t >= FAR {
         if !(*path).sees_background {
-            let sky = select(sky_radiance(direction), mirrored_sky(direction), (*path).least_alpha == 0.0);
-            (*path).light += (*path).throughput * sky;
+            (*path).light += (*path).throughput * escaped_light(*path);
         }
         return ESCAPES;
     }

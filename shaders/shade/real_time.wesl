@@ -3,13 +3,13 @@
 import package::feedback::{MAX_SURFACES, TOO_MANY_SURFACES, report_cap};
 import package::frame::frame;
 import package::math::{FAR, greatest, mean};
-import package::shade::ground::{ground_share, ray_from_ground, time_to_ground};
-import package::shade::lights::{illumination, light_count, shadowed};
+import package::shade::ground::{ground_share, ray_from_ground};
+import package::shade::lights::{illumination, light_count, shadowed, unless_separate};
 import package::shade::occlusion::sky_visibility;
-import package::shade::shading::{LEAST_LIGHT, Shading, note_first_hit, nothing_seen};
+import package::shade::shading::{LEAST_LIGHT, Shading, note_first_hit, nothing_seen, sight_left};
 import package::shade::sky::{fog_color, fog_transmittance_along, has_fog, mirrored_sky, sky_light};
 import package::shade::surface::{Surface, is_glossy, matte_surface, reflectance, surface_at};
-import package::switches::{HAS_GLASS, HAS_GROUND};
+import package::switches::{ENDS_AT_MESHES, HAS_GLASS, HAS_GROUND};
 import package::trace::atlas::point_on_cube;
 import package::trace::grid::EMPTY;
 import package::trace::material::is_translucent;
@@ -22,7 +22,7 @@ struct DirectLight {
     others: vec3f,
 }
 
-fn direct_light(surface: Surface, start: Ray) -> DirectLight {
+fn direct_light(surface: Surface, start: Ray, is_opaque: bool) -> DirectLight {
     var total: DirectLight;
     for (var number = 0u; number < light_count(); number++) {
         let light = illumination(number, start);
@@ -30,7 +30,7 @@ fn direct_light(surface: Surface, start: Ray) -> DirectLight {
         if number == 0u {
             total.sun = color;
         } else {
-            total.others += color;
+            total.others += unless_separate(number, color, is_opaque);
         }
     }
     return total;
@@ -63,9 +63,12 @@ fn shade(camera: Ray) -> Shading {
     var ray = camera;
     var travelled = 0.0;
     for (var crossed = 0u; crossed < select(1u, MAX_SURFACES, HAS_GLASS); crossed++) {
-        let hit = trace(ray, time_to_ground(ray));
+        let hit = trace(ray, sight_left(ray, travelled));
         let on_ground = HAS_GROUND && !is_hit(hit) && hit.t < FAR;
         if !is_hit(hit) && !on_ground {
+            if ENDS_AT_MESHES {
+                shading.transmittance *= transmittance_to(hit);
+            }
             break;
         }
         shading.transmittance *= transmittance_to(hit);
@@ -95,7 +98,7 @@ fn shade(camera: Ray) -> Shading {
                 }
             }
             let ambient = ambient_light(surface) * open + surface.emission;
-            let direct = direct_light(surface, start);
+            let direct = direct_light(surface, start, !is_translucent(hit.voxel));
             if on_ground {
                 let in_the_open = sky_light(surface.normal) + frame.sun_color * max(frame.sun_direction.y, 0.0);
                 shading.transmittance *= ground_share(ambient + direct.sun + direct.others - in_the_open, travelled);

@@ -1,6 +1,8 @@
 // What real-time shading finds along a camera's ray.
 
 import package::camera::{depth_of, depth_of_miss};
+import package::shade::ground::time_to_ground;
+import package::switches::ENDS_AT_MESHES;
 import package::trace::ray::{NO_OBJECT, Ray};
 import package::trace::scene::{Hit, is_hit, normal_of};
 
@@ -23,6 +25,13 @@ struct Shading {
     first_normal: vec3f,
     // Where the background is looked up.
     last_direction: vec3f,
+}
+
+var<private> mesh_depth: f32;
+
+// How much further a camera's ray can go, once it has `travelled` so far.
+fn sight_left(ray: Ray, travelled: f32) -> f32 {
+    return select(time_to_ground(ray), max(mesh_depth - travelled, 0.0), ENDS_AT_MESHES);
 }
 
 fn nothing_seen(camera: Ray) -> Shading {

@@ -2,6 +2,8 @@
 
 import package::frame::frame;
 import package::math::{FAR, mean};
+import package::shade::sky_map::{map_color, map_light};
+import package::switches::HAS_SKY_MAP;
 import package::trace::ray::Ray;
 
 // How much of each colour haze scatters. Dust evens out what air alone would do.
@@ -17,17 +19,27 @@ fn sky_color(direction: vec3f) -> vec3f {
 
 // The sky's light on a matte, white surface that nothing shades.
 fn sky_light(normal: vec3f) -> vec3f {
-    return frame.sky_light * vec3(1.0, normal.y, normal.y * normal.y);
+    var light = frame.sky_light * vec3(1.0, normal.y, normal.y * normal.y);
+    if HAS_SKY_MAP {
+        light += map_light(normal);
+    }
+    return light;
 }
 
-// The light that arrives from a direction of the sky.
-fn sky_radiance(direction: vec3f) -> vec3f {
-    return frame.sky_tint * sky_color(direction);
+// The light that arrives from a direction of the gradient. A sharp reflection has the colour that the camera sees.
+fn sky_radiance(direction: vec3f, is_mirrored: bool) -> vec3f {
+    return select(frame.sky_tint, vec3(mean(frame.sky_tint)), is_mirrored) * sky_color(direction);
 }
 
-// A sharp reflection shows the sky in the colour that the camera sees.
+fn mapped_sky(direction: vec3f) -> vec3f {
+    if HAS_SKY_MAP {
+        return map_color(direction);
+    }
+    return vec3(0.0);
+}
+
 fn mirrored_sky(direction: vec3f) -> vec3f {
-    return mean(frame.sky_tint) * sky_color(direction);
+    return sky_radiance(direction, true) + mapped_sky(direction);
 }
 
 fn has_fog() -> bool {
@@ -46,7 +58,11 @@ fn sun_disc(direction: vec3f) -> vec3f {
 }
 
 fn fog_color(direction: vec3f) -> vec3f {
-    return mix(hazy_sky(direction), frame.fog_color.rgb, frame.fog_color.a);
+    var sky = hazy_sky(direction);
+    if HAS_SKY_MAP {
+        sky += map_light(direction);
+    }
+    return mix(sky, frame.fog_color.rgb, frame.fog_color.a);
 }
 
 // The share of light that crosses the fog from this far away.

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use bevy::asset::io::{AssetReaderError, Reader};
 use bevy::asset::{AssetLoader, AssetPath, LoadContext, ReadAssetBytesError, UntypedAssetId, VisitAssetDependencies};
@@ -9,6 +10,7 @@ use bevy::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::VoxelModel;
+use super::scene::Hierarchy;
 use crate::Palette;
 use crate::blocks::{BakedAtlas, BlockCatalog, BlockPack};
 use crate::formats::{self, LoadOptions};
@@ -71,28 +73,33 @@ impl AssetLoader for ModelLoader {
     async fn load(&self, reader: &mut dyn Reader, _: &(), file: &mut LoadContext<'_>) -> Result<VoxelModel, LoadError> {
         // Starting as the shared palette does spares most files a renumbering.
         let options = LoadOptions::new().palette(Palette::builtin()).block_states(true);
-        let formats::Loaded { mut scene, warnings, animation, .. } =
-            formats::read(&read_all(reader).await?, &options).map_err(fault)?;
+        let bytes = read_all(reader).await?;
+        // The asset is the flattened file, so one that has parts is read both ways.
+        let (loaded, hierarchy) = match formats::read(&bytes, &options.clone().parts(true)) {
+            Ok(loaded @ formats::Loaded { document: None, .. }) => (loaded, None),
+            with_parts => {
+                let flat = formats::read(&bytes, &options).map_err(fault)?;
+                let with_parts =
+                    with_parts.inspect_err(|error| warn!("{}: its parts are merged: {error}", file.path()));
+                (flat, with_parts.ok().and_then(|it| Hierarchy::load(&it.document?, &it.scene, file)))
+            }
+        };
+        let formats::Loaded { mut scene, warnings, .. } = loaded;
         for warning in warnings {
             warn!("{}: {warning}", file.path());
         }
         let mut objects: Vec<_> = scene.objects().map(|(_, object)| *object).filter(|object| object.visible).collect();
-        if let Some(frames) = animation.map(|animation| animation.frame_count()).filter(|&frames| frames > 1) {
-            warn!("{}: only the first of its {frames} frames is loaded", file.path());
-        }
         if objects.len() < scene.objects().len() {
             let (shown, all) = (objects.len(), scene.objects().len());
             warn!("{}: hidden objects are left out, which leaves {shown} of {all}", file.path());
         }
-        let mut take_model = |grid| VoxelModel {
-            grid: std::mem::take(&mut scene[grid]),
-            file_palette: Some(scene.palette().clone()),
-            ..default()
-        };
+        let mut take_model = |grid| VoxelModel::of_file(std::mem::take(&mut scene[grid]), &scene);
 
         // The model's own grid is the first that stands once, unmoved: the only one, in all but a saved scene.
         let stands_once = |grid| objects.iter().filter(|object| object.grid == grid).count() == 1;
-        let own = objects.iter().position(|object| object.transform == default() && stands_once(object.grid));
+        let own = objects.iter().position(|object| {
+            object.transform == default() && object.stretch == glam::DVec3::ONE && stands_once(object.grid)
+        });
         let mut model = own.map_or_else(VoxelModel::default, |index| take_model(objects.remove(index).grid));
         let (mut numbers, mut parts) = (FxHashMap::default(), Vec::new());
         for object in objects {
@@ -100,12 +107,12 @@ impl AssetLoader for ModelLoader {
                 parts.push((take_model(object.grid), Vec::new()));
                 parts.len() - 1
             });
-            parts[number].1.push(object.transform);
+            parts[number].1.push((&object).into());
         }
         for (number, (part, placements)) in parts.into_iter().enumerate() {
             model.parts.push(part, placements, |part| file.add_labeled_asset(format!("Part{number}"), part));
         }
-        Ok(model)
+        Ok(VoxelModel { hierarchy: hierarchy.map(Arc::new), ..model })
     }
 
     fn extensions(&self) -> &[&str] {

@@ -14,26 +14,41 @@
 
 #![expect(clippy::too_many_arguments, reason = "a system's parameters list what it touches")]
 
+mod changes;
+mod collision;
+mod housings;
 mod loaders;
 mod model;
+mod object_tree;
 mod palette;
 mod parts;
+#[cfg(feature = "avian")]
+mod physics;
+mod picking;
 mod placed;
+mod placement;
 mod render;
 mod saves;
+mod scene;
 mod stream;
 mod visibility;
 mod voxels;
 
 use bevy::asset::AssetTrackingSystems;
-use bevy::camera::visibility::VisibilityPlugin;
+use bevy::camera::visibility::{VisibilityPlugin, VisibilitySystems};
 use bevy::prelude::*;
 use bevy::render::extract_component::{ExtractComponent, ExtractComponentPlugin};
 use bevy::render::extract_resource::{ExtractResource, ExtractResourcePlugin};
 
+pub use self::changes::{ChunkCause, ChunksChanged};
+pub use self::collision::{VoxelCell, VoxelSweep};
 pub use self::model::{VoxelModel, VoxelObject};
 pub use self::palette::VoxelPalette;
+#[cfg(feature = "avian")]
+pub use self::physics::{VoxelCollider, VoxelPhysicsPlugin};
+pub use self::picking::VoxelPickingPlugin;
 pub use self::placed::PlacedVoxels;
+pub use self::scene::{VoxelAnimation, VoxelScene, VoxelSceneReady};
 pub use self::stream::VoxelStream;
 pub use self::voxels::{VoxelHit, Voxels};
 use crate::render::Quality;
@@ -50,13 +65,37 @@ impl Plugin for VoxcastPlugin {
         app.init_resource::<VoxelPalette>()
             .init_resource::<VoxelSettings>()
             .init_resource::<VoxelStats>()
+            .init_resource::<object_tree::ObjectTree>()
+            .init_resource::<changes::Reported>()
+            .add_message::<ChunksChanged>()
+            .add_observer(stream::attach)
             .register_type::<VoxelObject>()
+            .register_type::<VoxelScene>()
+            .register_type::<VoxelAnimation>()
             .register_type::<VoxelSettings>()
-            .add_systems(PreUpdate, (palette::apply_packs, palette::adopt_models).chain().after(AssetTrackingSystems))
-            .add_systems(PostUpdate, stream::follow_viewers.after(TransformSystems::Propagate))
+            .add_systems(
+                PreUpdate,
+                (palette::apply_packs, palette::adopt_models, object_tree::link_models)
+                    .chain()
+                    .after(AssetTrackingSystems),
+            )
+            // A physics engine propagates transforms in the fixed steps too.
+            .add_systems(FixedLast, object_tree::note_moves)
+            .add_systems(
+                PostUpdate,
+                (
+                    (scene::spawn_parts, scene::animate)
+                        .chain()
+                        .before(TransformSystems::Propagate)
+                        .before(VisibilitySystems::VisibilityPropagate),
+                    (object_tree::link_models, object_tree::note_moves, stream::follow_viewers, changes::report_edits)
+                        .chain()
+                        .after(TransformSystems::Propagate),
+                ),
+            )
             .add_systems(Last, (parts::copy_for_clones, parts::measure).chain());
         if !app.is_plugin_added::<VisibilityPlugin>() {
-            app.add_systems(PostUpdate, visibility::inherit);
+            app.add_systems(PostUpdate, visibility::inherit.after(scene::spawn_parts));
         }
         if app.get_sub_app(bevy::render::RenderApp).is_some() {
             app.add_plugins(ExtractResourcePlugin::<VoxelSettings>::default())
@@ -71,23 +110,32 @@ impl Plugin for VoxcastPlugin {
 #[reflect(Resource, Default)]
 #[non_exhaustive]
 pub struct VoxelSettings {
-    /// Whether voxels shade meshes from directional lights. It takes a ray for each texel of Bevy's shadow maps.
+    /// Whether voxels shade meshes. It takes a ray for each texel of Bevy's shadow maps that a mesh may read.
     pub shadows_on_meshes: bool,
-    /// Whether meshes shade voxels from the sun.
+    /// Whether meshes shade voxels from the sun, and from the eight nearest point and spot lights.
     pub shadows_from_meshes: bool,
     /// How much corners darken the ambient light, from 0 to 1. A camera with [`LiveLight`] ignores it.
     pub ambient_occlusion: f32,
+    /// The distance between the probes that bring [`LiveLight`] to meshes. They reach 48 times as far from the camera,
+    /// and half of that up and down. Make it the size of the world's voxels, or zero to have none.
+    pub probe_spacing: f32,
+}
+
+impl VoxelSettings {
+    fn spacing_of_probes(&self) -> Option<f64> {
+        Some(f64::from(self.probe_spacing)).filter(|spacing| spacing.is_finite() && *spacing > 0.0)
+    }
 }
 
 impl Default for VoxelSettings {
     fn default() -> Self {
-        Self { shadows_on_meshes: true, shadows_from_meshes: true, ambient_occlusion: 1.0 }
+        Self { shadows_on_meshes: true, shadows_from_meshes: true, ambient_occlusion: 1.0, probe_spacing: 1.0 }
     }
 }
 
 /// On a `Camera3d`, lights voxels with bounced light, glowing voxels and reflections, in real time.
 ///
-/// The ambient light becomes a sky that voxels block. Meshes neither give nor receive any of this light.
+/// The ambient light becomes a sky that voxels block. Meshes near the camera get this light too.
 ///
 /// ```
 /// # use bevy::prelude::*;

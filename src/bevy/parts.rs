@@ -1,8 +1,9 @@
-//! The further objects of a model that was loaded from a saved scene.
+//! The further objects of a model that was loaded from a saved scene, or from a group of parts.
 
 use bevy::prelude::*;
 
 use super::VoxelModel;
+use super::placement::Placement;
 use crate::world::Revision;
 use crate::{CellBox, Grid};
 
@@ -23,15 +24,15 @@ impl Clone for Parts {
 struct Part {
     model: Handle<VoxelModel>,
     /// Where it stands in the whole.
-    placements: Vec<crate::Transform>,
+    placements: Vec<Placement>,
     /// The box round those, in the cells of the whole.
     bounds: Option<CellBox>,
     measured_at: Revision,
 }
 
-fn placed_bounds(grid: &Grid, placements: &[crate::Transform]) -> Option<CellBox> {
+fn placed_bounds(grid: &Grid, placements: &[Placement]) -> Option<CellBox> {
     let cells = grid.bounds()?;
-    let spans = placements.iter().map(|placement| placement.span_in_scene(cells));
+    let spans = placements.iter().map(|placement| placement.object().span_in_scene(cells));
     let boxes = spans.map(|(low, high)| CellBox::new(low.floor().as_ivec3(), (high.ceil() - 1.0).as_ivec3()));
     boxes.reduce(CellBox::union)
 }
@@ -41,7 +42,7 @@ impl Parts {
     pub fn push(
         &mut self,
         model: VoxelModel,
-        placements: Vec<crate::Transform>,
+        placements: Vec<Placement>,
         add_asset: impl FnOnce(VoxelModel) -> Handle<VoxelModel>,
     ) {
         let (bounds, measured_at) = (placed_bounds(&model.grid, &placements), model.revision());
@@ -50,7 +51,7 @@ impl Parts {
     }
 
     /// Parts that are still shared are left out, so that no ray leads an edit to another model's voxels.
-    pub fn placements(&self) -> impl Iterator<Item = (AssetId<VoxelModel>, crate::Transform)> {
+    pub fn placements(&self) -> impl Iterator<Item = (AssetId<VoxelModel>, Placement)> {
         let own = self.list.iter().filter(|_| !self.are_shared);
         own.flat_map(|part| part.placements.iter().map(|&placement| (part.model.id(), placement)))
     }
@@ -71,6 +72,7 @@ pub(super) fn unshare(models: &mut Assets<VoxelModel>) {
         }
         if let Some(model) = models.get_mut_untracked(id) {
             model.parts = Parts { list, are_shared: false };
+            model.link.note_edit();
         }
     }
 }

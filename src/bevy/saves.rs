@@ -4,7 +4,7 @@ use bevy::camera::visibility::RenderLayers;
 use bevy::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::model::placement;
+use super::placement::Placement;
 use super::{PlacedVoxels, VoxelModel, VoxelObject, VoxelPalette, VoxelStream};
 use crate::formats::vxc;
 use crate::stream::Resumed;
@@ -25,25 +25,25 @@ impl PlacedVoxels<'_, '_> {
         (world, stream): (Entity, &VoxelStream),
         others: impl IntoIterator<Item = Entity>,
     ) -> Option<vxc::World> {
-        let (_, object, transform, _) = self.objects.get(world).ok()?;
+        let (_, object, transform, ..) = self.objects.get(world).ok()?;
         let mut saved = stream.snapshot(models.get_mut_untracked(object.id())?, palette);
-        let grid_from_world = inverse(placement(transform));
+        let grid_from_world = Placement::from(transform).inverse();
 
         let (mut grids, mut left_out) = (FxHashMap::default(), 0);
         for entity in others.into_iter().filter(|&entity| entity != world) {
-            let Ok((_, object, transform, visibility)) = self.objects.get(entity) else { continue };
+            let Ok((_, object, transform, visibility, priority)) = self.objects.get(entity) else { continue };
+            let whole = grid_from_world * Placement::of_entity(transform, priority);
             // Only a stream sets a window, and what it has loaded is not the whole of its world.
             let is_whole = models.get(object.id()).is_some_and(|model| model.window().is_none());
-            if !is_whole || !(grid_from_world * placement(transform)).is_valid() {
+            if !is_whole || !whole.object().is_shown() {
                 left_out += 1;
                 continue;
             }
             let layers = layer_bits(self.layers_of(entity));
-            for (id, place) in object.placements(models, transform) {
+            for (id, place) in object.placements(models, whole) {
                 let Some(model) = models.get(id) else { continue };
                 let grid = *grids.entry(id).or_insert_with(|| saved.scene.add_grid(model.grid.clone()));
-                let object = Object::new(grid, grid_from_world * place);
-                saved.scene.add_object(Object { visible: visibility.get(), layers, ..object });
+                saved.scene.add_object(Object { grid, visible: visibility.get(), layers, ..place.object() });
             }
         }
         if left_out > 0 {
@@ -69,25 +69,12 @@ impl VoxelObject {
         let restored = others.filter_map(|(_, object)| {
             let grid = resumed.scene.grid(object.grid)?;
             let model = handles.entry(object.grid).or_insert_with(|| models.add(grid.clone())).clone();
-            let crate::Transform { translation, rotation, scale } = object.transform;
-            let transform = Transform {
-                translation: translation.as_vec3(),
-                rotation: rotation.as_quat(),
-                scale: Vec3::splat(scale as f32),
-            };
+            let transform = Placement::from(object).into();
             let visibility = if object.visible { Visibility::Inherited } else { Visibility::Hidden };
             let layers = (0..SAVED_LAYERS).filter(|layer| object.layers & (1 << layer) != 0).collect();
             Some((Self(model), transform, visibility, layers))
         });
         restored.collect()
-    }
-}
-
-fn inverse(transform: crate::Transform) -> crate::Transform {
-    crate::Transform {
-        translation: transform.to_grid(glam::DVec3::ZERO),
-        rotation: transform.rotation.conjugate(),
-        scale: transform.scale.recip(),
     }
 }
 

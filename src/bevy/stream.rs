@@ -5,7 +5,8 @@ use std::ops::{Deref, DerefMut};
 use bevy::prelude::*;
 use bevy::render::renderer::RenderDevice;
 
-use super::model::placement;
+use super::changes::Reporter;
+use super::placement::Placement;
 use super::{VoxelModel, VoxelObject, VoxelPalette};
 use crate::formats::vxc;
 use crate::open::Driver;
@@ -19,14 +20,16 @@ use crate::stream::Streamer;
 #[derive(Component, Debug)]
 pub struct VoxelStream {
     driver: Driver,
-    /// The entity that the loaded chunks follow, usually the camera. While it does not exist they stay as they are.
+    /// The entity that the loaded chunks follow, usually the camera. While no viewer exists they stay as they are.
     pub viewer: Entity,
+    /// More entities to keep the world loaded round, such as a server's players. Only the first viewer's part is drawn.
+    pub other_viewers: Vec<Entity>,
 }
 
 impl VoxelStream {
     /// The source of `streamer` must take its blocks from the [`VoxelPalette`].
     pub fn new(streamer: Streamer, viewer: Entity) -> Self {
-        Self { driver: Driver::new(streamer), viewer }
+        Self { driver: Driver::new(streamer), viewer, other_viewers: Vec::new() }
     }
 
     /// The edits as a world to [save](vxc::World::save), perhaps on another thread. `model` is the streamed one.
@@ -62,6 +65,7 @@ pub(super) fn follow_viewers(
     mut models: ResMut<Assets<VoxelModel>>,
     mut palette: ResMut<VoxelPalette>,
     device: Option<Res<RenderDevice>>,
+    mut reporter: Reporter,
 ) {
     let limits = device.map(|device| device.limits());
     for (mut stream, object, transform) in &mut streams {
@@ -77,8 +81,26 @@ pub(super) fn follow_viewers(
         if palette.revision() != revision {
             palette.set_changed();
         }
-        if let (Ok(viewer), Some(model)) = (viewers.get(stream.viewer), models.get_mut_untracked(object.id())) {
-            stream.update(model, placement(transform).to_grid(viewer.translation().as_dvec3()));
-        }
+        let Some(model) = models.get_mut_untracked(object.id()) else { continue };
+        let place = Placement::from(transform).object();
+        let present = viewers.iter_many(std::iter::once(&stream.viewer).chain(&stream.other_viewers));
+        let eyes: Vec<_> = present.map(|viewer| place.to_grid(viewer.translation().as_dvec3())).collect();
+        reporter.report_edits(object.id(), model);
+        stream.update_around(model, &eyes);
+        reporter.report_streaming(object.id(), model);
+    }
+}
+
+/// So that erasing and painting work even before the stream's first update.
+pub(super) fn attach(
+    inserted: On<Insert, VoxelStream>,
+    mut streams: Query<(&mut VoxelStream, &VoxelObject)>,
+    models: Option<ResMut<Assets<VoxelModel>>>,
+) {
+    if let Ok((mut stream, object)) = streams.get_mut(inserted.entity)
+        && let Some(model) = models.and_then(|models| models.into_inner().get_mut_untracked(object.id()))
+        && model.is_empty()
+    {
+        stream.attach(model);
     }
 }

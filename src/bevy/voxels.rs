@@ -1,12 +1,14 @@
-//! Ray casts and edits from ordinary systems.
+//! Queries and edits from ordinary systems.
 
 use bevy::camera::{NormalizedRenderTarget, RenderTarget};
 use bevy::ecs::system::SystemParam;
+use bevy::math::bounding::Aabb3d;
 use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 
-use super::{PlacedVoxels, VoxelModel, VoxelPalette, parts};
-use crate::{Face, Grid, Voxel};
+use super::{PlacedVoxels, VoxelCell, VoxelModel, VoxelObject, VoxelPalette, VoxelSweep, parts};
+use crate::world::Support;
+use crate::{CellBox, Face, Grid, Voxel};
 
 /// Where a ray met a voxel.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,7 +32,7 @@ pub struct VoxelHit {
     pub distance: f32,
 }
 
-/// A system parameter that casts rays at the visible voxels, and edits them. It works on the CPU, and answers at once.
+/// A system parameter that casts rays and sweeps boxes at the visible voxels, and edits them. It works on the CPU, and answers at once.
 ///
 /// It borrows `Assets<VoxelModel>` mutably, so a system that has it reaches those through [`models`](Self::models).
 /// It reads `VoxelPalette`, `Window`, `Camera`, `RenderTarget` and all that [`PlacedVoxels`] reads. Bevy panics at a
@@ -92,6 +94,60 @@ impl Voxels<'_, '_> {
         self.at_position(camera, cursor)
     }
 
+    /// The voxels that share volume with a box, in their shapes. To leave out water and flowers, filter by [`Voxel::is_solid`].
+    pub fn overlapping(&self, aabb: Aabb3d) -> Vec<VoxelCell> {
+        self.placed.overlapping(&self.models, &self.palette, aabb)
+    }
+
+    /// Moves a box among the solid voxels, as [`Scene::sweep`](crate::Scene::sweep) does. It slides along them, and
+    /// from the ground it climbs steps of up to `step_height`, which may be zero.
+    pub fn sweep(&self, aabb: Aabb3d, motion: Vec3, step_height: f32) -> VoxelSweep {
+        self.sweep_where(aabb, motion, step_height, |_, voxel| voxel.is_solid(&self.palette))
+    }
+
+    /// Like [`sweep`](Self::sweep), among the voxels that `stops` accepts: for leaving out the player's own entity, say.
+    pub fn sweep_where(
+        &self,
+        aabb: Aabb3d,
+        motion: Vec3,
+        step_height: f32,
+        stops: impl FnMut(Entity, Voxel) -> bool,
+    ) -> VoxelSweep {
+        self.placed.sweep_where(&self.models, &self.palette, aabb, motion, step_height, stops)
+    }
+
+    /// Takes the [loose pieces](Grid::loose_pieces) round some `edited` cells out of a model that an entity shows.
+    ///
+    /// Each is ready to spawn where it was in the world, with its origin at its middle.
+    pub fn break_off(
+        &mut self,
+        entity: Entity,
+        model: impl Into<AssetId<VoxelModel>>,
+        edited: CellBox,
+        support: Support,
+    ) -> Vec<(VoxelObject, Transform)> {
+        let model = model.into();
+        let Ok((_, object, transform, ..)) = self.placed.objects.get(entity) else { return Vec::new() };
+        let shown = object.placements(&self.models, transform.into());
+        let places: Vec<_> = shown.filter(|&(id, _)| id == model).map(|(_, place)| place).collect();
+        let pieces = self
+            .models
+            .get(model)
+            .filter(|_| !places.is_empty())
+            .map(|it| it.loose_pieces(edited, &self.palette, support));
+        let mut objects = Vec::new();
+        for piece in pieces.unwrap_or_default() {
+            let middle = piece.bounds().map_or(IVec3::ZERO, |cells| cells.min() + (cells.size() / 2).as_ivec3());
+            let mut centred = Grid::new();
+            if centred.paste(&piece, IVec3::ZERO.wrapping_sub(middle)).is_ok() {
+                self.edit(model, |grid| grid.erase(&piece));
+                let object = VoxelObject(self.models.add(centred));
+                objects.extend(places.iter().map(|place| (object.clone(), place.moved_by(middle.as_dvec3()).into())));
+            }
+        }
+        objects
+    }
+
     /// Changes a model, for every entity that shows it. Gives `None` if it has not loaded.
     pub fn edit<T>(&mut self, model: impl Into<AssetId<VoxelModel>>, change: impl FnOnce(&mut Grid) -> T) -> Option<T> {
         let model = model.into();
@@ -99,6 +155,6 @@ impl Voxels<'_, '_> {
         if self.models.get(model)?.is_part {
             parts::unshare(&mut self.models);
         }
-        self.models.get_mut(model).map(|mut model| change(&mut model.grid))
+        self.models.get_mut(model).map(|mut model| change(&mut model))
     }
 }

@@ -151,11 +151,15 @@ impl<'a> CpuRenderer<'a> {
         let opaque = |[red, green, blue]: [u8; 3]| [red, green, blue, 255];
         let expose = |light: Vec3| opaque(linear_to_rgb(light * frame.exposure.exp2()));
         let (ray, footprint) = (rays.through_pixel(pixel), footprint_at(rays, pixel.as_dvec2() + 0.5));
+        let sky_map = frame.lighting.sky_map.as_ref();
         let Some(hit) = self.cast(ray, footprint, frame.layers) else {
             let color = match (frame.mode, frame.background) {
                 (Mode::Albedo | Mode::Normal, _) | (_, Background::Transparent) => [0; 4],
                 (_, Background::Color(color)) => opaque(color),
-                (_, Background::Sky) => expose(frame.lighting.sky.color_at(ray.direction.y as f32)),
+                (_, Background::Sky) => {
+                    let mapped = sky_map.map_or(Vec3::ZERO, |map| map.color(ray.direction.as_vec3()));
+                    expose(frame.lighting.sky.color_at(ray.direction.y as f32) + mapped)
+                }
             };
             return (color, f32::INFINITY);
         };
@@ -170,6 +174,7 @@ impl<'a> CpuRenderer<'a> {
                 let is_sunlit = facing > 0.0 && self.cast(to_sun, Footprint::ZERO, frame.layers).is_none();
                 let height = hit.normal.y as f32;
                 let light = sky_light * Vec3::new(1.0, height, height * height)
+                    + sky_map.map_or(Vec3::ZERO, |map| map.light(hit.normal.as_vec3()))
                     + if is_sunlit { sun.color * facing } else { Vec3::ZERO };
                 let emission = self.look(&hit, ray).material.emission;
                 expose(rgb_to_linear(self.albedo(&hit, ray, footprint)) * (light + emission))

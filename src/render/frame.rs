@@ -144,9 +144,15 @@ pub struct Frame {
     pub seed: u32,
     /// Only objects on one of these layers are drawn or cast shadows.
     pub layers: u32,
+    /// In the modes with layers, this many of the first [lights](Lighting::lights) are left out of the surface's light
+    /// and handed out [one by one](super::View::separate_light), for a host to shade with its own shadow maps.
+    pub separate_lights: u32,
 }
 
 impl Frame {
+    /// The most [separate lights](Self::separate_lights).
+    pub const MAX_SEPARATE_LIGHTS: u32 = 8;
+
     /// A lit frame with the default light.
     pub fn new(camera: Camera) -> Self {
         Self {
@@ -162,6 +168,7 @@ impl Frame {
             bounces: 5,
             seed: 0,
             layers: u32::MAX,
+            separate_lights: 0,
         }
     }
 
@@ -195,6 +202,8 @@ impl Frame {
         self.camera.validate()?;
         self.lighting.validate()?;
         RenderError::unless(self.exposure.abs() <= 40.0, "the exposure", self.exposure, "from -40 to 40 stops")?;
+        let is_few = self.separate_lights <= Self::MAX_SEPARATE_LIGHTS.min(self.lighting.lights.len() as u32);
+        RenderError::unless(is_few, "the number of separate lights", self.separate_lights, "at most 8 of the lights")?;
         let samples = self.samples.unwrap_or(1);
         RenderError::unless((1..=1 << 20).contains(&samples), "the number of samples", samples, "from 1 to 1,048,576")?;
         RenderError::unless((1..=64).contains(&self.bounces), "the number of bounces", self.bounces, "from 1 to 64")

@@ -111,9 +111,10 @@ fn change_of_daylight(before: &Frame, now: &Frame) -> f32 {
     if settings(before) != settings(now) {
         return 1.0;
     }
-    let colors = |Frame { lighting: Lighting { sun, sky, .. }, .. }: &Frame| {
+    let colors = |Frame { lighting: Lighting { sun, sky, sky_map, .. }, .. }: &Frame| {
         let [zenith, horizon, nadir] = [sky.zenith, sky.horizon, sky.nadir].map(|it| it * sky.tint * sky.intensity);
-        [sun.color, zenith, horizon, nadir]
+        let mapped = |normal| sky_map.as_ref().map_or(Vec3::ZERO, |map| map.light(normal));
+        [sun.color, zenith, horizon, nadir, mapped(Vec3::Y), mapped(Vec3::X), mapped(Vec3::Z)]
     };
     let change = |(a, b): (Vec3, Vec3)| (a - b).abs().max_element() / a.max(b).max_element().max(f32::MIN_POSITIVE);
     let turn = before.lighting.sun.direction.normalize().distance(now.lighting.sun.direction.normalize()) as f32;

@@ -4,7 +4,7 @@
 
 use glam::{DVec3, Mat3, Vec3};
 
-use super::RenderError;
+use super::{RenderError, SkyMap};
 
 /// Highlights multiply light many times over, and the product must fit an `f32`.
 const BRIGHTEST: f32 = 1e15;
@@ -17,6 +17,8 @@ pub struct Lighting {
     pub sun: Sun,
     /// The sky.
     pub sky: Sky,
+    /// A picture that is added to the sky.
+    pub sky_map: Option<SkyMap>,
     /// Further lights, at most [`MAX_LIGHTS`](Self::MAX_LIGHTS).
     pub lights: Vec<Light>,
     /// Haze between the camera and what it sees.
@@ -32,6 +34,7 @@ impl Default for Lighting {
         Self {
             sun: Sun::default(),
             sky: Sky::default(),
+            sky_map: None,
             lights: Vec::new(),
             fog: Fog::default(),
             ambient_occlusion: 1.0,
@@ -66,6 +69,11 @@ impl Lighting {
             let range = light.range.unwrap_or(1.0);
             RenderError::unless(range > 0.0, "a light's range", range, "above 0")?;
             light.cone.iter().try_for_each(Cone::validate)?;
+        }
+        if let Some(map) = &self.sky_map {
+            let is_in_range = map.strength >= 0.0 && map.peak() <= BRIGHTEST;
+            RenderError::unless(is_in_range, "the sky map's brightest colour", map.peak(), "from 0 to 10¹⁵")?;
+            RenderError::unless(map.turn_degrees.is_finite(), "the sky map's turn", map.turn_degrees, "finite")?;
         }
         let sky_light = sky.zenith.max(sky.horizon).max(sky.nadir) * sky.tint * sky.intensity;
         let colors = [sun.color, sky.zenith, sky.horizon, sky.nadir, sky.tint].into_iter().chain(fog.color);
@@ -187,6 +195,8 @@ pub struct Light {
     pub color: Vec3,
     /// Voxels this near it cast no shadow, so that it can sit inside a lamp.
     pub radius: f32,
+    /// The low and the high corner of a box round it, such as a lamp block. What is inside casts no shadow from it.
+    pub housing: Option<(DVec3, DVec3)>,
     /// Whether voxels shade one another from it.
     pub casts_shadows: bool,
     /// The cone that a spot light shines in. A directional light ignores it.
@@ -232,7 +242,8 @@ impl Cone {
 impl Light {
     /// A light that falls off with the square of the distance, and casts shadows.
     pub fn point(position: impl Into<DVec3>, color: Vec3, range: f32) -> Self {
-        Self { position: position.into(), range: Some(range), color, radius: 0.0, casts_shadows: true, cone: None }
+        let (position, range) = (position.into(), Some(range));
+        Self { position, range, color, radius: 0.0, housing: None, casts_shadows: true, cone: None }
     }
 
     /// A point light that shines only in a cone.

@@ -96,10 +96,16 @@ impl Renderer {
             offset: 0,
             size: wgpu::BufferSize::new(u64::from(count) * stride as u64),
         };
-        Recorder::new(self, &scene, &uniform, &Textures::new(self.device(), pass.invocations))
-            .with_buffer(Store::Rays, first(rays, size_of::<GpuRay>()))
-            .with_buffer(Store::Hits, first(hits, size_of::<GpuHit>()))
-            .record(encoder, &pass, None);
+        Recorder::new(
+            self,
+            &scene,
+            &uniform,
+            &self.sky_texture(encoder, None),
+            &Textures::new(self.device(), pass.invocations),
+        )
+        .with_buffer(Store::Rays, first(rays, size_of::<GpuRay>()))
+        .with_buffer(Store::Hits, first(hits, size_of::<GpuHit>()))
+        .record(encoder, &pass, None);
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Binds passes and records them.
 
 use wgpu::util::DeviceExt;
-use wgpu::{BindGroup, BindingResource, BufferBinding, CommandEncoder};
+use wgpu::{BindGroup, BindingResource, BufferBinding, CommandEncoder, TextureView};
 
 use super::passes::{Pass, Resource, Store};
 use super::slots::Textures;
@@ -16,25 +16,36 @@ pub(super) struct Recorder<'a> {
     scene_group: BindGroup,
     textures: &'a Textures,
     buffers: Vec<(Store, BufferBinding<'a>)>,
+    ambient_cubes: Option<&'a TextureView>,
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(renderer: &'a Renderer, scene: &SceneBindings, frame: &FrameUniform, textures: &'a Textures) -> Self {
+    pub fn new(
+        renderer: &'a Renderer,
+        scene: &SceneBindings,
+        frame: &FrameUniform,
+        sky_map: &TextureView,
+        textures: &'a Textures,
+    ) -> Self {
         // A buffer of its own lets any number of samples and views share one submission.
         let frame = renderer.device().create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: Some("frame"),
             contents: &frame.bytes(),
             usage: wgpu::BufferUsages::UNIFORM,
         });
-        let resources = (0..).zip(scene_group::resources(&frame, scene));
+        let resources = (0..).zip(scene_group::resources(&frame, scene, sky_map));
         let scene_group = bind(renderer.device(), &renderer.pipelines().scene_layout, resources);
-        Self { renderer, scene_group, textures, buffers: Vec::new() }
+        Self { renderer, scene_group, textures, buffers: Vec::new(), ambient_cubes: None }
     }
 
     /// Says which buffer the passes mean by `store`.
     pub fn with_buffer(mut self, store: Store, buffer: BufferBinding<'a>) -> Self {
         self.buffers.push((store, buffer));
         self
+    }
+
+    pub fn with_ambient_cubes(self, texture: &'a TextureView) -> Self {
+        Self { ambient_cubes: Some(texture), ..self }
     }
 
     pub fn record(&self, encoder: &mut CommandEncoder, pass: &Pass, timer: Option<&mut GpuTimer>) {
@@ -54,6 +65,7 @@ impl<'a> Recorder<'a> {
     fn bind(&self, pass: &Pass, layout: &wgpu::BindGroupLayout) -> BindGroup {
         let texture = |resource| match resource {
             Resource::Read(slot) | Resource::Filtered(slot) | Resource::Written(slot) => Some(self.textures.get(slot)),
+            Resource::AmbientCubes => self.ambient_cubes.cloned(),
             _ => None,
         };
         let textures: Vec<_> = pass.bindings.iter().map(|binding| texture(binding.resource)).collect();

@@ -144,20 +144,42 @@ impl<'a> Recording<'a> {
         LastFrame::new(self.renderer.device(), self.encoder, before, rays, &self.scene)
     }
 
-    fn run(&mut self, view: &View, uniform: &FrameUniform, last_frame: Option<&LastFrame>, passes: &[Pass]) {
-        let buffers: [(Store, Option<&Buffer>); 4] = [
+    /// For a pass that follows the view's last frame.
+    pub fn uniform_after(&self, view: &View) -> FrameUniform {
+        let clock = view.live.as_ref().map_or(0, |live| live.history.clock());
+        let sightings = Sightings::live(clock, view.sighting_since.unwrap_or_default());
+        self.uniform(view, 0, 0).with_emitters(self.emitters().filter(|_| view.light_tree.buffer.is_some()), sightings)
+    }
+
+    pub fn recorder<'b>(
+        &mut self,
+        view: &'b View,
+        uniform: &FrameUniform,
+        last_frame: Option<&'b LastFrame>,
+    ) -> Recorder<'b>
+    where
+        'a: 'b,
+    {
+        let buffers: [(Store, Option<&Buffer>); 5] = [
             (Store::Feedback, Some(&view.feedback.buffer)),
+            (Store::SeparateLight, Some(&view.separate_light)),
             (Store::Emitters, self.emitters().map(|emitters| &emitters.buffer)),
             (Store::LightTree, view.light_tree.buffer.as_ref()),
             (Store::EarlierObjects, last_frame.map(|frame| &frame.objects)),
         ];
+        let sky_map = self.renderer.sky_texture(self.encoder, self.frame.lighting.sky_map.as_ref());
         // A pass does not read the buffers that its frame has no use for, so any other can stand in.
-        let recorder = buffers.into_iter().fold(
-            Recorder::new(self.renderer, &self.scene, uniform, &view.textures),
+        let stand_in = &self.scene.tables.buffer;
+        buffers.into_iter().fold(
+            Recorder::new(self.renderer, &self.scene, uniform, &sky_map, &view.textures),
             |recorder, (store, buffer)| {
-                recorder.with_buffer(store, buffer.unwrap_or(&self.scene.tables.buffer).as_entire_buffer_binding())
+                recorder.with_buffer(store, buffer.unwrap_or(stand_in).as_entire_buffer_binding())
             },
-        );
+        )
+    }
+
+    fn run(&mut self, view: &View, uniform: &FrameUniform, last_frame: Option<&LastFrame>, passes: &[Pass]) {
+        let recorder = self.recorder(view, uniform, last_frame);
         for pass in passes {
             recorder.record(self.encoder, pass, self.timer.as_deref_mut());
         }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use wgpu::{CommandEncoder, Device};
 
 use super::feedback::CapWarnings;
-use super::passes::Setup;
+use super::passes::{Pass, Setup};
 use super::pipelines::{Cache, Pipelines};
 use super::recording::Recording;
+use super::sky_textures::SkyTextures;
 use super::switches::Switches;
-use super::{Background, Frame, GpuTimer, RenderError, View};
+use super::{Background, Frame, GpuTimer, RenderError, SkyMap, View};
 use crate::gpu::{GpuGridResident, SceneBindings};
 
 /// Draws resident scenes on a borrowed device.
@@ -28,6 +29,7 @@ struct Shared {
     pipelines: Arc<Pipelines>,
     presenters: Cache<wgpu::TextureFormat, wgpu::RenderPipeline>,
     bilinear: wgpu::Sampler,
+    skies: SkyTextures,
     cap_warnings: CapWarnings,
 }
 
@@ -43,6 +45,7 @@ impl Renderer {
             pipelines: Arc::new(Pipelines::new(device)),
             presenters: Cache::new(),
             bilinear: device.create_sampler(&bilinear),
+            skies: SkyTextures::new(device),
             cap_warnings: CapWarnings::default(),
         }))
     }
@@ -52,8 +55,11 @@ impl Renderer {
     /// Those that are missing are compiled on other threads, which can take seconds. Call it before each `render`,
     /// and go on showing the view's last picture until it returns true. Or call it early, for a mode that comes later.
     pub fn warm_up(&self, scene: &GpuGridResident, view: &View, frame: &Frame) -> bool {
-        let passes = self.setup(&scene.bindings(), view, frame).every_pass();
-        passes.map(|pass| self.0.pipelines.warm_up(pass)).filter(|is_ready| !is_ready).count() == 0
+        self.warm_up_passes(self.setup(&scene.bindings(), view, frame).every_pass())
+    }
+
+    pub(super) fn warm_up_passes(&self, passes: impl IntoIterator<Item = Pass>) -> bool {
+        passes.into_iter().map(|pass| self.0.pipelines.warm_up(pass)).filter(|is_ready| !is_ready).count() == 0
     }
 
     /// Records one sample of `frame` into `view`, and tells whether there was anything to draw.
@@ -80,14 +86,16 @@ impl Renderer {
         frame: &Frame,
         timer: Option<&mut GpuTimer>,
     ) -> Result<bool, RenderError> {
-        frame.validate()?;
-        let scene = resident.bindings();
-        let setup = self.setup(&scene, view, frame);
-        let sample = view.next_sample(frame, scene.stamp);
+        let recording = self.recording(encoder, resident, view, frame, timer)?;
+        let setup = recording.setup;
+        if setup.switches.contains(Switches::SEPARATES_LIGHTS) {
+            view.make_room_for_lights(frame.separate_lights)?;
+        }
+        let sample = view.next_sample(frame, recording.scene.stamp);
         if sample.is_none() && !view.shows_motion {
             return Ok(false);
         }
-        Recording { renderer: self, encoder: &mut *encoder, timer, resident, scene, frame, setup }.record(view, sample);
+        recording.record(view, sample);
         if view.feedback.count_frame() && setup.switches.intersects(Switches::HAS_GLOSS | Switches::DRIVER_LIMITS_LOOPS)
         {
             self.warn_of_caps(encoder, view);
@@ -95,7 +103,24 @@ impl Renderer {
         Ok(true)
     }
 
-    fn setup(&self, scene: &SceneBindings, view: &View, frame: &Frame) -> Setup {
+    pub(super) fn recording<'a>(
+        &'a self,
+        encoder: &'a mut CommandEncoder,
+        resident: &'a GpuGridResident,
+        view: &View,
+        frame: &'a Frame,
+        timer: Option<&'a mut GpuTimer>,
+    ) -> Result<Recording<'a>, RenderError> {
+        frame.validate()?;
+        let scene = resident.bindings();
+        Ok(Recording { renderer: self, encoder, timer, resident, setup: self.setup(&scene, view, frame), scene, frame })
+    }
+
+    pub(super) fn sky_texture(&self, encoder: &mut CommandEncoder, map: Option<&SkyMap>) -> wgpu::TextureView {
+        self.0.skies.get(self.device(), encoder, map)
+    }
+
+    pub(super) fn setup(&self, scene: &SceneBindings, view: &View, frame: &Frame) -> Setup {
         Setup {
             mode: frame.mode,
             quality: frame.quality,

@@ -54,11 +54,11 @@ impl Slot {
             Self::Output(Output::Linear) | Self::Sample | Self::FirstSample | Self::Antialiased(_) => {
                 TextureFormat::Rgba16Float
             }
-            Self::Output(Output::Depth) => TextureFormat::R32Float,
+            Self::Output(Output::Depth | Output::MeshDepth) => TextureFormat::R32Float,
             Self::Output(Output::Normal) | Self::Mean(_) => TextureFormat::Rgba32Float,
-            Self::Output(Output::Surface | Output::Veil) | Self::LightHistory(..) | Self::FilteredLight(..) => {
-                TextureFormat::Rgba32Uint
-            }
+            Self::Output(Output::Surface | Output::Veil | Output::MeshVeil)
+            | Self::LightHistory(..)
+            | Self::FilteredLight(..) => TextureFormat::Rgba32Uint,
             Self::Output(Output::Object) => TextureFormat::R32Uint,
             Self::Output(Output::Motion) => TextureFormat::Rg32Float,
             Self::Hits => TextureFormat::Rgba32Sint,
@@ -85,13 +85,17 @@ pub(super) struct Textures {
     device: wgpu::Device,
     view_size: UVec2,
     /// Hosts borrow these, so they have a place of their own.
-    outputs: [OnceLock<TextureView>; Output::Motion as usize + 1],
+    outputs: [OnceLock<TextureView>; Output::MeshVeil as usize + 1],
     others: Mutex<FxHashMap<Slot, TextureView>>,
 }
 
 impl Textures {
     pub fn new(device: &wgpu::Device, view_size: UVec2) -> Self {
         Self { device: device.clone(), view_size, outputs: Default::default(), others: Mutex::default() }
+    }
+
+    pub fn size(&self) -> UVec2 {
+        self.view_size
     }
 
     pub fn output(&self, output: Output) -> &TextureView {

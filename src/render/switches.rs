@@ -6,7 +6,7 @@ use crate::gpu::{BlockTraits, SceneBindings};
 bitflags::bitflags! {
     /// The overrides of `shaders/switches.wesl` and of the passes, by the same names.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub(super) struct Switches: u32 {
+    pub(super) struct Switches: u64 {
         const PLAIN_TRAVERSAL = 1;
         const COUNT_STEPS = 1 << 1;
         const SHOW_NORMALS = 1 << 2;
@@ -35,6 +35,9 @@ bitflags::bitflags! {
         const HAS_SHAPES = 1 << 25;
         const HAS_STRETCH = 1 << 26;
         const HAS_PRIORITIES = 1 << 27;
+        const HAS_SKY_MAP = 1 << 28;
+        const ENDS_AT_MESHES = 1 << 29;
+        const SEPARATES_LIGHTS = 1 << 30;
     }
 }
 
@@ -58,6 +61,8 @@ impl Switches {
         switches.set(Self::HAS_EMITTERS, scene.traits.contains(BlockTraits::EMISSIVE));
         switches.set(Self::HAS_LIGHTS, !frame.lighting.lights.is_empty());
         switches.set(Self::HAS_GROUND, frame.lighting.ground.is_some());
+        switches.set(Self::HAS_SKY_MAP, frame.lighting.sky_map.is_some());
+        switches.set(Self::SEPARATES_LIGHTS, frame.mode.has_layers() && frame.separate_lights > 0);
         switches
     }
 

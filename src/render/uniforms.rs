@@ -7,7 +7,7 @@ use super::history::{LiveStep, MAX_DISTURBANCES};
 use super::last_frame::LastFrame;
 use super::light_tree::Sightings;
 use super::view::Region;
-use super::{Background, Cone, Frame, Light, Lighting};
+use super::{Background, Cone, Frame, Light, Lighting, SkyMap};
 use crate::color::rgb_to_linear;
 use crate::gpu::{AtlasLayout, Disturbance, Emitters, GridHeader, LevelRow, MAX_LEVELS, SceneBindings, split_position};
 
@@ -94,6 +94,9 @@ pub(super) struct FrameUniform {
     exposure: f32,
     tone_maps: u32,
     sun_casts_shadows: u32,
+    separate_lights: u32,
+    #[shader(align(16))]
+    sky_map: SkyLayout,
     #[shader(align(16))]
     atlas: AtlasLayout,
     #[shader(align(16))]
@@ -113,6 +116,24 @@ pub(super) struct LightRow {
     radius: f32,
     cone_axis: Vec3,
     cone_offset: f32,
+    housing_low: Vec3,
+    housing_high: Vec3,
+}
+
+/// `SkyLayout` in `shaders/frame.wesl`.
+#[derive(Debug, Default, ShaderType)]
+pub(super) struct SkyLayout {
+    size: UVec2,
+    cells: UVec2,
+    scale: f32,
+    turn: f32,
+}
+
+impl From<&SkyMap> for SkyLayout {
+    fn from(SkyMap { strength, turn_degrees, tables }: &SkyMap) -> Self {
+        let turn = (turn_degrees / 360.0).rem_euclid(1.0);
+        Self { size: tables.size, cells: tables.cells, scale: tables.scale * strength, turn }
+    }
 }
 
 /// `Disturbance` in `shaders/frame.wesl`.
@@ -134,6 +155,9 @@ impl LightRow {
                 let scale = (inner - outer).max(1e-4).recip();
                 (axis.normalize().as_vec3() * scale, -outer * scale)
             });
+        let housing = light.housing.map(|(low, high)| (low - light.position, high - light.position));
+        let holds_it = |(low, high): &(DVec3, DVec3)| low.max_element() <= 0.0 && high.min_element() >= 0.0;
+        let (low, high) = housing.filter(holds_it).unwrap_or_default();
         Self {
             position: position.as_vec3(),
             range: light.range.map_or(0.0, |range| range.clamp(1e-9, 1e9)),
@@ -141,6 +165,8 @@ impl LightRow {
             radius: if light.casts_shadows { light.radius } else { -1.0 },
             cone_axis,
             cone_offset,
+            housing_low: low.as_vec3().max(Vec3::splat(-1e9)),
+            housing_high: high.as_vec3().min(Vec3::splat(1e9)),
         }
     }
 }
@@ -227,6 +253,8 @@ impl FrameUniform {
             exposure: frame.exposure.exp2(),
             tone_maps: frame.tone_mapping.into(),
             sun_casts_shadows: sun.casts_shadows.into(),
+            separate_lights: frame.separate_lights,
+            sky_map: frame.lighting.sky_map.as_ref().map(SkyLayout::from).unwrap_or_default(),
             atlas: scene.atlas.layout,
             main_levels: std::array::from_fn(|index| {
                 scene.main_levels.get(index).copied().unwrap_or(LevelRow::only(main_grid))
@@ -236,6 +264,10 @@ impl FrameUniform {
                 frame.lighting.lights.get(index).map_or_else(LightRow::default, |light| LightRow::new(light, eye_cell))
             }),
         }
+    }
+
+    pub fn eye_cell(&self) -> IVec3 {
+        self.eye_cell
     }
 
     pub fn with_emitters(mut self, emitters: Option<&Emitters>, sightings: Sightings) -> Self {

@@ -8,6 +8,7 @@ use super::last_frame::LastFrame;
 use super::light_tree::LightTree;
 use super::slots::Textures;
 use super::{Frame, Output, RenderError};
+use crate::gpu::blank_buffer;
 use crate::stamp::Stamp;
 
 /// The part of a picture that a view holds.
@@ -51,6 +52,8 @@ pub struct View {
     pub(super) textures: Textures,
     pub(super) feedback: Feedback,
     pub(super) light_tree: LightTree,
+    /// It is never empty, as the passes of layers always bind it.
+    pub(super) separate_light: wgpu::Buffer,
     /// The clock of the live frame from which sightings of emitters have been kept.
     pub(super) sighting_since: Option<u32>,
     pub(super) live: Option<Live>,
@@ -78,6 +81,7 @@ impl View {
             textures: Textures::new(device, size),
             feedback: Feedback::new(device),
             light_tree: LightTree::default(),
+            separate_light: blank_buffer(device, "separate light", 4),
             sighting_since: None,
             live: None,
             fades_from_live: false,
@@ -96,7 +100,7 @@ impl View {
     /// Changes the size, which replaces the textures. The same size changes nothing, and neither does an error.
     pub fn resize(&mut self, size: impl Into<UVec2>) -> Result<(), RenderError> {
         let size = size.into();
-        if size != self.size() {
+        if size != self.size() || size != self.textures.size() {
             *self = Self { extras: self.extras, ..Self::new(&self.device, size)? };
         }
         Ok(())
@@ -126,11 +130,39 @@ impl View {
         self.textures.output(output)
     }
 
+    /// The exposed light of each [separate light](Frame::separate_lights) on the opaque surface: for one light after
+    /// another, a `u32` in RGB9E5 for each pixel, in rows from the top. Rendering may replace the buffer.
+    pub fn separate_light(&self) -> &wgpu::Buffer {
+        &self.separate_light
+    }
+
+    pub(super) fn make_room_for_lights(&mut self, count: u32) -> Result<(), RenderError> {
+        let bytes = 4 * u64::from(count) * self.size().as_u64vec2().element_product();
+        let allowed = self.device.limits().max_storage_buffer_binding_size;
+        let found = format_args!("{bytes} bytes, where the device allows {allowed}");
+        RenderError::unless(bytes <= allowed, "the size of the separate lights", found, "within the device's limit")?;
+        if bytes > self.separate_light.size() {
+            self.separate_light = blank_buffer(&self.device, "separate light", bytes);
+        }
+        Ok(())
+    }
+
+    /// Draws only a part of a larger picture, from `corner` on, into the top left of the textures. It is cut to their size.
+    pub fn show_part(&mut self, corner: UVec2, size: UVec2, whole: UVec2) {
+        let region =
+            Region { corner, size: size.clamp(UVec2::ONE, self.textures.size()), whole: whole.max(UVec2::ONE) };
+        if std::mem::replace(&mut self.region, region) != region {
+            self.restart();
+        }
+    }
+
     /// All that is allocated for the view so far.
     pub fn gpu_bytes(&self) -> u64 {
         let last_frames = self.last_frame.iter().chain(self.live.iter().flat_map(|live| &live.last_frame));
-        let buffers =
-            last_frames.map(|frame| &frame.objects).chain(&self.light_tree.buffer).chain([&self.feedback.buffer]);
+        let buffers = last_frames
+            .map(|frame| &frame.objects)
+            .chain(&self.light_tree.buffer)
+            .chain([&self.feedback.buffer, &self.separate_light]);
         self.textures.bytes() + buffers.map(wgpu::Buffer::size).sum::<u64>()
     }
 

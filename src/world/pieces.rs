@@ -78,7 +78,7 @@ impl Grid {
         pieces
     }
 
-    fn erase(&mut self, piece: &Grid) {
+    pub(crate) fn erase(&mut self, piece: &Grid) {
         self.rewrite_chunks(piece.chunks().map(|(position, _)| position).collect(), |position, old| {
             let (mut voxels, taken) = (old.to_voxels(), piece.chunk(position)?.to_voxels());
             voxels.iter_mut().zip(taken).filter(|(_, taken)| !taken.is_empty()).for_each(|(it, _)| *it = Voxel::EMPTY);

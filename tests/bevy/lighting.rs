@@ -6,14 +6,10 @@ use bevy::core_pipeline::Skybox;
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::light::{NotShadowCaster, NotShadowReceiver};
 use bevy::prelude::*;
-use bevy::render::render_resource::{
-    Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension,
-};
-use voxcast::Material;
 use voxcast::bevy::VoxelSettings;
 
 use crate::picture::is_mostly;
-use crate::stage::{BLUE, GREY, RED, Stage, block, matte, play, warnings_with};
+use crate::stage::{BLUE, GREEN, GREY, RED, Stage, play, warnings_with};
 
 type Step = (&'static str, fn(&mut Stage));
 
@@ -76,6 +72,30 @@ fn a_spot_light_has_the_cone_that_it_has_on_a_mesh() {
         assert!(truth.at(inside).y > unlit.at(inside).y + 30.0, "{}", truth.at(inside));
         assert_eq!(voxels.at(outside), unlit.at(outside));
         voxels.assert_matches(&truth, 3.0, "a spot light");
+    });
+}
+
+#[test]
+fn an_environment_map_lights_each_side_of_a_cube_as_it_does_a_mesh() {
+    play(|stage| {
+        let twins = stage.spawn_twins(IVec3::splat(2), GREY, default());
+        stage.set(stage.sun, Visibility::Hidden);
+        stage.insert_resource(GlobalAmbientLight::NONE);
+        let cube = stage.new_cube_map([RED, GREY, GREEN, GREY, GREY, BLUE]);
+        let light =
+            EnvironmentMapLight { diffuse_map: cube.clone(), specular_map: cube, intensity: 1500.0, ..default() };
+        let sides = [Vec3::X, Vec3::Y, Vec3::Z].map(|normal| 2.0 * normal);
+        let mut before = stage.picture();
+        for rotation in [Quat::IDENTITY, Quat::from_rotation_y(std::f32::consts::FRAC_PI_2)] {
+            stage.set(stage.camera, EnvironmentMapLight { rotation, ..light.clone() });
+            let [voxels, truth] = stage.compare(&[twins], Stage::picture);
+            assert!(voxels.differences(&before, 20.0) > 200, "{rotation} changed nothing");
+            for pixel in sides.map(|side| stage.pixel_of(side)) {
+                let (own, true_color) = (voxels.at(pixel), truth.at(pixel));
+                assert!(own.abs_diff_eq(true_color, 6.0), "{own} for {true_color}, under {rotation}");
+            }
+            before = voxels;
+        }
     });
 }
 
@@ -179,39 +199,12 @@ fn lights_past_the_limit_are_reported_once_and_the_nearest_stay() {
 }
 
 #[test]
-fn meshes_show_through_glass() {
-    play(|stage| {
-        stage.set(stage.camera, Transform::from_xyz(0.0, 0.0, 14.0));
-        let [behind, before] = [vec3(-1.5, 0.0, -3.0), vec3(1.5, 0.0, 3.0)];
-        for place in [behind, before] {
-            stage.spawn_mesh(Vec3::splat(2.0), matte(GREY), Transform::from_translation(place));
-        }
-        let bare = stage.picture();
-        let glass = stage.voxel_of(Material::glass([150, 170, 255]));
-        stage.spawn_grid(block(ivec3(4, 3, 1), glass), default());
-        for msaa in [Msaa::Off, Msaa::Sample4] {
-            stage.set(stage.camera, msaa);
-            let glazed = stage.picture();
-            let [behind, before, beside] = [behind, before, behind + Vec3::Y * 2.5].map(|point| stage.pixel_of(point));
-            assert!(glazed.at(behind).z > glazed.at(behind).x + 10.0, "no tint: {}", glazed.at(behind));
-            assert!(glazed.at(behind).z > glazed.at(beside).z + 20.0, "the mesh does not show: {}", glazed.at(behind));
-            assert_eq!(glazed.at(before), bare.at(before));
-        }
-    });
-}
-
-#[test]
 fn blended_meshes_and_the_skybox_keep_their_order() {
     play(|stage| {
         let twins = stage.spawn_twins(IVec3::splat(2), RED, default());
         let veil = StandardMaterial { alpha_mode: AlphaMode::Blend, ..Color::srgba(0.0, 1.0, 0.0, 0.5).into() };
         stage.spawn_mesh(vec3(1.2, 1.2, 10.0), veil, default());
-        let faces = Extent3d { width: 1, height: 1, depth_or_array_layers: 6 };
-        let color = [BLUE[0], BLUE[1], BLUE[2], 255];
-        let mut sky = Image::new_fill(faces, TextureDimension::D2, &color, TextureFormat::Rgba8UnormSrgb, default());
-        sky.texture_view_descriptor =
-            Some(TextureViewDescriptor { dimension: Some(TextureViewDimension::Cube), ..default() });
-        let image = Some(stage.world_mut().add_asset(sky));
+        let image = Some(stage.new_cube_map([BLUE; 6]));
         stage.set(stage.camera, Skybox { image, brightness: 1000.0, ..default() });
 
         let [voxels, truth] = stage.compare(&[twins], Stage::picture);

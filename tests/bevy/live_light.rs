@@ -61,6 +61,27 @@ fn a_sealed_room_is_dark_until_a_voxel_glows_with_taa() {
     });
 }
 
+#[test]
+fn a_mesh_in_a_sealed_room_is_dark_until_a_voxel_glows_and_then_is_lit_as_voxels_are() {
+    play(|stage| {
+        let mut room = block(IVec3::splat(6), Voxel::color(GREY));
+        room.carve(CellBox::new([-5; 3], [4; 3])).unwrap();
+        let (_, room) = stage.spawn_grid(room, default());
+        let small = Transform::from_xyz(0.0, 0.0, -1.0).with_scale(Vec3::splat(0.5));
+        let twins = stage.spawn_twins(IVec3::ONE, GREY, small);
+        stage.cast_shadows();
+        stage.set(stage.camera, (Transform::from_xyz(0.0, 0.0, 2.0), LiveLight::default()));
+        let [_, dark] = stage.compare(&[twins], settled).map(|picture| picture.center());
+        assert!(dark.xyz().max_element() <= 6.0, "the mesh is {dark} in the dark");
+
+        let lamp = stage.voxel_of(Material::emissive([255, 120, 40], 12.0));
+        stage.world_mut().resource_mut::<Assets<VoxelModel>>().get_mut(&room).unwrap().set([0, 1, 4], lamp);
+        let [truth, lit] = stage.compare(&[twins], settled).map(|picture| picture.center());
+        assert!(lit.x > 60.0 && lit.x > 2.0 * lit.z, "the mesh is {lit}");
+        assert!(lit.abs_diff_eq(truth, 0.15 * truth.x), "the mesh is {lit}, and voxels are {truth}");
+    });
+}
+
 /// No face of a lone cube sees another, so the whole sky reaches each, as it does a mesh.
 #[test]
 fn a_lone_cube_matches_its_mesh_and_other_cameras_are_untouched() {

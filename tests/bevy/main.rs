@@ -7,11 +7,19 @@ mod assets;
 #[path = "../formats/build/mod.rs"]
 mod build;
 mod cameras;
+mod changes;
+mod collision;
 mod compiling;
 mod effects;
+mod glass;
+mod lamps;
 mod lighting;
 mod live_light;
 mod objects;
+mod parts;
+#[cfg(feature = "avian")]
+mod physics;
+mod picking;
 mod picture;
 /// A program written against version 0.1.0. It needs only to compile, and is never changed.
 #[allow(warnings)]

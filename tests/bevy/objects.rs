@@ -50,6 +50,29 @@ fn objects_follow_transforms_visibility_and_layers() {
 }
 
 #[test]
+fn a_stretched_and_mirrored_object_is_where_bevy_puts_its_cells() {
+    play(|stage| {
+        let turned = Transform::from_rotation(Quat::from_euler(EulerRot::XYZ, 0.4, 0.9, 0.2));
+        let twins = stage.spawn_twins(IVec3::splat(2), RED, turned.with_scale(vec3(1.5, 0.4, 0.8)));
+        let [voxels, truth] = stage.compare(&[twins], Stage::picture);
+        voxels.assert_matches(&truth, 2.0, "a stretched box");
+
+        stage.set(twins.parent, Visibility::Hidden);
+        let arms = [(IVec3::X, RED), (IVec3::Y, GREEN), (IVec3::Z, BLUE)].map(|(axis, color)| (3 * axis, color));
+        let (object, _) = stage.spawn_grid(arms.iter().map(|&(cell, it)| (cell, Voxel::color(it))).collect(), turned);
+        for scale in [vec3(-1.0, 1.0, 1.0), vec3(1.2, -0.7, 1.0), vec3(-0.8, -1.0, -1.3)] {
+            let transform = turned.with_scale(scale);
+            stage.set(object, transform);
+            let picture = stage.picture();
+            for (channel, (cell, _)) in arms.into_iter().enumerate() {
+                let pixel = stage.pixel_of(transform * (cell.as_vec3() + 0.5));
+                assert!(is_mostly(channel)(picture.at(pixel)), "arm {channel} at a scale of {scale}");
+            }
+        }
+    });
+}
+
+#[test]
 fn entities_share_a_model_and_despawning_frees_it() {
     play(|stage| {
         stage.picture();

@@ -12,7 +12,7 @@ use crate::server::{dig_at, height_at, hit_at, server};
 use crate::stage::{RED, block};
 use crate::streaming::Floor;
 
-fn settings() -> Settings {
+pub fn settings() -> Settings {
     Settings::new().view_distance(64).threads(1)
 }
 
@@ -21,14 +21,14 @@ fn empty_object(app: &mut App) -> VoxelObject {
 }
 
 /// Runs frames until the stream has all of its view.
-fn settle(app: &mut App, world: Entity) {
+pub fn settle(app: &mut App, world: Entity) {
     app.update();
     while !app.world().get::<VoxelStream>(world).unwrap().status().is_settled {
         app.update();
     }
 }
 
-fn spawn_world(app: &mut App, streamer: Streamer, transform: Transform) -> Entity {
+pub fn spawn_world(app: &mut App, streamer: Streamer, transform: Transform) -> Entity {
     let viewer = app.world_mut().spawn(Transform::IDENTITY).id();
     let object = empty_object(app);
     let world = app.world_mut().spawn((object, VoxelStream::new(streamer, viewer), transform)).id();

@@ -12,7 +12,7 @@ pub fn server() -> App {
     server_with(default())
 }
 
-fn server_with(assets: AssetPlugin) -> App {
+pub fn server_with(assets: AssetPlugin) -> App {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, assets, TransformPlugin, VoxcastPlugin));
     app

@@ -19,10 +19,10 @@ use bevy::prelude::*;
 use bevy::render::render_resource::BindGroupLayoutDescriptor;
 use bevy::shader::{ShaderCache, ShaderCacheError, ShaderCacheSource, ShaderDefVal};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use naga::{AddressSpace, ImageClass, Module, ScalarKind, TypeInner};
+use naga::{AddressSpace, ImageClass, Module, ScalarKind, StorageAccess, TypeInner};
 use voxcast::wgpu::{self, BindingType, TextureSampleType};
 
-use self::variants::{Blend, DrawKey, ShadeKey, WORKGROUP, shadow_filter_def};
+use self::variants::{Blend, ComputeKey, DrawKey, Layer, ShadeKey, WORKGROUP, shadow_filter_def};
 use crate::stage::{Stage, play};
 
 /// What `shade.wgsl` imports from Bevy, in plain WGSL.
@@ -34,6 +34,11 @@ const STAND_INS: &str = "
     @group(0) @binding(1) var<uniform> lights: Lights;
     @group(0) @binding(2) var<uniform> fog: f32;
     fn fetch_directional_shadow(light: u32, position: vec4f, normal: vec3f, z: f32, at: vec2f) -> f32 { return z; }
+    struct Lamp { shadow_map_near_z: f32 }
+    struct Lamps { data: array<Lamp> }
+    @group(0) @binding(3) var<storage> clustered_lights: Lamps;
+    fn fetch_point_shadow(light: u32, position: vec4f, normal: vec3f, at: vec2f) -> f32 { return at.x; }
+    fn fetch_spot_shadow(light: u32, position: vec4f, normal: vec3f, near: f32, at: vec2f) -> f32 { return near; }
     fn apply_fog(settings: f32, color: vec4f, position: vec3f, eye: vec3f, at: vec2f) -> vec4f { return color; }
     fn tone_mapping(color: vec4f, grading: f32) -> vec4f { return color; }
     fn screen_space_dither(at: vec2f) -> vec3f { return at.xyx; }";
@@ -49,24 +54,36 @@ fn bits<const N: usize>() -> impl Iterator<Item = [bool; N]> {
     (0..1 << N).map(|number| std::array::from_fn(|bit| number >> bit & 1 == 1))
 }
 
-fn shade_variant([tone_maps, dither, fog, glass]: [bool; 4], filter: ShadowFilteringMethod) -> Variant {
-    let tone_mapping = tone_maps.then_some(Tonemapping::TonyMcMapface);
-    let key =
-        ShadeKey { tone_mapping, dither: dither && tone_maps, fog, glass, shadow_filter: shadow_filter_def(filter) };
-    Variant { name: format!("{key:?}"), file: "shade.wgsl", defs: key.shader_defs(), layouts: key.layouts().into() }
+const LAYERS: [Layer; 3] = [Layer::Opaque, Layer::OpaqueWithLamps, Layer::Glass];
+
+fn compute_variant(key: ComputeKey) -> Variant {
+    Variant { name: format!("{key:?}"), file: key.file(), defs: key.shader_defs(), layouts: key.layouts() }
 }
 
-fn draw_variants() -> impl Iterator<Item = Variant> {
+fn shade_variant([tone_maps, dither, fog]: [bool; 3], layer: Layer, filter: ShadowFilteringMethod) -> Variant {
+    let (tone_mapping, shadow_filter) = (tone_maps.then_some(Tonemapping::TonyMcMapface), shadow_filter_def(filter));
+    compute_variant(ComputeKey::Shade(ShadeKey {
+        tone_mapping,
+        dither: dither && tone_maps,
+        fog,
+        layer,
+        shadow_filter,
+    }))
+}
+
+/// Those of every shader but `shade.wgsl`.
+fn other_variants() -> impl Iterator<Item = Variant> {
     let blends = [Blend::Fill, Blend::FillColor, Blend::Replace, Blend::Multiply, Blend::Add];
     let layers = blends.map(|blend| DrawKey::Layer { blend, format: wgpu::TextureFormat::Rgba16Float, samples: 1 });
     let prepasses = bits().map(|[normals, motion, fills]| DrawKey::Prepass { normals, motion, fills, samples: 1 });
-    let files = layers.into_iter().map(|key| ("draw.wgsl", key)).chain(prepasses.map(|key| ("prepass.wgsl", key)));
-    files.chain([("shadow_map.wgsl", DrawKey::ShadowMap)]).map(|(file, key)| Variant {
+    let draws = layers.into_iter().chain(prepasses).chain([DrawKey::ShadowMap]).map(|key| Variant {
         name: format!("{key:?}"),
-        file,
+        file: key.file(),
         defs: key.shader_defs(),
         layouts: vec![key.layout()],
-    })
+    });
+    let depths = bits().map(|[is_multisampled]| ComputeKey::MeshDepth { is_multisampled });
+    draws.chain(depths.chain([ComputeKey::Environment]).map(compute_variant))
 }
 
 /// A file with its `#ifdef`s resolved, and every other directive dropped.
@@ -95,15 +112,23 @@ fn as_written(variant: &Variant) -> String {
 
 #[test]
 fn tint_accepts_every_variant_as_written() {
-    let variants = bits().map(|bits| shade_variant(bits, default())).chain(draw_variants());
+    let variants = bits().flat_map(|bits| LAYERS.map(|it| shade_variant(bits, it, default()))).chain(other_variants());
     assert_eq!(tint::errors(variants.map(|variant| (variant.name.clone(), as_written(&variant)))), [""; 0]);
 }
 
 #[test]
 fn the_uniforms_and_the_workgroup_match_their_twins() {
-    let module = inspect::parse(&as_written(&shade_variant([true; 4], default())));
-    inspect::assert_layout_in(&module, "Optics", &optics::Optics::default());
-    assert_eq!(module.entry_points[0].workgroup_size, WORKGROUP.extend(1).to_array());
+    for variant in other_variants().chain([shade_variant([true; 3], Layer::Opaque, default())]) {
+        let module = inspect::parse(&as_written(&variant));
+        inspect::assert_layout_in(&module, "Optics", &optics::Optics::default());
+        let workgroup = module.entry_points[0].workgroup_size;
+        match variant.file {
+            "shadow_map.wgsl" => inspect::assert_layout_in(&module, "ShadowOptics", &optics::ShadowOptics::default()),
+            "environment.wgsl" => assert_eq!(workgroup, [WORKGROUP.element_product(), 1, 1]),
+            "shade.wgsl" | "mesh_depth.wgsl" => assert_eq!(workgroup, WORKGROUP.extend(1).to_array()),
+            _ => {}
+        }
+    }
 }
 
 /// The variants as Bevy composes them with its own shader library.
@@ -147,9 +172,16 @@ fn suits(module: &Module, variable: &naga::GlobalVariable, binding: BindingType)
         (TypeInner::Sampler { comparison }, BindingType::Sampler(kind)) => {
             *comparison == (kind == wgpu::SamplerBindingType::Comparison)
         }
-        (inner, BindingType::Buffer { min_binding_size, .. }) => {
+        (inner, BindingType::Buffer { ty, min_binding_size, .. }) => {
             let size = u64::from(inner.size(module.to_ctx()));
-            variable.space == AddressSpace::Uniform && min_binding_size.is_none_or(|bound| size <= bound.get())
+            let space = match ty {
+                wgpu::BufferBindingType::Uniform => AddressSpace::Uniform,
+                wgpu::BufferBindingType::Storage { read_only: true } => {
+                    AddressSpace::Storage { access: StorageAccess::LOAD }
+                }
+                _ => AddressSpace::Storage { access: StorageAccess::LOAD | StorageAccess::STORE },
+            };
+            variable.space == space && min_binding_size.is_none_or(|bound| size <= bound.get())
         }
         _ => false,
     }
@@ -176,11 +208,11 @@ fn composed_variants_match_their_layouts_and_suit_tint_and_metal() {
     play(|stage| {
         // Composing this shader is slow, so each def is on in one of these and off in another.
         let shades = [
-            shade_variant([false; 4], ShadowFilteringMethod::Hardware2x2),
-            shade_variant([true; 4], ShadowFilteringMethod::Gaussian),
-            shade_variant([true, false, false, true], ShadowFilteringMethod::Temporal),
+            shade_variant([false; 3], Layer::Opaque, ShadowFilteringMethod::Hardware2x2),
+            shade_variant([true; 3], Layer::OpaqueWithLamps, ShadowFilteringMethod::Gaussian),
+            shade_variant([true, false, false], Layer::Glass, ShadowFilteringMethod::Temporal),
         ];
-        let variants: Vec<_> = shades.into_iter().chain(draw_variants()).collect();
+        let variants: Vec<_> = shades.into_iter().chain(other_variants()).collect();
         let mut texts = Vec::new();
         for (variant, module) in variants.iter().zip(compose(stage, &variants)) {
             let name = &variant.name;

@@ -8,18 +8,23 @@ use std::time::{Duration, Instant};
 
 use bevy::camera::RenderTarget;
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
-use bevy::light::{CascadeShadowConfigBuilder, DirectionalLightShadowMap};
+use bevy::image::ImageSampler;
+use bevy::light::{CascadeShadowConfigBuilder, DirectionalLightShadowMap, PointLightShadowMap};
 use bevy::log::tracing::{Event, Subscriber, field::Field};
 use bevy::log::tracing_subscriber::{Layer, layer::Context};
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
 use bevy::render::error_handler::{ErrorType, RenderErrorHandler, RenderErrorPolicy};
 use bevy::render::render_asset::RenderAssets;
-use bevy::render::render_resource::{PipelineCache, TextureFormat};
+use bevy::render::render_resource::{
+    Extent3d, PipelineCache, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension,
+};
 use bevy::render::texture::GpuImage;
 use bevy::render::{RenderApp, RenderPlugin};
 use bevy::window::ExitCondition;
-use voxcast::bevy::{VoxcastPlugin, VoxelModel, VoxelObject, VoxelPalette, VoxelSettings, VoxelStats};
+use voxcast::bevy::{
+    VoxcastPlugin, VoxelModel, VoxelObject, VoxelPalette, VoxelPickingPlugin, VoxelSettings, VoxelStats,
+};
 use voxcast::{CellBox, Grid, Material, Voxel};
 
 use crate::picture::Picture;
@@ -132,7 +137,8 @@ impl Stage {
             .disable::<bevy::winit::WinitPlugin>()
             .disable::<bevy::render::pipelined_rendering::PipelinedRenderingPlugin>();
         let mut app = App::new();
-        app.add_plugins((plugins, VoxcastPlugin)).insert_resource(DirectionalLightShadowMap { size: 512 });
+        app.add_plugins((plugins, VoxcastPlugin, VoxelPickingPlugin));
+        app.insert_resource(DirectionalLightShadowMap { size: 512 }).insert_resource(PointLightShadowMap { size: 256 });
         app.insert_resource(RenderErrorHandler(|error, _, _| match error.ty {
             ErrorType::DeviceLost => RenderErrorPolicy::Recover(default()),
             _ => RenderErrorPolicy::Ignore,
@@ -176,6 +182,17 @@ impl Stage {
 
     pub fn new_target(&mut self, size: UVec2) -> Handle<Image> {
         self.world_mut().add_asset(Image::new_target_texture(size.x, size.y, TextureFormat::Rgba8UnormSrgb, None))
+    }
+
+    /// A cube map of one texel a face, in the order +X, −X, +Y, −Y, +Z, −Z.
+    pub fn new_cube_map(&mut self, faces: [[u8; 3]; 6]) -> Handle<Image> {
+        let size = Extent3d { width: 1, height: 1, depth_or_array_layers: 6 };
+        let texels = faces.into_iter().flat_map(|[red, green, blue]| [red, green, blue, 255]).collect();
+        let mut cube = Image::new(size, TextureDimension::D2, texels, TextureFormat::Rgba8UnormSrgb, default());
+        cube.texture_view_descriptor =
+            Some(TextureViewDescriptor { dimension: Some(TextureViewDimension::Cube), ..default() });
+        cube.sampler = ImageSampler::nearest();
+        self.world_mut().add_asset(cube)
     }
 
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {

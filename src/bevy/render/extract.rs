@@ -19,7 +19,7 @@ pub(super) struct GpuScene {
     device: RenderDevice,
     queue: RenderQueue,
     probe: wgpu::Buffer,
-    compiles_synchronously: bool,
+    pub compiles_synchronously: bool,
     pub renderer: Renderer,
     pub resident: GpuGridResident,
     pub mirror: Mirror,

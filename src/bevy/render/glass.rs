@@ -9,10 +9,57 @@ use bevy::render::render_phase::{
     Draw, DrawError, DrawFunctions, PhaseItemExtraIndex, TrackedRenderPass, ViewSortedRenderPhases,
 };
 use bevy::render::render_resource::{BindGroup, BindGroupEntries, CachedRenderPipelineId, PipelineCache};
-use bevy::render::renderer::RenderDevice;
-use bevy::render::view::ExtractedView;
+use bevy::render::renderer::{RenderDevice, ViewQuery};
+use bevy::render::view::{ExtractedView, ViewDepthTexture};
+use wgpu::BindingResource;
 
-use super::views::Views;
+use super::extract::GpuScene;
+use super::meshes::Meshes;
+use super::recorder::{Recorder, numbered};
+use super::views::{Compute, Draw as Drawing, Views};
+use crate::render::Output;
+
+/// The passes of a camera that may see glass.
+#[derive(Clone, Copy)]
+pub(super) struct Glass {
+    pub mesh_depth: Compute,
+    pub shade: Compute,
+    /// The transmittance, then the in-scattered light.
+    pub draws: [Drawing; 2],
+}
+
+/// Lets [`veil_meshes`] read the cameras' depth.
+pub(super) fn open_depth(mut cameras: Query<&mut Camera3d>, gpu: Res<GpuScene>) {
+    for mut camera in cameras.iter_mut().filter(|_| gpu.resident.has_translucent_voxels()) {
+        camera.depth_texture_usages.0 |= wgpu::TextureUsages::TEXTURE_BINDING.bits();
+    }
+}
+
+/// Traces the glass again where an opaque mesh lies among it, and only as far as that.
+pub(super) fn veil_meshes(
+    camera: ViewQuery<&ViewDepthTexture>,
+    (gpu, meshes): (Res<GpuScene>, Res<Meshes>),
+    mut views: ResMut<Views>,
+    mut recorder: Recorder,
+) -> Result {
+    let view = views.get_mut(&camera.entity()).filter(|view| !view.is_waiting && !meshes.boxes.is_empty());
+    let Some(view) = view else { return Ok(()) };
+    let (Some(glass), Some(optics), traced) = (view.glass, view.targets.uniforms.binding(), &view.targets.traced)
+    else {
+        return Ok(());
+    };
+    let is_ready = gpu.compiles_synchronously || gpu.renderer.warm_up_veil(&gpu.resident, traced, &view.frame);
+    if !is_ready || recorder.cache.get_compute_pipeline(glass.mesh_depth.1).is_none() {
+        view.is_incomplete = true;
+        return Ok(());
+    }
+    let depths = BindingResource::TextureView(camera.into_inner().view());
+    let own = [optics, view.output(Output::Depth), depths, view.output(Output::MeshDepth)];
+    recorder.dispatch("voxcast_mesh_depth", glass.mesh_depth, traced.size(), &[(&numbered(&own), &[])]);
+    recorder.timed("voxcast_veil", |encoder| gpu.renderer.veil_meshes(encoder, &gpu.resident, traced, &view.frame))?;
+    view.has_mesh_veil = true;
+    Ok(())
+}
 
 /// The transmittance, then the in-scattered light.
 pub(super) type GlassTriangles = [(CachedRenderPipelineId, BindGroup); 2];
@@ -26,7 +73,7 @@ pub(super) fn queue_glass(
     mut views: ResMut<Views>,
 ) {
     for (&entity, view) in views.iter_mut() {
-        let (Some(draws), Some(layers), Some(optics), Ok(camera)) =
+        let (Some(Glass { draws, .. }), Some(layers), Some(optics), Ok(camera)) =
             (view.glass, &view.targets.glass, view.targets.uniforms.binding(), cameras.get(entity))
         else {
             continue;

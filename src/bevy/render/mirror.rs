@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use slotmap::SecondaryMap;
 
+use crate::bevy::placement::{Placement, Priority};
 use crate::bevy::{VoxelModel, VoxelObject};
 use crate::gpu::SceneRef;
 use crate::world::{GridId, Object, ObjectId};
@@ -21,6 +22,7 @@ pub(super) struct Shown {
     transform: &'static GlobalTransform,
     visibility: &'static InheritedVisibility,
     layers: Option<&'static RenderLayers>,
+    priority: Option<&'static Priority>,
     casts_no_shadows: Has<NotShadowCaster>,
     receives_no_shadows: Has<NotShadowReceiver>,
 }
@@ -48,7 +50,8 @@ impl Mirror {
         self.layers.clear();
         for shown in entities {
             let layers = self.claim_layers(shown.layers.unwrap_or_default());
-            for (number, (model, transform)) in shown.object.placements(models, shown.transform).enumerate() {
+            let whole = Placement::of_entity(shown.transform, shown.priority);
+            for (number, (model, place)) in shown.object.placements(models, whole).enumerate() {
                 if admits(model) {
                     let grid = *self.grids.entry(model).or_insert_with(|| self.scene.add_grid(Grid::new()));
                     let object = Object {
@@ -56,7 +59,8 @@ impl Mirror {
                         layers,
                         casts_shadows: !shown.casts_no_shadows,
                         receives_shadows: !shown.receives_no_shadows,
-                        ..Object::new(grid, transform)
+                        grid,
+                        ..place.object()
                     };
                     self.place((shown.entity, number), object);
                     live_models.insert(model);

@@ -1,4 +1,4 @@
-//! The uniforms of one camera.
+//! The uniforms of one camera, and of one shadow map.
 
 use bevy::prelude::*;
 use bevy::render::render_resource::ShaderType;
@@ -17,4 +17,16 @@ pub(super) struct Optics {
     pub corner: UVec2,
     pub depth_range: Vec2,
     pub background: Vec4,
+    pub lamps: [UVec4; 2],
+    pub lamp_count: u32,
+}
+
+/// `ShadowOptics` in `shaders/bevy/shadow_map.wgsl`, which explains the fields.
+#[derive(ShaderType, Clone, Copy, Debug, Default)]
+pub(super) struct ShadowOptics {
+    pub corner: UVec2,
+    pub size: Vec2,
+    pub start: f32,
+    pub slope: f32,
+    pub scale: f32,
 }

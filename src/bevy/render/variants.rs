@@ -13,7 +13,7 @@ use bevy::render::render_resource::*;
 use bevy::render::view::ViewUniform;
 use bevy::shader::ShaderDefVal;
 
-/// `@workgroup_size` in `shaders/bevy/shade.wgsl`.
+/// `@workgroup_size` of the compute shaders. That of `environment.wgsl` has as many threads in a row.
 pub(super) const WORKGROUP: UVec2 = UVec2::new(16, 8);
 
 /// The format of a layer: a colour and a depth in one texel. See `shaders/bevy/common.wgsl`.
@@ -23,8 +23,11 @@ pub(super) const LAYER_FORMAT: TextureFormat = TextureFormat::Rg32Uint;
 pub(super) mod slot {
     pub const VIEW: u32 = 0;
     pub const LIGHTS: u32 = 1;
+    pub const POINT_SHADOW_MAPS: u32 = 2;
+    pub const POINT_SHADOW_SAMPLER: u32 = 3;
     pub const SHADOW_MAPS: u32 = 5;
     pub const SHADOW_SAMPLER: u32 = 6;
+    pub const LAMPS: u32 = 8;
     pub const GLOBALS: u32 = 11;
     pub const FOG: u32 = 13;
     pub const LUT: u32 = super::TONEMAPPING_LUT_TEXTURE_BINDING_INDEX;
@@ -40,7 +43,24 @@ pub(super) struct ShadeKey {
     pub fog: bool,
     /// From [`shadow_filter_def`].
     pub shadow_filter: &'static str,
-    pub glass: bool,
+    pub layer: Layer,
+}
+
+/// What `shade.wgsl` finishes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Layer {
+    Opaque,
+    /// With point and spot lights that meshes may shade.
+    OpaqueWithLamps,
+    Glass,
+}
+
+/// A compute pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum ComputeKey {
+    Shade(ShadeKey),
+    MeshDepth { is_multisampled: bool },
+    Environment,
 }
 
 /// How a layer meets the picture.
@@ -87,9 +107,55 @@ fn uniforms() -> BindGroupLayoutEntryBuilder {
     uniform_buffer_sized(false, None)
 }
 
+fn own_layout(stages: ShaderStages, entries: Vec<BindGroupLayoutEntryBuilder>) -> BindGroupLayoutDescriptor {
+    let entries = Vec::from_iter((0..).zip(entries).map(|(slot, entry)| entry.build(slot, stages)));
+    BindGroupLayoutDescriptor::new("voxcast", &entries)
+}
+
+impl ComputeKey {
+    pub fn file(self) -> &'static str {
+        match self {
+            Self::Shade(_) => "shade.wgsl",
+            Self::MeshDepth { .. } => "mesh_depth.wgsl",
+            Self::Environment => "environment.wgsl",
+        }
+    }
+
+    /// The plugin's own group comes last.
+    pub fn layouts(self) -> Vec<BindGroupLayoutDescriptor> {
+        let layer = texture_storage_2d(LAYER_FORMAT, StorageTextureAccess::WriteOnly);
+        let [read, written] = [storage_buffer_read_only_sized(false, None), storage_buffer_sized(false, None)];
+        let own = match self {
+            Self::Shade(key) => {
+                let mut own = vec![uniforms(), float_texture(), uint_texture(), layer];
+                own.extend((key.layer == Layer::Glass).then_some(layer));
+                own.extend((key.layer == Layer::OpaqueWithLamps).then_some(read));
+                return vec![key.layout_of_bevy(), own_layout(ShaderStages::COMPUTE, own)];
+            }
+            Self::MeshDepth { is_multisampled } => {
+                let depths = if is_multisampled { texture_depth_2d_multisampled() } else { texture_depth_2d() };
+                let distances = texture_storage_2d(TextureFormat::R32Float, StorageTextureAccess::WriteOnly);
+                vec![uniforms(), float_texture(), depths, distances]
+            }
+            Self::Environment => {
+                let cube = texture_cube(TextureSampleType::Float { filterable: true });
+                vec![uniforms(), cube, cube, sampler(SamplerBindingType::Filtering), read, written]
+            }
+        };
+        vec![own_layout(ShaderStages::COMPUTE, own)]
+    }
+
+    pub fn shader_defs(self) -> Vec<ShaderDefVal> {
+        match self {
+            Self::Shade(key) => key.shader_defs(),
+            Self::MeshDepth { is_multisampled } => flags([("MULTISAMPLED", is_multisampled)]),
+            Self::Environment => Vec::new(),
+        }
+    }
+}
+
 impl ShadeKey {
-    /// Bevy's bindings, then the plugin's.
-    pub fn layouts(self) -> [BindGroupLayoutDescriptor; 2] {
+    fn layout_of_bevy(self) -> BindGroupLayoutDescriptor {
         let [lut, lut_sampler] = get_lut_bind_group_layout_entries();
         let mut bevy = DynamicBindGroupLayoutEntries::new_with_indices(
             ShaderStages::COMPUTE,
@@ -106,18 +172,17 @@ impl ShadeKey {
         if self.fog {
             bevy = bevy.extend_with_indices(((slot::FOG, uniform_buffer::<GpuFog>(true)),));
         }
-        let layer = texture_storage_2d(LAYER_FORMAT, StorageTextureAccess::WriteOnly);
-        let mut own = DynamicBindGroupLayoutEntries::sequential(
-            ShaderStages::COMPUTE,
-            (uniforms(), float_texture(), uint_texture(), layer),
-        );
-        if self.glass {
-            own = own.extend_sequential((uint_texture(), layer, layer));
+        if self.layer == Layer::OpaqueWithLamps {
+            bevy = bevy.extend_with_indices((
+                (slot::POINT_SHADOW_MAPS, texture_cube_array(TextureSampleType::Depth)),
+                (slot::POINT_SHADOW_SAMPLER, sampler(SamplerBindingType::Comparison)),
+                (slot::LAMPS, storage_buffer_read_only_sized(false, None)),
+            ));
         }
-        [BindGroupLayoutDescriptor::new("voxcast view", &bevy), BindGroupLayoutDescriptor::new("voxcast shade", &own)]
+        BindGroupLayoutDescriptor::new("voxcast view", &bevy)
     }
 
-    pub fn shader_defs(self) -> Vec<ShaderDefVal> {
+    fn shader_defs(self) -> Vec<ShaderDefVal> {
         let curve = match self.tone_mapping.unwrap_or(Tonemapping::None) {
             Tonemapping::None => "TONEMAP_METHOD_NONE",
             Tonemapping::Reinhard => "TONEMAP_METHOD_REINHARD",
@@ -142,7 +207,8 @@ impl ShadeKey {
             ("TONE_MAP", self.tone_mapping.is_some()),
             ("DITHER", self.dither),
             ("DISTANCE_FOG", self.fog),
-            ("GLASS", self.glass),
+            ("GLASS", self.layer == Layer::Glass),
+            ("LAMPS", self.layer == Layer::OpaqueWithLamps),
         ]);
         defs.extend(numbers.map(|(name, value)| ShaderDefVal::UInt(name.into(), value)));
         defs
@@ -162,6 +228,14 @@ impl Blend {
 }
 
 impl DrawKey {
+    pub fn file(self) -> &'static str {
+        match self {
+            Self::Layer { .. } => "draw.wgsl",
+            Self::Prepass { .. } => "prepass.wgsl",
+            Self::ShadowMap => "shadow_map.wgsl",
+        }
+    }
+
     pub fn fills(self) -> bool {
         matches!(self, Self::Layer { blend: Blend::Fill | Blend::FillColor, .. } | Self::Prepass { fills: true, .. })
     }
@@ -187,8 +261,6 @@ impl DrawKey {
             Self::Prepass { motion: true, .. } => vec![uniforms(), float_texture(), uint_texture(), float_texture()],
             Self::ShadowMap => vec![uniforms(), float_texture()],
         };
-        let entries: Vec<_> =
-            (0..).zip(entries).map(|(slot, entry)| entry.build(slot, ShaderStages::FRAGMENT)).collect();
-        BindGroupLayoutDescriptor::new("voxcast draw", &entries)
+        own_layout(ShaderStages::FRAGMENT, entries)
     }
 }

@@ -16,14 +16,13 @@ use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::view::ExtractedView;
 
 use super::extract::GpuScene;
-use super::glass::GlassTriangles;
-use super::lights::Lights;
+use super::glass::{Glass, GlassTriangles};
+use super::lights::{Lights, Seen};
 use super::optics::Optics;
 use super::pipelines::Pipelines;
-use super::shadows::Cascade;
-use super::variants::{Blend, DrawKey, LAYER_FORMAT, ShadeKey, shadow_filter_def};
+use super::variants::{Blend, ComputeKey, DrawKey, LAYER_FORMAT, Layer, ShadeKey, shadow_filter_def};
 use crate::bevy::{LiveLight, VoxelSettings};
-use crate::render::{Projection, RenderError};
+use crate::render::{LightProbes, Output, Projection, RenderError};
 use crate::{Frame, Mode, View};
 
 /// The cameras that see voxels in this frame.
@@ -32,7 +31,7 @@ pub(super) struct Views(EntityHashMap<VoxelView>);
 
 impl Views {
     pub fn is_compiling(&self) -> bool {
-        self.values().any(|view| view.is_waiting || view.has_waiting_cascade)
+        self.values().any(|view| view.is_waiting || view.is_incomplete)
     }
 }
 
@@ -43,14 +42,15 @@ pub(super) struct VoxelView {
     pub jitter: Option<TemporalJitter>,
     /// Set while a shader that the frame needs is compiling. The last picture is then drawn again.
     pub is_waiting: bool,
-    /// The same for any shadow cascade.
-    pub has_waiting_cascade: bool,
+    /// Set while what the meshes need, or the environment map, is not ready.
+    pub is_incomplete: bool,
     pub viewport: Option<Viewport>,
     pub targets: Targets,
-    pub shade: (ShadeKey, CachedComputePipelineId),
+    pub shade: Compute,
     pub opaque: FirstDraw,
-    /// The transmittance, then the in-scattered light.
-    pub glass: Option<[Draw; 2]>,
+    pub glass: Option<Glass>,
+    /// Set once the glass before the meshes has been traced.
+    pub has_mesh_veil: bool,
     pub glass_triangles: Option<GlassTriangles>,
     pub prepass: Option<FirstDraw>,
     /// Set once the prepass has started the depth from the voxels alone, so that only meshes can hide them.
@@ -58,6 +58,13 @@ pub(super) struct VoxelView {
     pub shadow_map: Option<Draw>,
 }
 
+impl VoxelView {
+    pub fn output(&self, output: Output) -> wgpu::BindingResource<'_> {
+        wgpu::BindingResource::TextureView(self.targets.traced.output(output))
+    }
+}
+
+pub(super) type Compute = (ComputeKey, CachedComputePipelineId);
 pub(super) type Draw = (DrawKey, CachedRenderPipelineId);
 
 /// A draw that may be the first into its targets. On some GPUs clearing those costs as much as the triangle, which
@@ -78,9 +85,9 @@ pub(super) struct Targets {
     pub last_jitter: Option<TemporalJitter>,
     pub uniforms: UniformBuffer<Optics>,
     pub opaque: wgpu::TextureView,
-    /// In the order of [`VoxelView::glass`].
+    /// In the order of [`Glass::draws`].
     pub glass: Option<[wgpu::TextureView; 2]>,
-    pub cascades: EntityHashMap<Cascade>,
+    pub probes: Option<LightProbes>,
 }
 
 #[derive(QueryData)]
@@ -130,8 +137,12 @@ pub(super) fn prepare_views(
         if camera.has_oblique_near_plane() {
             warn_once!("voxels do not support a camera with an oblique near plane, and may be drawn wrongly by it");
         }
-        let (lighting, sun) = lights.seen_by(camera.entity, frame.camera.eye.as_vec3(), layers, camera.camera.exposure);
-        frame.lighting = lighting;
+        let Seen { lighting, sun, mut lamps } =
+            lights.seen_by(camera.entity, frame.camera.eye.as_vec3(), layers, camera.camera.exposure);
+        lamps.truncate(
+            (device.limits().max_storage_buffer_binding_size / (4 * size.as_u64vec2().element_product())) as usize,
+        );
+        (frame.lighting, frame.separate_lights) = (lighting, lamps.len() as u32);
         let kept = last_frame.remove(&camera.entity).map(|view| view.targets);
         let kept = kept.filter(|targets| targets.traced.size() == size);
         let made = || kept.map_or_else(|| Targets::new(&device, &queue, size), Ok);
@@ -151,10 +162,11 @@ pub(super) fn prepare_views(
         targets.last_jitter.take_if(|_| !has_motion);
         let kept_glass = targets.glass.take();
         targets.glass = has_glass.then(|| kept_glass.unwrap_or_else(|| [(); 2].map(|()| new_layer(&device, size))));
-        targets.cascades.retain(|view, _| settings.shadows_on_meshes && camera.shadow_views.lights.contains(view));
 
-        let shade_key = camera.shade_key(has_glass);
-        let shade = (shade_key, pipelines.shade(&cache, shade_key));
+        let mut compute = |key| (key, pipelines.compute(&cache, key));
+        let shade = compute(camera.shade_key(if lamps.is_empty() { Layer::Opaque } else { Layer::OpaqueWithLamps }));
+        let mesh_depth = ComputeKey::MeshDepth { is_multisampled: camera.msaa.samples() > 1 };
+        let glass = has_glass.then(|| [mesh_depth, camera.shade_key(Layer::Glass)].map(compute));
         let mut draw = |key| (key, pipelines.draw(&cache, key));
         let (format, samples) = (camera.view.target_format, camera.msaa.samples());
         let layer = |blend| DrawKey::Layer { blend, format, samples };
@@ -172,13 +184,18 @@ pub(super) fn prepare_views(
         let fill = if prepass.is_some() { Blend::FillColor } else { Blend::Fill };
         let view = VoxelView {
             opaque: first_draw(layer(Blend::Replace), layer(fill)),
-            glass: has_glass.then(|| [Blend::Multiply, Blend::Add].map(layer).map(&mut draw)),
+            glass: glass.map(|[mesh_depth, shade]| Glass {
+                mesh_depth,
+                shade,
+                draws: [Blend::Multiply, Blend::Add].map(layer).map(&mut draw),
+            }),
+            has_mesh_veil: false,
             glass_triangles: None,
             prepass,
-            optics: camera.optics(&frame, sun_layer, targets.last_jitter.as_ref()),
+            optics: camera.optics(&frame, sun_layer, &lamps, targets.last_jitter.as_ref()),
             jitter: has_motion.then(|| camera.jitter.cloned().unwrap_or_default()),
             is_waiting: false,
-            has_waiting_cascade: false,
+            is_incomplete: lights.awaits_environment(camera.entity),
             has_filled_depth: false,
             shadow_map: settings.shadows_on_meshes.then(|| draw(DrawKey::ShadowMap)),
             viewport,
@@ -217,7 +234,13 @@ impl BevyCameraItem<'_, '_> {
         crate::Camera::new(self.view.world_from_view.translation(), self.rotation(), projection)
     }
 
-    fn optics(&self, frame: &Frame, sun_layer: Option<usize>, last_jitter: Option<&TemporalJitter>) -> Optics {
+    fn optics(
+        &self,
+        frame: &Frame,
+        sun_layer: Option<usize>,
+        lamps: &[u32],
+        last_jitter: Option<&TemporalJitter>,
+    ) -> Optics {
         let rays = crate::Camera { eye: DVec3::ZERO, ..frame.camera }.rays(self.size());
         let view_from_eye = DMat4::from_quat(self.rotation().conjugate());
         let clip_from_eye = |jitter| (self.projection(jitter) * view_from_eye).as_mat4();
@@ -234,18 +257,20 @@ impl BevyCameraItem<'_, '_> {
             corner: self.view.viewport.xy(),
             depth_range: vec2(depths.start, depths.end),
             background: Vec4::ZERO,
+            lamps: [0, 4].map(|first| std::array::from_fn(|at| lamps.get(first + at).copied().unwrap_or(0)).into()),
+            lamp_count: lamps.len() as u32,
         }
     }
 
-    fn shade_key(&self, glass: bool) -> ShadeKey {
+    fn shade_key(&self, layer: Layer) -> ComputeKey {
         let tone_mapping = self.tone_mapping.copied().filter(|_| !self.camera.hdr);
-        ShadeKey {
+        ComputeKey::Shade(ShadeKey {
             tone_mapping,
             dither: tone_mapping.is_some() && self.dither == Some(&DebandDither::Enabled),
             fog: self.has_fog,
             shadow_filter: shadow_filter_def(self.shadow_filter.copied().unwrap_or_default()),
-            glass,
-        }
+            layer,
+        })
     }
 }
 
@@ -255,7 +280,7 @@ impl Targets {
         let mut uniforms = UniformBuffer::default();
         uniforms.write_buffer(device, queue);
         let opaque = new_layer(device, size);
-        Ok(Self { traced, has_picture: false, last_jitter: None, uniforms, opaque, glass: None, cascades: default() })
+        Ok(Self { traced, has_picture: false, last_jitter: None, uniforms, opaque, glass: None, probes: None })
     }
 }
 

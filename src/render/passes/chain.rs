@@ -40,7 +40,7 @@ impl Setup {
         self.switches.contains(Switches::HAS_EMITTERS) && (self.mode == Mode::Path || self.mode.is_live())
     }
 
-    fn switches(self) -> Switches {
+    pub fn switches(self) -> Switches {
         let mut switches = self.switches;
         switches.set(Switches::WRITE_NORMALS, self.extras.normals);
         switches.set(Switches::WRITE_HITS, self.extras.hits);
@@ -102,6 +102,11 @@ impl Setup {
             passes.push(filter_light::pass(round, texels, halves, noisy, light));
         }
         light
+    }
+
+    /// The texture that [`bounce_light`](Self::bounce_light) ends in.
+    pub fn filtered_light(self) -> Slot {
+        self.bounce_light(Step::default(), &mut Vec::new())
     }
 
     /// The passes that take the sample to the picture.

@@ -14,11 +14,13 @@ pub mod live;
 pub mod live_layers;
 pub mod motion;
 pub mod path;
+pub mod probes;
 pub mod rays;
 pub mod shadow_depth;
 pub mod sight_new_emitters;
 pub mod smooth_edges;
 pub mod tone_map;
+pub mod veil;
 pub mod visibility;
 
 use std::sync::OnceLock;
@@ -61,6 +63,8 @@ pub(super) enum Store {
     EarlierObjects,
     Rays,
     Hits,
+    SeparateLight,
+    Probes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +76,8 @@ pub(super) enum Resource {
     ReadBuffer(Store),
     WrittenBuffer(Store),
     BilinearSampler,
+    /// The host's texture of light probes.
+    AmbientCubes,
 }
 
 impl Resource {
@@ -89,6 +95,11 @@ impl Resource {
                 let access = wgpu::StorageTextureAccess::WriteOnly;
                 BindingType::StorageTexture { access, format: slot.format(), view_dimension }
             }
+            Self::AmbientCubes => BindingType::StorageTexture {
+                access: wgpu::StorageTextureAccess::WriteOnly,
+                format: wgpu::TextureFormat::Rgba16Float,
+                view_dimension: TextureViewDimension::D3,
+            },
             Self::ReadBuffer(_) => buffer_type(BufferBindingType::Storage { read_only: true }),
             Self::WrittenBuffer(_) => buffer_type(BufferBindingType::Storage { read_only: false }),
             Self::BilinearSampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
@@ -164,6 +175,7 @@ impl Pass {
             .writes(1, "depth_output", Output::Depth)
             .writes_if(Switches::HAS_GLASS, 2, "veil_output", Output::Veil)
             .writes(3, "object_output", Output::Object)
+            .bind(6, "separate_light_output", Resource::WrittenBuffer(Store::SeparateLight))
     }
 
     /// Binds the buffer of `shaders/feedback.wesl`.

@@ -8,7 +8,10 @@ use naga::{AddressSpace, ImageClass, StorageAccess, TypeInner};
 use super::*;
 use crate::render::uniforms::{self, DisturbanceRow, FrameUniform, LightRow, PixelFunction};
 use crate::render::view::{Extras, Region};
-use crate::render::{Camera, Frame, Gpu, GpuHit, GpuRay, Lighting, Mode, Quality, feedback, history, scene_group};
+use crate::render::{
+    Camera, Frame, Gpu, GpuHit, GpuRay, LightProbes, Lighting, Mode, Quality, feedback, history, probes, scene_group,
+    sky_map, sky_textures,
+};
 use crate::shaders::inspect::{LINKED, assert_constant, assert_layout, parse, struct_named};
 
 fn all_passes() -> Vec<Pass> {
@@ -22,7 +25,14 @@ fn all_passes() -> Vec<Pass> {
         size: UVec2::ONE,
         smooths_edges: true,
     };
-    modes.into_iter().flat_map(|mode| setup(mode).every_pass()).chain([rays::pass(Switches::all(), 1)]).collect()
+    let veils = [Mode::Layers, Mode::LiveLayers].map(|mode| setup(mode).veil());
+    let others = setup(Mode::LiveLayers).probes(1, glam::UVec3::ONE).into_iter().chain(veils);
+    modes
+        .into_iter()
+        .flat_map(|mode| setup(mode).every_pass())
+        .chain(others)
+        .chain([rays::pass(Switches::all(), 1)])
+        .collect()
 }
 
 /// A binding's type, in words that both sides can give.
@@ -109,6 +119,10 @@ fn layouts_match_the_shaders() {
     assert_layout("PixelFunction", &PixelFunction::default());
     assert_layout("Disturbance", &DisturbanceRow::default());
     assert_layout("Light", &LightRow::default());
+    assert_layout("SkyLayout", &uniforms::SkyLayout::default());
+    assert_layout("ProbeOrders", &probes::ProbeOrders::default());
+    assert_layout("ProbeTask", &probes::ProbeTask::default());
+    assert_eq!(u64::from(struct_named("Probe").2), probes::PROBE_BYTES);
 
     macro_rules! assert_offsets {
         ($type:ident: $($field:ident),*) => {
@@ -128,6 +142,13 @@ fn constants_match_the_shaders() {
     assert_constant("BACKGROUND_SKY", uniforms::BACKGROUND_SKY);
     assert_constant("BACKGROUND_TRANSPARENT", uniforms::BACKGROUND_TRANSPARENT);
     assert_constant("MAX_LIGHTS", Lighting::MAX_LIGHTS as u32);
+    assert_constant("MAX_SEPARATE_LIGHTS", Frame::MAX_SEPARATE_LIGHTS);
+    assert_constant("MAX_PROBE_TASKS", probes::MAX_PROBE_TASKS as u32);
+    assert_constant("LATTICE_WIDTH", LightProbes::LATTICE.x);
+    assert_constant("LATTICE_HEIGHT", LightProbes::LATTICE.y);
+    assert_constant("SKY_ROW", sky_textures::SKY_ROW);
+    assert_constant("IRRADIANCE_COLUMNS", sky_map::IRRADIANCE_SIZE.x);
+    assert_constant("IRRADIANCE_ROWS", sky_map::IRRADIANCE_SIZE.y);
     assert_constant("MAX_DISTURBANCES", history::MAX_DISTURBANCES as u32);
     assert_constant("MOST_FRAMES", history::MOST_FRAMES);
     assert_constant("SIGHTING_SLOTS", feedback::SIGHTING_SLOTS);
