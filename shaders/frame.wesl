@@ -81,9 +81,10 @@ struct Frame {
     // Counts the view's frames from one. Glowing bricks that were seen at `sightings_since` or later are aimed at.
     clock: u32,
     sightings_since: u32,
-    // The view's size, and where it starts in the whole picture.
+    // The view's size, where it starts in the whole picture, and the size of that.
     size: vec2u,
     corner: vec2u,
+    whole: vec2u,
     // A pixel's width at the ray's origin, and what it gains for each unit of distance.
     footprint: vec2f,
     // Where in its pixel each ray passes.
@@ -130,6 +131,7 @@ struct Frame {
     background_color: vec3f,
     background: u32,
     exposure: f32,
+    bloom: f32,
     tone_maps: u32,
     sun_casts_shadows: u32,
     // So many of the lights are handed to the host one by one.

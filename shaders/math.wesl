@@ -1,6 +1,7 @@
 // Numbers and small functions that every shader may use.
 
 const PI = 3.14159265;
+const LOG2_E = 1.44269504;
 // Further than any hit.
 const FAR: f32 = 1e30;
 // The largest f32 below one.

@@ -29,6 +29,7 @@ override HAS_TEXTURES = false;
 override HAS_CUTOUTS = false;
 override HAS_SHAPES = false;
 override HAS_GLASS = false;
+override HAS_CLOUDS = false;
 // Glass, or any surface that is not fully rough.
 override HAS_GLOSS = false;
 override HAS_EMITTERS = false;

@@ -3,21 +3,21 @@
 import package::color::to_linear;
 import package::emitters::emitter::sighting_slot;
 import package::emitters::tree::{choose_brick, choose_voxel, leaf_brick, power_in_tree};
-import package::feedback::feedback;
+import package::feedback::{MAX_SURFACES, feedback};
 import package::frame::frame;
 import package::math::{PI, greatest, mean};
 import package::shade::sampler::sample_pair;
 import package::shade::scatter::reflection_pdf;
 import package::shade::surface::{Surface, reflectance, surface_at};
-import package::switches::HAS_SHAPES;
+import package::switches::{HAS_GLASS, HAS_SHAPES};
 import package::trace::elements::{GlowBox, glow_box_of};
-import package::trace::grid::{is_solid, locate, voxel_at};
-import package::trace::material::{is_shaped, material_of, plain_srgb};
+import package::trace::grid::{EMPTY, is_solid, locate, voxel_at};
+import package::trace::material::{is_shaped, is_translucent, material_of, plain_srgb};
 import package::trace::objects::{
     cells_per_unit, direction_to_scene, grid_of, own_cell, ray_in_object, solid_angle_scale,
 };
 import package::trace::ray::{Ray, position_from, toward_light};
-import package::trace::scene::{Hit, trace, transmittance_to};
+import package::trace::scene::{Hit, is_hit, ray_from, trace, transmittance_to};
 
 fn slot_of_hit(hit: Hit) -> u32 {
     return 2u * sighting_slot(hit.object, own_cell(hit.object, hit.cell));
@@ -55,30 +55,31 @@ fn face_areas(glow: GlowBox) -> vec3f {
 
 // Roughly the PDF, times π, with which `emitted_light` aims at a hit. Both ways of finding an emitter weigh themselves
 // by this same guess, so its errors cancel. The tree favours near voxels, so of n it takes one in about √n.
-fn emitter_pdf(hit: Hit, glow: GlowBox) -> f32 {
+fn emitter_pdf(hit: Hit, glow: GlowBox, distance: f32) -> f32 {
     let cells = cells_per_unit(hit.object);
     let area = max(mean(face_areas(glow)), 1e-9) / (cells * cells);
     let power = material_of(hit.voxel).emission * mean(to_linear(plain_srgb(hit.voxel))) * area;
-    return PI * hit.t * hit.t / area * sqrt(power / max(power_in_tree(), power + 1e-30));
+    return PI * distance * distance / area * sqrt(power / max(power_in_tree(), power + 1e-30));
 }
 
-// The share of a hit's emission that a ray which was chosen with this PDF should count.
-fn share_of_bounced_ray(hit: Hit, ray: Ray, pdf: f32) -> f32 {
+// The share of a hit's emission that a ray which was chosen with this PDF should count. It began this far `before` the
+// hit's own ray.
+fn share_of_bounced_ray(hit: Hit, ray: Ray, pdf: f32, before: f32) -> f32 {
     note_sighting(hit);
     let glow = glow_box_at(hit.object, hit.cell);
     var can_aim = is_aimed_at(hit);
-    if HAS_SHAPES {
+    if HAS_SHAPES && before == 0.0 {
         // From within the box, as between two candles, there is no face of it to aim at.
         let start = ray_in_object(ray, hit.object, grid_of(hit.object));
         let start_cell = start.cell;
         let hit_cell = hit.cell;
         can_aim = can_aim && any(abs(vec3f(start_cell - hit_cell) + start.offset - glow.center) > glow.reach);
     }
-    return select(1.0, pdf / (pdf + emitter_pdf(hit, glow)), can_aim);
+    return select(1.0, pdf / (pdf + emitter_pdf(hit, glow, before + hit.t)), can_aim);
 }
 
-// One sample of it. Glass blocks it: paths that refract find that light instead. No ray is cast if there
-// seems to be less than `least_light`.
+// One sample of it. It comes straight through glass, as the sun's does. No ray is cast if there seems to be less than
+// `least_light`.
 fn emitted_light(surface: Surface, start: Ray, least_light: f32) -> vec3f {
     let picks = sample_pair();
     let choice = choose_brick(position_from(frame.emitter_anchor, start), surface.normal, picks.x, least_light);
@@ -115,14 +116,28 @@ fn emitted_light(surface: Surface, start: Ray, least_light: f32) -> vec3f {
     }
 
     // What glows in a shape may lie as far behind its box's face as the cell's diagonal.
-    let hit = trace(toward_light(start, direction), (cells_away + 2.0) / cells_per_unit(brick.object));
-    if hit.object != brick.object || any(own_cell(hit.object, hit.cell) != corner + cell_in_brick) {
-        return vec3(0.0);
+    let reach = (cells_away + 2.0) / cells_per_unit(brick.object);
+    var ray = toward_light(start, direction);
+    var hit: Hit;
+    var travelled = 0.0;
+    var clear = vec3(1.0);
+    for (var crossed = 1u; ; crossed++) {
+        hit = trace(ray, reach - travelled);
+        travelled += hit.t;
+        clear *= transmittance_to(hit);
+        if hit.object == brick.object && all(own_cell(hit.object, hit.cell) == corner + cell_in_brick) {
+            break;
+        }
+        if !HAS_GLASS || !is_hit(hit) || (hit.voxel != EMPTY && !is_translucent(hit.voxel)) || crossed == MAX_SURFACES {
+            return vec3(0.0);
+        }
+        clear *= 1.0 - select(0.0, surface_at(hit, direction).cover, hit.voxel != EMPTY);
+        ray = ray_from(hit, ray, true);
     }
     note_sighting(hit);
     // A face is picked in proportion to its cosine, so the cosine cancels in the PDF.
     let solid_angle = total / (cells_away * cells_away * cells_away) * solid_angle_scale(brick.object, direction);
-    let pdf = emitter_pdf(hit, glow);
+    let pdf = emitter_pdf(hit, glow, travelled);
     let weight = choice.weight * voxel.weight * pdf / max(pdf + reflection_pdf(surface, direction), 1e-30);
-    return surface_at(hit, direction).emission * transmittance_to(hit) * response * (weight * solid_angle / PI);
+    return surface_at(hit, direction).emission * clear * response * (weight * solid_angle / PI);
 }

@@ -1,7 +1,8 @@
 // Adds a sample of bounced light to what earlier frames found on the same plane.
 
 import package::frame::frame;
-import package::live::texel::{Texel, brightness, likeness, load_texel, texel_counts};
+import package::live::texel::{Texel, likeness, load_texel, texel_counts};
+import package::noise::brightness;
 
 @group(1) @binding(0) var earlier_texels: texture_2d<u32>;
 

@@ -10,6 +10,7 @@ import package::live::soft_shadows::{SunSample, direction_to_sun, soften_shadow}
 import package::live::texel::{DIFFUSE, REFLECTED};
 import package::live::upsample::gather_light;
 import package::math::{FAR, greatest, hash};
+import package::shade::clouds::light_of_cloud;
 import package::shade::ground::{ground_albedo, ground_share, open_ground_light};
 import package::shade::lights::{illumination, light_count, shadowed, unless_separate};
 import package::shade::shading::{LEAST_LIGHT, Shading, note_first_hit, nothing_seen, sight_left};
@@ -69,6 +70,7 @@ fn follow_sight(pixel: vec2u) -> LiveShading {
     for (var crossed = 0u; crossed < select(1u, MAX_SURFACES, HAS_GLOSS); crossed++) {
         let hit = trace(sight.ray, sight_left(sight.ray, sight.travelled));
         let is_in_mirror = shading.object != NO_OBJECT;
+        light += throughput * light_of_cloud(sight.ray, hit);
         if ENDS_AT_MESHES && !is_hit(hit) {
             throughput *= transmittance_to(hit);
             break;

@@ -40,10 +40,6 @@ fn likeness(key: u32, other: u32, span: f32) -> f32 {
     return select(0.0, saturate(1.0 - gap / max(span, 1e-3)), (key ^ other) < 0x10000u);
 }
 
-fn brightness(light: vec3f) -> f32 {
-    return dot(light, vec3(0.3, 0.45, 0.25));
-}
-
 fn pack_texel(texel: Texel) -> vec4u {
     let values = clamp(vec4(texel.light, texel.deviation), vec4(-LARGEST_HALF), vec4(LARGEST_HALF));
     let sizes = vec2(texel.frames, min(texel.width, LARGEST_HALF));

@@ -1,16 +1,11 @@
-// One round of an à-trous filter over bounced light. It mixes texels of one plane whose difference could be noise
-// (after Schied et al., "Spatiotemporal Variance-Guided Filtering", 2017).
+// One round of an à-trous filter over bounced light. It mixes texels of one plane whose difference could be noise.
 
-import package::live::texel::{NO_KEY, REFLECTED, Texel, brightness, likeness, load_texel, pack_texel, texel_counts};
-
-// The rounds' taps are 1, 2, 4 and 8 texels apart.
-override WIDER = false;
-override MUCH_WIDER = false;
+import package::live::texel::{NO_KEY, REFLECTED, Texel, likeness, load_texel, pack_texel, texel_counts};
+import package::noise::{brightness, could_be_noise, tap_spacing};
 
 @group(1) @binding(0) var noisy_texels: texture_2d<u32>;
 @group(1) @binding(1) var texel_output: texture_storage_2d<rgba32uint, write>;
 
-// A difference counts half when its square is this many times its variance.
 const EDGE_VARIANCES = 3.0;
 
 // Light whose noise is below this share of it is left as it is.
@@ -27,7 +22,7 @@ fn filter_light(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= counts) {
         return;
     }
-    let spacing = select(1, 2, WIDER) * select(1, 4, MUCH_WIDER);
+    let spacing = tap_spacing();
     let is_first_round = spacing == 1;
     var center = load_texel(noisy_texels, id.z, vec2i(id.xy));
     let level = brightness(center.light);
@@ -52,9 +47,7 @@ fn filter_light(@builtin(global_invocation_id) id: vec3u) {
             // A longer history counts for more, which fills in what has just come into view.
             var weight = nearness * texel.frames * likeness(center.key, texel.key, center.width * f32(spacing));
             if keeps_edges {
-                // This is the same both ways, so that the filter moves light about and loses none.
-                let difference = brightness(texel.light) - level;
-                weight *= exp2(-difference * difference / (EDGE_VARIANCES * (variance + other_variance) + 1e-12));
+                weight *= could_be_noise(brightness(texel.light) - level, variance + other_variance, EDGE_VARIANCES);
             }
             light += weight * texel.light;
             variances += weight * weight * other_variance;

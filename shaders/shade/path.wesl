@@ -4,6 +4,7 @@ import package::emitters::direct::{emitted_light, share_of_bounced_ray};
 import package::feedback::{MAX_SURFACES, TOO_MANY_SURFACES, report_cap};
 import package::frame::frame;
 import package::math::{FAR, greatest, mean};
+import package::shade::clouds::{depth_of_share, random_speck, ray_at_depth};
 import package::shade::ground::{ground_albedo, ray_from_ground, time_to_ground};
 import package::shade::lights::{Illumination, illumination, light_count, sample_sun, shadowed};
 import package::shade::sampler::sample_pair;
@@ -11,25 +12,28 @@ import package::shade::scatter::{reflection_pdf, sample_interface, sample_reflec
 import package::shade::sky::sky_radiance;
 import package::shade::sky_map::{map_pdf, map_radiance, sample_map};
 import package::shade::surface::{Surface, matte_surface, reflectance, surface_at};
-import package::switches::{HAS_EMITTERS, HAS_GLASS, HAS_GROUND, HAS_SKY_MAP};
+import package::switches::{HAS_CLOUDS, HAS_EMITTERS, HAS_GLASS, HAS_GROUND, HAS_SKY_MAP};
 import package::trace::grid::EMPTY;
-import package::trace::material::{is_block, is_translucent, material_of};
+import package::trace::material::{is_block, is_cloud, is_translucent, material_of};
 import package::trace::ray::Ray;
 import package::trace::scene::{Hit, is_hit, normal_of, ray_from, trace, transmittance_to};
 
 // After a matte bounce no surface is smoother than this. Sharp caustics would only show as fireflies.
 const INDIRECT_ALPHA = 0.25;
+// A path may be scattered by clouds this often before that counts toward its bounces.
+const FREE_SCATTERINGS = 32u;
 
 struct Path {
     ray: Ray,
     throughput: vec3f,
     light: vec3f,
     bounces: u32,
+    scatterings: u32,
     segments: u32,
-    // The PDF, times π, with which the ray was chosen, or zero if emitters were not also aimed at.
+    // The PDF, times π, with which the last bounce chose its direction, or zero if lights were not also aimed at.
     pdf: f32,
-    // That of the last bounce, whatever glass has come since. Rays toward the sky map go straight through glass.
-    bounce_pdf: f32,
+    // How far it has come since then, through glass.
+    since_bounce: f32,
     least_alpha: f32,
     // Until its first reflection a path that leaves the scene shows the background, not the sky's light.
     sees_background: bool,
@@ -71,7 +75,11 @@ const FULL_PATH = PathPlan(true, NO_ROULETTE, 0.0, 0.0, ~0u);
 const DARK_ALBEDO = 0.2;
 
 fn camera_path(ray: Ray) -> Path {
-    return Path(ray, vec3(1.0), vec3(0.0), 0u, 0u, 0.0, 0.0, 0.0, true, 0.0, vec3(0.0));
+    return Path(ray, vec3(1.0), vec3(0.0), 0u, 0u, 0u, 0.0, 0.0, 0.0, true, 0.0, vec3(0.0));
+}
+
+fn most_bounces(path: Path) -> u32 {
+    return frame.bounces + select(0u, min(path.scatterings, FREE_SCATTERINGS), HAS_CLOUDS);
 }
 
 // Light from the sun and the other lights. `in_the_open` gets the sun's part as if nothing shaded it.
@@ -109,7 +117,7 @@ fn escaped_light(path: Path) -> vec3f {
     let direction = path.ray.direction;
     var light = sky_radiance(direction, path.least_alpha == 0.0);
     if HAS_SKY_MAP {
-        let share = select(path.bounce_pdf / (path.bounce_pdf + map_pdf(direction)), 1.0, path.bounce_pdf == 0.0);
+        let share = select(path.pdf / (path.pdf + map_pdf(direction)), 1.0, path.pdf == 0.0);
         light += share * map_radiance(direction);
     }
     return light;
@@ -136,13 +144,13 @@ fn bounce(path: ptr<function, Path>, vertex: Vertex, plan: PathPlan) -> vec3f {
     if (*path).bounces + 1u == plan.traced_bounces {
         // A path that has come this far is indoors, where each bounce passes on about the same share.
         let share = 0.85 * surface.diffuse;
-        direct *= (1.0 - pow(max(share, vec3(1e-4)), vec3(f32(frame.bounces - (*path).bounces)))) / (1.0 - share);
+        direct *= (1.0 - pow(max(share, vec3(1e-4)), vec3(f32(most_bounces(*path) - (*path).bounces)))) / (1.0 - share);
     }
     (*path).light += (*path).throughput * direct;
 
     let direction = sample_reflection(surface);
     (*path).pdf = reflection_pdf(surface, direction);
-    (*path).bounce_pdf = (*path).pdf;
+    (*path).since_bounce = 0.0;
     (*path).throughput *= reflectance(surface, direction, 0.0) / max((*path).pdf, 1e-12);
     (*path).ray = vertex.start;
     (*path).ray.direction = direction;
@@ -156,11 +164,18 @@ fn bounce(path: ptr<function, Path>, vertex: Vertex, plan: PathPlan) -> vec3f {
 }
 
 fn cross_interface(path: ptr<function, Path>, hit: Hit, choice: f32) -> u32 {
+    // Among clouds and air there is no surface, to turn the ray or to count.
+    if HAS_CLOUDS && (hit.voxel == EMPTY || is_cloud(hit.voxel)) && (hit.medium == EMPTY || is_cloud(hit.medium)) {
+        (*path).ray = ray_from(hit, (*path).ray, true);
+        (*path).since_bounce += hit.t;
+        (*path).segments = max((*path).segments - 1u, 1u);
+        return CROSSES;
+    }
     let direction = sample_interface(hit, (*path).ray.direction, choice);
     let crosses = dot(direction, normal_of(hit)) < 0.0;
     (*path).ray = ray_from(hit, (*path).ray, crosses);
     (*path).ray.direction = direction;
-    (*path).pdf = 0.0;
+    (*path).since_bounce += hit.t;
     (*path).sees_background = (*path).sees_background && (crosses || hit.medium != EMPTY);
     // Russian roulette. Light caught inside glass could reflect for long and add little.
     if (*path).segments >= 3u && !(*path).sees_background {
@@ -182,7 +197,7 @@ fn emission_share(path: Path, hit: Hit) -> f32 {
     if !HAS_EMITTERS || path.pdf == 0.0 || !is_block(hit.voxel) || material_of(hit.voxel).emission == 0.0 {
         return 1.0;
     }
-    return share_of_bounced_ray(hit, path.ray, path.pdf);
+    return share_of_bounced_ray(hit, path.ray, path.pdf, path.since_bounce);
 }
 
 // Takes a path to the end of the segment that `hit` ends, adds the light found there, and tells what it does next.
@@ -195,7 +210,16 @@ fn arrive(path: ptr<function, Path>, hit: Hit, vertex: ptr<function, Vertex>) ->
         }
         return ESCAPES;
     }
-    (*path).throughput *= transmittance_to(hit);
+    if is_cloud(hit.medium) {
+        let depth = depth_of_share(hit, sample_pair().x);
+        if depth < hit.t {
+            (*path).scatterings += 1u;
+            *vertex = Vertex(random_speck(hit), ray_at_depth((*path).ray, depth), false);
+            return BOUNCES;
+        }
+    } else {
+        (*path).throughput *= transmittance_to(hit);
+    }
     if HAS_GROUND && !is_hit(hit) {
         let ground = matte_surface(vec3(0.0, 1.0, 0.0), -direction, ground_albedo());
         *vertex = Vertex(ground, ray_from_ground((*path).ray, hit.t), true);
@@ -224,7 +248,7 @@ fn follow_path(path: ptr<function, Path>, first: Vertex, plan: PathPlan) -> vec3
     var in_the_open = vec3(0.0);
     var survival = 1.0;
     var next = BOUNCES;
-    while next == CROSSES || (next == BOUNCES && (*path).bounces < min(frame.bounces, plan.traced_bounces)) {
+    while next == CROSSES || (next == BOUNCES && (*path).bounces < min(most_bounces(*path), plan.traced_bounces)) {
         if next == BOUNCES {
             let bounces = (*path).bounces;
             if plan.first_halving != NO_ROULETTE && bounces > 0u {

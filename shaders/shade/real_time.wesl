@@ -3,6 +3,7 @@
 import package::feedback::{MAX_SURFACES, TOO_MANY_SURFACES, report_cap};
 import package::frame::frame;
 import package::math::{FAR, greatest, mean};
+import package::shade::clouds::light_of_cloud;
 import package::shade::ground::{ground_share, ray_from_ground};
 import package::shade::lights::{illumination, light_count, shadowed, unless_separate};
 import package::shade::occlusion::sky_visibility;
@@ -64,6 +65,7 @@ fn shade(camera: Ray) -> Shading {
     var travelled = 0.0;
     for (var crossed = 0u; crossed < select(1u, MAX_SURFACES, HAS_GLASS); crossed++) {
         let hit = trace(ray, sight_left(ray, travelled));
+        shading.in_scattered += shading.transmittance * light_of_cloud(ray, hit);
         let on_ground = HAS_GROUND && !is_hit(hit) && hit.t < FAR;
         if !is_hit(hit) && !on_ground {
             if ENDS_AT_MESHES {

@@ -2,8 +2,8 @@
 
 import package::color::to_linear;
 import package::frame::frame;
-import package::math::greatest;
-import package::switches::{HAS_BLOCKS, HAS_GLASS, HAS_SHAPES};
+import package::math::{LOG2_E, greatest};
+import package::switches::{HAS_BLOCKS, HAS_CLOUDS, HAS_GLASS, HAS_SHAPES};
 import package::trace::tables::tables;
 
 const BLOCK_TAG = 0x80000000u;
@@ -16,6 +16,7 @@ const CUTOUT = 0x04000000u;
 const TRANSLUCENT = 0x08000000u;
 // A translucent face with no body behind it.
 const SHEET = 0x10000000u;
+const CLOUD = 0x20000000u;
 
 // The first half of a row. The second has the tile of each face.
 struct Material {
@@ -25,6 +26,7 @@ struct Material {
     roughness: f32,
     metal: f32,
     opacity: f32,
+    // Of a cloud, its scattering.
     absorption: f32,
     ior: f32,
 }
@@ -55,6 +57,10 @@ fn has_trait(voxel: u32, traits: u32) -> bool {
 
 fn is_translucent(voxel: u32) -> bool {
     return HAS_GLASS && has_trait(voxel, TRANSLUCENT);
+}
+
+fn is_cloud(voxel: u32) -> bool {
+    return HAS_CLOUDS && has_trait(voxel, CLOUD);
 }
 
 fn is_shaped(voxel: u32) -> bool {
@@ -89,14 +95,18 @@ fn plain_srgb(voxel: u32) -> vec3f {
     return unpack4x8unorm(word).rgb;
 }
 
+// The logarithm, to base two, of the share of light that crosses one cell of a translucent body.
+fn extinction_of(medium: u32) -> vec3f {
+    let tint = log2(max(to_linear(plain_srgb(medium)), vec3(1e-4)));
+    return select(tint, vec3(-LOG2_E), is_cloud(medium)) * material_of(medium).absorption;
+}
+
 // The share of light that is left after `cells` of a translucent body.
 fn transmittance_of(medium: u32, cells: f32) -> vec3f {
-    let color = max(to_linear(plain_srgb(medium)), vec3(1e-4));
-    return exp2(log2(color) * (material_of(medium).absorption * cells));
+    return exp2(extinction_of(medium) * cells);
 }
 
 // How much of a translucent body leaves 0.2% of any colour.
 fn cells_to_darkness(medium: u32) -> f32 {
-    let clearest = max(greatest(to_linear(plain_srgb(medium))), 1e-4);
-    return 9.0 / max(-log2(clearest) * material_of(medium).absorption, 1e-20);
+    return 9.0 / max(-greatest(extinction_of(medium)), 1e-20);
 }

@@ -37,6 +37,9 @@ pub struct Material {
     pub absorption: f32,
     /// The index of refraction of a translucent body.
     pub ior: f32,
+    /// Above 0, a translucent body is a cloud, and `exp(-scattering × d)` of the light crosses `d` voxels of it unscattered.
+    /// A cloud has no surface. Its `opacity`, `absorption` and `ior` stand for it only where volumes are not drawn.
+    pub scattering: f32,
 }
 
 impl Material {
@@ -51,6 +54,7 @@ impl Material {
             opacity: 1.0,
             absorption: 0.0,
             ior: 1.5,
+            scattering: 0.0,
         }
     }
 
@@ -63,6 +67,17 @@ impl Material {
             absorption: 0.5,
             ..Self::matte(color)
         }
+    }
+
+    /// A cloud of the given [`scattering`](Self::scattering). Its colour is the share of light that each scattering keeps.
+    pub fn cloud(color: [u8; 3], scattering: f32) -> Self {
+        let (opacity, absorption) = (1.0 - (-2.0 * scattering).exp(), scattering / 2.0);
+        Self { visibility: Visibility::Translucent, opacity, absorption, ior: 1.0, scattering, ..Self::matte(color) }
+    }
+
+    /// Whether light scatters inside it.
+    pub fn is_cloud(&self) -> bool {
+        self.visibility == Visibility::Translucent && self.scattering > 0.0
     }
 
     /// A metal of the given roughness.
@@ -86,19 +101,20 @@ impl Material {
             opacity: clamp(self.opacity, 0.0, 1.0),
             absorption: clamp(self.absorption, 0.0, 100.0),
             ior: clamp(self.ior, 1.0, 4.0),
+            scattering: clamp(self.scattering, 0.0, 100.0),
             ..self
         }
     }
 
     /// The name and value of the first number that [`clamped`](Self::clamped) would change.
     pub(crate) fn first_out_of_range(&self) -> Option<(&'static str, f32)> {
-        let names = ["emission", "roughness", "metal", "opacity", "absorption", "ior"];
+        let names = ["emission", "roughness", "metal", "opacity", "absorption", "ior", "scattering"];
         let (given, allowed) = (self.numbers(), self.clamped().numbers());
         (0..names.len()).find(|&at| given[at] != allowed[at]).map(|at| (names[at], given[at]))
     }
 
-    fn numbers(&self) -> [f32; 6] {
-        [self.emission, self.roughness, self.metal, self.opacity, self.absorption, self.ior]
+    fn numbers(&self) -> [f32; 7] {
+        [self.emission, self.roughness, self.metal, self.opacity, self.absorption, self.ior, self.scattering]
     }
 
     pub(crate) fn key(&self) -> MaterialKey {
@@ -107,4 +123,4 @@ impl Material {
 }
 
 /// A material in hashable form.
-pub(crate) type MaterialKey = ([u8; 3], Visibility, [u32; 6]);
+pub(crate) type MaterialKey = ([u8; 3], Visibility, [u32; 7]);

@@ -53,6 +53,11 @@ pub(super) fn column_bytes(stored: usize) -> Limit {
     Limit { most: COLUMN_BYTES.most.min((4 << 20) + 64 * stored as u64), ..COLUMN_BYTES }
 }
 
+#[cfg(feature = "skies")]
+pub(super) const SKY_SIDE: Limit = Limit { most: 1 << 15, what: "pixels along a side of a sky" };
+#[cfg(feature = "skies")]
+pub(super) const SKY_PIXELS: Limit = Limit { most: 1 << 27, what: "pixels in a sky" };
+
 pub(super) const PACK_FILES: Limit = Limit { most: 1 << 20, what: "files in a pack" };
 pub(super) const PACK_OVERLAYS: Limit = Limit { most: 256, what: "overlays that apply" };
 pub(super) const PACK_JSON_BYTES: Limit = Limit { most: 1 << 24, what: "bytes in one JSON file once unpacked" };

@@ -21,6 +21,8 @@ mod merge;
 pub(crate) mod minecraft;
 mod parts;
 mod save;
+#[cfg(feature = "skies")]
+pub(crate) mod sky;
 mod vox;
 mod voxlap;
 pub mod vxc;

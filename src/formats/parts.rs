@@ -5,7 +5,7 @@ use super::load::check_frame;
 use super::merge::merge_objects;
 use super::{Animation, LoadOptions, Loaded};
 use crate::warnings::Warnings;
-use crate::world::{Document, Grid, SavedCamera, Scene, Voxel};
+use crate::world::{Document, Grid, SavedCamera, SavedLook, Scene, Voxel};
 
 /// The names and the cameras of a file. They are known even when it is flattened.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +17,8 @@ pub struct Outline {
     pub layers: Vec<String>,
     /// The cameras.
     pub cameras: Vec<SavedCamera>,
+    /// The light and the film that go with them.
+    pub look: SavedLook,
 }
 
 impl Outline {
@@ -25,6 +27,7 @@ impl Outline {
             parts: document.parts().map(|(_, part)| part.name.clone()).filter(|name| !name.is_empty()).collect(),
             layers: document.layers().iter().map(|layer| layer.name.clone()).collect(),
             cameras: document.cameras().to_vec(),
+            look: document.look().clone(),
         }
     }
 

@@ -19,6 +19,7 @@ bitflags::bitflags! {
         const TRANSLUCENT = 1 << 3;
         /// A translucent face with no body behind it.
         const SHEET = 1 << 4;
+        const CLOUD = 1 << 5;
         const BLOCK = 1 << 8;
         const EMISSIVE = 1 << 9;
         const INVISIBLE = 1 << 10;
@@ -40,6 +41,7 @@ impl BlockTraits {
         traits.set(Self::TEXTURED, is_textured);
         traits.set(Self::CUTOUT, is_textured && material.visibility == Visibility::Cutout);
         traits.set(Self::TRANSLUCENT, material.visibility == Visibility::Translucent);
+        traits.set(Self::CLOUD, material.is_cloud());
         traits.set(Self::INVISIBLE, material.visibility == Visibility::Empty);
         traits.set(Self::EMISSIVE, material.emission > 0.0);
         let is_smooth = material.roughness < 1.0 || material.metal > 0.0;
@@ -87,6 +89,10 @@ pub(super) struct MaterialRow {
 impl MaterialRow {
     pub fn new(material: blocks::Material, tint: [u8; 3], traits: BlockTraits, body: u32) -> Self {
         let word = |[red, green, blue]: [u8; 3], top| u32::from_le_bytes([red, green, blue, top]);
+        let material = match material.is_cloud() {
+            true => blocks::Material { opacity: 0.0, absorption: material.scattering, ior: 1.0, ..material },
+            false => material,
+        };
         let material = Material {
             color_and_traits: word(material.color, traits.bits() as u8),
             tint: word(tint, 255),

@@ -141,7 +141,7 @@ impl<'a> CpuRenderer<'a> {
             let pixel =
                 |index: u32| self.pixel(frame, &rays, UVec2::new(index % size.x, top + index / size.x), sky_light);
             let (color, depth) = (0..band.element_product()).into_par_iter().map(pixel).unzip();
-            take_band(&Picture { size: band, color, depth })?;
+            take_band(&Picture { size: band, color, depth, ..Picture::default() })?;
             progress(f64::from(top + band.y) / f64::from(size.y));
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! What to draw, and how.
 
-use super::{Camera, Lighting, RenderError};
+use super::{Camera, Lens, Lighting, RenderError};
 
 /// What a frame shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -36,6 +36,11 @@ pub enum Mode {
 impl Mode {
     pub(super) fn is_live(self) -> bool {
         matches!(self, Self::Live | Self::LiveLayers)
+    }
+
+    /// Whether it makes a picture of light, which [`Output::Linear`](super::Output::Linear) then holds.
+    pub(super) fn has_light(self) -> bool {
+        matches!(self, Self::Lit | Self::Path | Self::Live)
     }
 
     pub(super) fn has_layers(self) -> bool {
@@ -122,6 +127,8 @@ pub enum Background {
 pub struct Frame {
     /// The viewpoint.
     pub camera: Camera,
+    /// Blurs what is out of focus, in `Lit` and `Path`.
+    pub lens: Option<Lens>,
     /// What is shown.
     pub mode: Mode,
     /// What live light may cost. Other modes ignore it.
@@ -136,7 +143,12 @@ pub struct Frame {
     pub exposure: f32,
     /// Whether the brightest colours roll off smoothly, rather than clip.
     pub tone_mapping: bool,
-    /// The samples after which a picture stops refining. With `None` it is 16 for `Lit`, 32 for `Live` and 256 for `Path`.
+    /// How much of the light that is too bright to show is spread round it as glow, from 0 to 10.
+    pub bloom: f32,
+    /// Whether a `Path` picture has its noise filtered out.
+    pub denoise: bool,
+    /// The samples after which a picture stops refining. With `None` it is 16 for `Lit`, or 128 with a lens, 32 for `Live` and
+    /// 256 for `Path`.
     pub samples: Option<u32>,
     /// The most surfaces that light is reflected by on a path, up to 64. At 1 there is direct light alone.
     pub bounces: u32,
@@ -157,6 +169,7 @@ impl Frame {
     pub fn new(camera: Camera) -> Self {
         Self {
             camera,
+            lens: None,
             mode: Mode::default(),
             quality: Quality::default(),
             traversal: Traversal::default(),
@@ -164,6 +177,8 @@ impl Frame {
             background: Background::default(),
             exposure: 0.0,
             tone_mapping: true,
+            bloom: 0.0,
+            denoise: false,
             samples: None,
             bounces: 5,
             seed: 0,
@@ -190,17 +205,23 @@ impl Frame {
     /// The samples that a finished picture has. Modes without light take one.
     pub fn sample_count(&self) -> u32 {
         match self.mode {
-            Mode::Lit => self.samples.unwrap_or(16),
+            Mode::Lit => self.samples.unwrap_or(if self.lens.is_some() { 128 } else { 16 }),
             Mode::Live | Mode::LiveLayers => self.samples.unwrap_or(32),
             Mode::Path => self.samples.unwrap_or(256),
             _ => 1,
         }
     }
 
+    pub(super) fn is_denoised(&self) -> bool {
+        self.denoise && self.mode == Mode::Path
+    }
+
     /// Says what is wrong with the settings, if anything. Rendering checks this too.
     pub fn validate(&self) -> Result<(), RenderError> {
         self.camera.validate()?;
+        self.lens.iter().try_for_each(Lens::validate)?;
         self.lighting.validate()?;
+        RenderError::unless((0.0..=10.0).contains(&self.bloom), "bloom", self.bloom, "from 0 to 10")?;
         RenderError::unless(self.exposure.abs() <= 40.0, "the exposure", self.exposure, "from -40 to 40 stops")?;
         let is_few = self.separate_lights <= Self::MAX_SEPARATE_LIGHTS.min(self.lighting.lights.len() as u32);
         RenderError::unless(is_few, "the number of separate lights", self.separate_lights, "at most 8 of the lights")?;

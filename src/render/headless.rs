@@ -5,17 +5,12 @@ use std::time::{Duration, Instant};
 use glam::{IVec3, UVec2, Vec3};
 
 use super::slots::Slot;
-use super::view::Region;
-use super::{Frame, Gpu, Mode, Output, Picture, RenderError, View};
+use super::{Aovs, Frame, Gpu, Mode, Output, Picture, RenderError, View};
 use crate::blocks::Face;
 use crate::gpu::{GpuGridResident, UploadStats};
 use crate::world::{ObjectId, Scene};
 
-/// Drivers end a submission that runs for about two seconds, so a still goes in tiles, a few samples at a time.
-const TILE: UVec2 = UVec2::new(2048, 256);
-/// Live light looks at its neighbours, so its tiles are large, and have a margin that is drawn and thrown away.
-const LIVE_TILE: UVec2 = UVec2::new(2560, 1440);
-const LIVE_MARGIN: u32 = 64;
+/// Drivers end a submission that runs for about two seconds, so a still goes a few samples at a time.
 const SUBMISSION_TIME: Duration = Duration::from_millis(50);
 const MAX_SAMPLES_AT_ONCE: u32 = 64;
 
@@ -55,12 +50,13 @@ pub struct PixelHit {
 pub struct Headless {
     gpu: Gpu,
     resident: GpuGridResident,
+    pub(super) aovs: Aovs,
 }
 
 impl Headless {
     /// Starts with an empty scene.
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), resident: GpuGridResident::new(&gpu.device) }
+        Self { gpu: gpu.clone(), resident: GpuGridResident::new(&gpu.device), aovs: Aovs::default() }
     }
 
     /// The device.
@@ -76,6 +72,11 @@ impl Headless {
     /// The scene on the device, for setting its budget.
     pub fn resident_mut(&mut self) -> &mut GpuGridResident {
         &mut self.resident
+    }
+
+    /// Chooses what pictures hold beside colour and depth. At first that is nothing.
+    pub fn set_aovs(&mut self, aovs: Aovs) {
+        self.aovs = aovs;
     }
 
     /// Uploads what has changed in `scene`, and waits until the GPU has it.
@@ -101,45 +102,6 @@ impl Headless {
         Ok(picture)
     }
 
-    /// Hands a finished picture to `take_band` some rows at a time, from the top. `progress` hears the share done.
-    pub fn render_bands(
-        &self,
-        frame: &Frame,
-        size: UVec2,
-        mut progress: impl FnMut(f64),
-        mut take_band: impl FnMut(&Picture) -> std::io::Result<()>,
-    ) -> Result<(), RenderError> {
-        Picture::check_size(size)?;
-        let (tile_size, margin) = if frame.mode.is_live() { (LIVE_TILE, LIVE_MARGIN) } else { (TILE, 0) };
-        let mut view = View::new(&self.gpu.device, size.min(tile_size))?;
-        let mut done = 0.0;
-        for top in (0..size.y).step_by(tile_size.y as usize) {
-            let band_size = UVec2::new(size.x, tile_size.y.min(size.y - top));
-            let pixels = band_size.element_product() as usize;
-            let mut band = Picture { size: band_size, color: vec![[0; 4]; pixels], depth: vec![0.0; pixels] };
-            for left in (0..size.x).step_by(tile_size.x as usize) {
-                let kept = UVec2::new(left, top);
-                let kept_size = tile_size.min(size - kept);
-                let corner = kept.saturating_sub(UVec2::splat(margin));
-                view.resize((kept + kept_size + margin).min(size) - corner)?;
-                view.restart();
-                view.region = Region { corner, whole: size, ..view.region };
-                // Smoothing looks at neighbours, and would show the seams between tiles.
-                view.smooths_edges = false;
-                let share = kept_size.as_dvec2().element_product() / size.as_dvec2().element_product();
-                self.finish(&mut view, frame, |tile_done| progress(done + share * tile_done))?;
-                done += share;
-
-                let tile = self.gpu.read_picture(&view)?;
-                let part = Region { corner: kept - corner, size: kept_size, whole: tile.size };
-                paste(&mut band.color, size.x, left, &tile.color, part);
-                paste(&mut band.depth, size.x, left, &tile.depth, part);
-            }
-            take_band(&band)?;
-        }
-        Ok(())
-    }
-
     /// Renders once into a view of your own, as a frame loop would, and waits for the GPU.
     pub fn advance(&self, view: &mut View, frame: &Frame) -> Result<(), RenderError> {
         let mut encoder = self.gpu.encoder();
@@ -148,7 +110,12 @@ impl Headless {
         self.gpu.run(encoder)
     }
 
-    fn finish(&self, view: &mut View, frame: &Frame, mut progress: impl FnMut(f64)) -> Result<(), RenderError> {
+    pub(super) fn finish(
+        &self,
+        view: &mut View,
+        frame: &Frame,
+        mut progress: impl FnMut(f64),
+    ) -> Result<(), RenderError> {
         let mut at_once = 1;
         while !view.is_finished() {
             let (mut encoder, started) = (self.gpu.encoder(), Instant::now());
@@ -199,13 +166,5 @@ impl Headless {
         view.extras.hits = true;
         self.finish(&mut view, &frame.clone().with_mode(mode), |_| {})?;
         Ok(view)
-    }
-}
-
-/// Copies a part of a tile into a band, from the column `left` on.
-fn paste<T: Copy>(band: &mut [T], band_width: u32, left: u32, tile: &[T], part: Region) {
-    let (width, rows) = (part.size.x as usize, tile.chunks_exact(part.whole.x as usize).skip(part.corner.y as usize));
-    for (row, tile_row) in band.chunks_exact_mut(band_width as usize).zip(rows) {
-        row[left as usize..][..width].copy_from_slice(&tile_row[part.corner.x as usize..][..width]);
     }
 }

@@ -5,6 +5,7 @@
 use glam::{DVec3, Mat3, Vec3};
 
 use super::{RenderError, SkyMap};
+use crate::color::rgb_to_linear;
 
 /// Highlights multiply light many times over, and the product must fit an `f32`.
 const BRIGHTEST: f32 = 1e15;
@@ -123,6 +124,13 @@ impl Default for Sun {
     }
 }
 
+impl Sun {
+    /// The sun in an sRGB colour. White makes it as bright in every channel as it was in its brightest.
+    pub fn with_color(self, color: [u8; 3]) -> Self {
+        Self { color: rgb_to_linear(color) * self.color.max_element(), ..self }
+    }
+}
+
 /// A gradient from straight up, through the horizon, to straight down.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -156,6 +164,12 @@ impl Sky {
     /// A sky of one colour, which lights the scene as brightly as it looks.
     pub fn uniform(color: Vec3) -> Self {
         Self { zenith: color, horizon: color, nadir: color, intensity: 1.0, tint: Vec3::ONE }
+    }
+
+    /// An even sky of an sRGB colour, over darker land.
+    pub fn overcast(color: [u8; 3]) -> Self {
+        let color = rgb_to_linear(color);
+        Self { nadir: 0.4 * color, ..Self::uniform(color) }
     }
 
     /// The colour in a direction whose Y is `height`. `sky_color` in `shaders/shade/sky.wesl` is its twin.

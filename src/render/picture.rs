@@ -6,10 +6,12 @@ use std::path::Path;
 use glam::UVec2;
 
 use super::RenderError;
+use super::view::Region;
+use crate::color::rgb_to_linear;
 use crate::write_atomically;
 
 /// Colour and depth, in rows from the top.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Picture {
     /// Width and height.
@@ -18,6 +20,25 @@ pub struct Picture {
     pub color: Vec<[u8; 4]>,
     /// The distance along the ray through each pixel's centre, infinite for a miss.
     pub depth: Vec<f32>,
+    /// Linear colour before bloom and tone mapping, premultiplied by alpha. This and the next two are empty unless
+    /// [asked for](super::Headless::set_aovs).
+    pub linear: Vec<[f32; 4]>,
+    /// The linear colour of the voxel at `depth`.
+    pub albedo: Vec<[f32; 3]>,
+    /// The normal of its face, which is zero for a miss.
+    pub normal: Vec<[f32; 3]>,
+}
+
+/// Arbitrary output variables: what a [`Picture`] holds beside colour and depth.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Aovs {
+    /// [`Picture::linear`].
+    pub linear: bool,
+    /// [`Picture::albedo`].
+    pub albedo: bool,
+    /// [`Picture::normal`].
+    pub normal: bool,
 }
 
 impl Picture {
@@ -28,13 +49,34 @@ impl Picture {
 
     /// A picture with no rows yet.
     pub(super) fn with_width(width: u32) -> Self {
-        Self { size: UVec2::new(width, 0), color: Vec::new(), depth: Vec::new() }
+        Self { size: UVec2::new(width, 0), ..Self::default() }
     }
 
     pub(super) fn append_rows(&mut self, band: &Picture) {
         self.size.y += band.size.y;
         self.color.extend(&band.color);
         self.depth.extend(&band.depth);
+        self.linear.extend(&band.linear);
+        self.albedo.extend(&band.albedo);
+        self.normal.extend(&band.normal);
+    }
+
+    /// Copies a `part` of a tile into these rows, from the column `left` on.
+    pub(super) fn paste(&mut self, left: u32, tile: &Picture, part: Region) {
+        paste(&mut self.color, self.size, left, &tile.color, part);
+        paste(&mut self.depth, self.size, left, &tile.depth, part);
+        paste(&mut self.linear, self.size, left, &tile.linear, part);
+        paste(&mut self.albedo, self.size, left, &tile.albedo, part);
+        paste(&mut self.normal, self.size, left, &tile.normal, part);
+    }
+
+    /// [`linear`](Self::linear) at a pixel, or else its colour made linear.
+    pub fn linear_at(&self, x: u32, y: u32) -> [f32; 4] {
+        let from_bytes = || {
+            let [color @ .., alpha] = self.color_at(x, y);
+            (rgb_to_linear(color).extend(1.0) * f32::from(alpha) / 255.0).into()
+        };
+        self.linear.get(y as usize * self.size.x as usize + x as usize).copied().unwrap_or_else(from_bytes)
     }
 
     /// The colour of a pixel.
@@ -50,6 +92,14 @@ impl Picture {
     /// Writes the colour as a PNG. A failure leaves an existing file as it was.
     pub fn save_png(&self, path: impl AsRef<Path>) -> io::Result<()> {
         write_atomically(path.as_ref(), |file| PngWriter::write(file, self.size, |png| png.add_rows(self)))
+    }
+}
+
+fn paste<T: Copy + Default>(band: &mut Vec<T>, size: UVec2, left: u32, tile: &[T], part: Region) {
+    band.resize(if tile.is_empty() { 0 } else { size.element_product() as usize }, T::default());
+    let (width, rows) = (part.size.x as usize, tile.chunks_exact(part.whole.x as usize).skip(part.corner.y as usize));
+    for (row, tile_row) in band.chunks_exact_mut(size.x as usize).zip(rows) {
+        row[left as usize..][..width].copy_from_slice(&tile_row[part.corner.x as usize..][..width]);
     }
 }
 

@@ -54,14 +54,14 @@ pub struct ProbeRequest<'a> {
 }
 
 /// `ProbeTask` in `shaders/live/probes.wesl`.
-#[derive(Clone, Copy, Default, ShaderType)]
+#[derive(Clone, Copy, Debug, Default, ShaderType)]
 pub(super) struct ProbeTask {
     place: IVec3,
     blend: f32,
 }
 
 /// `ProbeOrders` in `shaders/live/probes.wesl`, which explains the fields.
-#[derive(ShaderType)]
+#[derive(Debug, ShaderType)]
 pub(super) struct ProbeOrders {
     first_place: IVec3,
     spacing: f32,

@@ -69,7 +69,7 @@ impl Gpu {
         let color = self.read_texture_async(view.output(Output::Color).texture());
         let depth = self.read_texture_async(view.output(Output::Depth).texture());
         let size = view.size();
-        async move { Ok(Picture { size, color: color.await?, depth: depth.await? }) }
+        async move { Ok(Picture { size, color: color.await?, depth: depth.await?, ..Picture::default() }) }
     }
 
     fn submit_and_map(

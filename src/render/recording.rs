@@ -15,6 +15,11 @@ use crate::gpu::{Emitters, GpuGridResident, SceneBindings};
 /// A path-traced picture has wholly replaced a live one after this many samples, or when it is finished.
 const FADE_SAMPLES: u32 = 256;
 
+/// Whether a picture has changed enough by this count of samples to be denoised again.
+fn is_worth_showing(count: u32, last: u32) -> bool {
+    count.is_power_of_two() || count.is_multiple_of(16) || count == last
+}
+
 pub(super) struct Recording<'a> {
     pub renderer: &'a Renderer,
     pub encoder: &'a mut CommandEncoder,
@@ -57,6 +62,7 @@ impl<'a> Recording<'a> {
             emitter_count: emitters.map_or(0, |emitters| emitters.count),
             is_disturbed: false,
             fades_from_live: view.fades_from_live,
+            may_wait: !is_worth_showing(sample + 1, self.frame.sample_count()),
         };
         if sample == 0 && emitters.is_some() {
             view.feedback.forget_sightings(self.renderer.device(), self.encoder);
@@ -104,7 +110,7 @@ impl<'a> Recording<'a> {
             clock,
             emitter_count: emitters.map_or(0, |emitters| emitters.count),
             is_disturbed: !live_step.disturbances.is_empty(),
-            fades_from_live: false,
+            ..Step::default()
         };
         self.clear_light_tree(view);
         self.run(view, &uniform, last_frame.as_ref(), &self.passes(step));

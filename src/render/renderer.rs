@@ -9,6 +9,7 @@ use super::passes::{Pass, Setup};
 use super::pipelines::{Cache, Pipelines};
 use super::recording::Recording;
 use super::sky_textures::SkyTextures;
+use super::slots::Slot;
 use super::switches::Switches;
 use super::{Background, Frame, GpuTimer, RenderError, SkyMap, View};
 use crate::gpu::{GpuGridResident, SceneBindings};
@@ -121,13 +122,17 @@ impl Renderer {
     }
 
     pub(super) fn setup(&self, scene: &SceneBindings, view: &View, frame: &Frame) -> Setup {
+        let mut switches = Switches::of(frame, scene) | self.0.driver;
+        switches.set(Switches::BORROWS_GLOW, frame.bloom > 0.0 && view.textures.has(Slot::BorrowedGlow));
         Setup {
             mode: frame.mode,
             quality: frame.quality,
-            switches: Switches::of(frame, scene) | self.0.driver,
+            switches,
             extras: view.extras,
             size: view.size(),
             smooths_edges: view.smooths_edges && frame.background != Background::Transparent,
+            denoises: frame.is_denoised(),
+            blooms: frame.bloom > 0.0,
         }
     }
 

@@ -67,6 +67,19 @@ impl SkyMap {
         Ok(Self { strength: 1.0, turn_degrees: 0.0, tables })
     }
 
+    /// Reads a Radiance (`.hdr`) or OpenEXR (`.exr`) picture of up to 16,384 × 8,192 pixels.
+    #[cfg(feature = "skies")]
+    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self, crate::formats::FormatError> {
+        use crate::formats::{ErrorKind, FormatError, sky};
+        let (size, colors) = sky::load(path.as_ref())?;
+        Self::new(size, colors).map_err(|error| FormatError::new(ErrorKind::Damaged, error).in_file(path.as_ref()))
+    }
+
+    /// Its size in pixels, which is at most 8,192 × 4,096.
+    pub fn size(&self) -> UVec2 {
+        self.tables.size
+    }
+
     /// Replaces the light that it gives an open, matte surface in `Lit` and `Layers`, to match a host's own. `light` is
     /// asked for some normals.
     pub fn with_irradiance(mut self, light: impl Fn(Vec3) -> Vec3) -> Self {

@@ -37,6 +37,15 @@ pub(super) enum Slot {
     /// Bounced light with its history, and between the rounds of its filter. These have sizes of their own.
     LightHistory(Turn, UVec2),
     FilteredLight(Turn, UVec2),
+    /// The denoiser's guides, its light between the rounds of its filter, and its result.
+    GuideColors(Turn),
+    GuideGeometry(Turn),
+    NoisyLight(Turn),
+    Denoised,
+    /// Bloom's levels on the way down and up, with their sizes, and the glow of another view.
+    Glow(u32, UVec2),
+    WidenedGlow(u32, UVec2),
+    BorrowedGlow,
     /// One texel, bound in place of a texture that is switched off.
     Unused(TextureFormat),
 }
@@ -54,6 +63,8 @@ impl Slot {
             Self::Output(Output::Linear) | Self::Sample | Self::FirstSample | Self::Antialiased(_) => {
                 TextureFormat::Rgba16Float
             }
+            Self::Denoised | Self::Glow(..) | Self::WidenedGlow(..) | Self::BorrowedGlow => TextureFormat::Rgba16Float,
+            Self::GuideColors(_) | Self::GuideGeometry(_) | Self::NoisyLight(_) => TextureFormat::Rgba32Uint,
             Self::Output(Output::Depth | Output::MeshDepth) => TextureFormat::R32Float,
             Self::Output(Output::Normal) | Self::Mean(_) => TextureFormat::Rgba32Float,
             Self::Output(Output::Surface | Output::Veil | Output::MeshVeil)
@@ -75,6 +86,7 @@ impl Slot {
         match self {
             Self::Unused(_) => UVec2::ONE,
             Self::LightHistory(_, size) | Self::FilteredLight(_, size) => size,
+            Self::Glow(_, size) | Self::WidenedGlow(_, size) => size,
             _ => view_size,
         }
     }
@@ -108,6 +120,14 @@ impl Textures {
         }
         let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
         others.entry(slot).or_insert_with(|| self.create(slot)).clone()
+    }
+
+    pub fn has(&self, slot: Slot) -> bool {
+        self.others.lock().unwrap_or_else(PoisonError::into_inner).contains_key(&slot)
+    }
+
+    pub fn put(&mut self, slot: Slot, texture: TextureView) {
+        self.others.get_mut().unwrap_or_else(PoisonError::into_inner).insert(slot, texture);
     }
 
     /// Frees the textures of bounced light.

@@ -38,6 +38,9 @@ bitflags::bitflags! {
         const HAS_SKY_MAP = 1 << 28;
         const ENDS_AT_MESHES = 1 << 29;
         const SEPARATES_LIGHTS = 1 << 30;
+        const HAS_CLOUDS = 1 << 31;
+        const BORROWS_GLOW = 1 << 32;
+        const WIDENS = 1 << 33;
     }
 }
 
@@ -57,12 +60,21 @@ impl Switches {
         switches.set(Self::HAS_CUTOUTS, scene.traits.contains(BlockTraits::CUTOUT));
         switches.set(Self::HAS_SHAPES, scene.traits.contains(BlockTraits::SHAPED));
         switches.set(Self::HAS_GLASS, scene.traits.contains(BlockTraits::TRANSLUCENT));
+        switches.set(Self::HAS_CLOUDS, scene.traits.contains(BlockTraits::CLOUD));
         switches.set(Self::HAS_GLOSS, scene.traits.contains(BlockTraits::GLOSSY));
         switches.set(Self::HAS_EMITTERS, scene.traits.contains(BlockTraits::EMISSIVE));
         switches.set(Self::HAS_LIGHTS, !frame.lighting.lights.is_empty());
         switches.set(Self::HAS_GROUND, frame.lighting.ground.is_some());
         switches.set(Self::HAS_SKY_MAP, frame.lighting.sky_map.is_some());
         switches.set(Self::SEPARATES_LIGHTS, frame.mode.has_layers() && frame.separate_lights > 0);
+        switches
+    }
+
+    /// For a round of a filter. They count from 0 to 3, and each has its taps twice as far apart as the last.
+    pub fn of_round(round: u32) -> Self {
+        let mut switches = Self::empty();
+        switches.set(Self::WIDER, round & 1 != 0);
+        switches.set(Self::MUCH_WIDER, round & 2 != 0);
         switches
     }
 

@@ -58,6 +58,7 @@ pub(super) struct FrameUniform {
     sightings_since: u32,
     size: UVec2,
     corner: UVec2,
+    whole: UVec2,
     footprint: Vec2,
     jitter: Vec2,
     sample: u32,
@@ -92,6 +93,7 @@ pub(super) struct FrameUniform {
     background_color: Vec3,
     background: u32,
     exposure: f32,
+    bloom: f32,
     tone_maps: u32,
     sun_casts_shadows: u32,
     separate_lights: u32,
@@ -174,7 +176,9 @@ impl LightRow {
 impl FrameUniform {
     /// `jitter_step` picks where in its pixel each ray passes. At zero that is the centre.
     pub fn new(frame: &Frame, scene: &SceneBindings, region: Region, sample: u32, jitter_step: u32) -> Self {
-        let rays = frame.camera.rays(region.whole);
+        let pinhole = frame.camera.rays(region.whole);
+        let lens = frame.lens.filter(|_| !frame.mode.is_live());
+        let rays = lens.map_or(pinhole, |lens| lens.rays_of_sample(&frame.camera, pinhole, jitter_step));
         let jitter = position_in_pixel(jitter_step);
         let at_sample = DMat3::from_translation(jitter);
         let mut origin = rays.origin * at_sample;
@@ -216,6 +220,7 @@ impl FrameUniform {
             sightings_since: 0,
             size: region.size,
             corner: region.corner,
+            whole: region.whole,
             // Later samples spread over the pixel, so each can take sharper texels.
             footprint: rays.footprint().as_vec2() * if sample == 0 && !frame.mode.is_live() { 1.0 } else { 0.5 },
             jitter: jitter.as_vec2(),
@@ -251,6 +256,7 @@ impl FrameUniform {
             background_color,
             background,
             exposure: frame.exposure.exp2(),
+            bloom: frame.bloom,
             tone_maps: frame.tone_mapping.into(),
             sun_casts_shadows: sun.casts_shadows.into(),
             separate_lights: frame.separate_lights,

@@ -38,6 +38,7 @@ impl Kinds {
         self.0.push(match material.visibility {
             _ if shape.as_ref().is_some_and(is_slight) => Kind::Nothing,
             Visibility::Empty => Kind::Nothing,
+            Visibility::Translucent if material.is_cloud() => Kind::Translucent(Voxel::color(material.color)),
             // Such as a barrier, which neither reflects nor bends light.
             Visibility::Translucent if material.opacity == 0.0 && material.ior == 1.0 && material.absorption == 0.0 => {
                 Kind::Nothing

@@ -41,7 +41,7 @@ pub use grid::Grid;
 pub(crate) use levels::{Lattice, Levels};
 pub use object::{Object, Transform};
 pub(crate) use parts::{Attributes, Node, Record, Source, Span};
-pub use parts::{Document, Layer, Model, Part, PartId, Pose, SavedCamera, Swatches, Track};
+pub use parts::{Document, Layer, Model, Part, PartId, Pose, SavedCamera, SavedLook, Swatches, Track};
 pub(crate) use patch::Operation;
 pub use patch::Patch;
 pub use pieces::Support;

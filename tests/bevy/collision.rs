@@ -63,7 +63,7 @@ fn a_piece_that_is_cut_loose_spawns_where_it_was() {
 
     let cut = move |mut voxels: Voxels| {
         voxels.edit(&model, |grid| grid.set([0, 3, 0], Voxel::EMPTY));
-        voxels.break_off(entity, &model, CellBox::at([0, 3, 0]), Support::new())
+        voxels.break_off(entity, &model, CellBox::at(ivec3(0, 3, 0)), Support::new())
     };
     let pieces = app.world_mut().run_system_once(cut).unwrap();
     assert_eq!((pieces.len(), skyline(app)), (1, [4.0, 10.0, 4.0, 4.0].map(Some)));

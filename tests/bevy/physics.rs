@@ -64,8 +64,10 @@ fn a_scaled_and_mirrored_piece_of_voxels_lands_on_its_own_underside() {
     let (app, _) = &mut app_with_floor();
     let mut piece = block(ivec3(4, 1, 4), Voxel::color(GREY));
     piece.fill(CellBox::new([-4, 1, -4], [3, 2, 3]), Voxel::color(GREY)).unwrap();
-    let upside_down = Transform::from_xyz(40.0, 4.0, 40.0).with_scale(vec3(0.5, -0.5, 0.5));
-    let (body, _) = spawn_grid(app, piece, upside_down);
-    app.world_mut().entity_mut(body).insert((RigidBody::Dynamic, VoxelCollider));
-    assert_comes_to_rest(app, body, 1.5);
+    let (upside_down, _) = spawn_grid(app, piece, Transform::from_scale(vec3(0.3, -0.3, 0.3)));
+    let tilted = Transform::from_xyz(40.0, 4.0, 40.0).with_rotation(Quat::from_rotation_x(0.3));
+    let body = app.world_mut().spawn((RigidBody::Dynamic, tilted, Visibility::default())).id();
+    app.world_mut().entity_mut(upside_down).insert((VoxelCollider, ChildOf(body)));
+    assert_comes_to_rest(app, body, 0.9);
+    assert!((app.world().get::<ComputedMass>(body).unwrap().value() - 2.4 * 1.2 * 2.4).abs() < 1e-3);
 }

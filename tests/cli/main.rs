@@ -5,6 +5,7 @@ mod bench;
 #[allow(dead_code)]
 #[path = "../formats/build/mod.rs"]
 mod build;
+mod film;
 mod info;
 mod light;
 mod outputs;

@@ -93,7 +93,8 @@ fn the_help_of_every_number_states_its_range() {
         let starts: Vec<_> = help.match_indices('<').map(|(at, _)| at + 1).chain([help.len()]).collect();
         for entry in starts.windows(2).map(|pair| &help[pair[0]..pair[1]]) {
             if entry.split_once('>').is_some_and(|(value, _)| is_number(value)) {
-                let has_range = ["from 0 to", "from 1 to", "from -", "above 0", "within ±", "not zero", "64 bits"];
+                let has_range =
+                    ["from 0 to", "from 0.001 to", "from 1 to", "from -", "above 0", "within ±", "not zero", "64 bits"];
                 assert!(has_range.iter().any(|words| entry.contains(words)), "{command}: {entry}");
                 numbers += 1;
             }

@@ -55,8 +55,8 @@ pub struct VoxelCollider;
 #[derive(Component, Default)]
 struct Built(Vec<BuiltModel>);
 
-/// The model, the palette and the mirrored axes. A change of any outdates all chunks.
-type Basis = (AssetId<VoxelModel>, PaletteRevision, BVec3);
+/// The model, the palette and the scale. A change of any outdates all chunks.
+type Basis = (AssetId<VoxelModel>, PaletteRevision, Vec3);
 
 struct BuiltModel {
     basis: Basis,
@@ -130,15 +130,15 @@ fn follow_voxels(
     for (entity, object, transform, mut built) in &mut objects {
         let lineage = || std::iter::once(entity).chain(parents.iter_ancestors(entity));
         let body = lineage().find_map(|it| Some((it, bodies.get(it).ok()?.0.is_dynamic())));
-        // Avian mirrors the place of a collider and not its shape.
-        let signs: Vec3 = lineage().filter_map(|it| transforms.get(it).ok()).map(|it| it.scale.signum()).product();
+        // As Avian works it out.
+        let inherited: Vec3 = lineage().filter_map(|it| transforms.get(it).ok()).map(|it| it.scale).product();
         let (layers, density) = properties.get(entity).unwrap_or_default();
 
         let mut before = std::mem::take(&mut built.0).into_iter();
         for (id, within) in object.placements(&models, Placement::IDENTITY) {
-            let Some(grid) = models.get(id) else { continue };
-            let mirrored = (signs * Transform::from(within).scale).cmplt(Vec3::ZERO);
-            let basis = (id, palette.revision(), mirrored);
+            let scale = inherited * Transform::from(within).scale;
+            let Some(grid) = models.get(id).filter(|_| (scale * scale.recip()).is_finite()) else { continue };
+            let basis = (id, palette.revision(), scale);
             let mut model =
                 before.next().unwrap_or_else(|| BuiltModel { basis, revision: grid.revision(), chunks: default() });
             let changed = model.catch_up(basis, grid);
@@ -170,9 +170,11 @@ fn follow_voxels(
             for position in wanted {
                 model.chunks.entry(position).or_insert_with(|| {
                     let place = Transform::from(within.moved_by((position * Chunk::SIDE).as_dvec3()));
-                    let properties = (layers.copied().unwrap_or_default(), density.copied().unwrap_or_default());
-                    let spawn = |collider| commands.spawn((collider, place, properties, ChildOf(entity))).id();
-                    shapes::of_chunk(grid, &palette, position, mirrored).map(spawn).collect()
+                    let properties = (place.with_scale(inherited.recip()), layers.copied().unwrap_or_default());
+                    let spawn = |collider| commands.spawn((collider, properties, ChildOf(entity))).id();
+                    shapes::of_chunk(grid, &palette, position, scale, density.copied().unwrap_or_default().0)
+                        .map(spawn)
+                        .collect()
                 });
             }
             built.0.push(model);

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use anyhow::Context;
-use voxcast::formats::{Animation, LoadOptions};
+use voxcast::formats::{Animation, LoadOptions, Outline};
 use voxcast::glam::DVec3;
 use voxcast::minecraft::MinecraftWorld;
 use voxcast::open::{self, Endless, Opened};
-use voxcast::world::{Cutaway, SavedCamera};
+use voxcast::world::Cutaway;
 use voxcast::{CellBox, Headless, Palette, Scene, terrain};
 
 use crate::distances::Distances;
@@ -16,7 +16,7 @@ use crate::{input, terminal};
 pub struct Scenery {
     pub scene: Scene,
     pub animation: Option<Animation>,
-    pub cameras: Vec<SavedCamera>,
+    pub outline: Outline,
     pub endless: Option<Endless>,
     distances: Distances,
     name: String,
@@ -43,7 +43,7 @@ impl Scenery {
         Self {
             scene,
             animation: None,
-            cameras: Vec::new(),
+            outline: Outline::default(),
             endless: None,
             distances: Distances::default(),
             name,
@@ -78,17 +78,18 @@ impl Scenery {
         }
         let opened = |opened: Opened| {
             opened.warnings.iter().for_each(|warning| terminal::warn(format_args!("{name}: {warning}")));
-            (opened.scene, opened.animation, opened.outline.cameras, opened.endless)
+            (opened.scene, opened.animation, opened.outline, opened.endless)
         };
-        let (scene, animation, cameras, endless) = match (file, distances.settings()) {
+        let (scene, animation, outline, endless) = match (file, distances.settings()) {
             (Some(path), Some(settings)) => opened(open::file(path, &options.palette(palette), settings)?),
             (None, Some(settings)) => opened(open::builtin(palette, settings)),
-            (Some(path), None) => input::load(path, &options.palette(palette))
-                .map(|it| (it.scene, it.animation, it.outline.cameras, None))?,
+            (Some(path), None) => {
+                input::load(path, &options.palette(palette)).map(|it| (it.scene, it.animation, it.outline, None))?
+            }
             (None, None) => {
                 let mut scene = terrain::builtin_scene_with(palette);
                 outlook.clip.into_iter().for_each(|cells| scene.clip(cells));
-                (scene, None, Vec::new(), None)
+                (scene, None, Outline::default(), None)
             }
         };
         anyhow::ensure!(
@@ -96,12 +97,21 @@ impl Scenery {
             "{name}: --view-distance cannot stream it: the world is not endless; add --horizon to draw its far parts coarser"
         );
         let cutaway = outlook.clip.filter(|_| endless.is_some()).map(|cells| (Cutaway::default(), cells));
-        Ok(Self { scene, animation, cameras, endless, distances, name, has_warned: false, cutaway })
+        Ok(Self { scene, animation, outline, endless, distances, name, has_warned: false, cutaway })
     }
 
     /// The scene as it is drawn.
     pub fn shown(&self) -> &Scene {
         self.cutaway.as_ref().map_or(&self.scene, |(cutaway, _)| cutaway.scene())
+    }
+
+    /// Changes to another frame of the animation, if there is one. [`move_to`](Self::move_to) uploads it.
+    pub fn show_frame(&mut self, frame: u32, clip: Option<CellBox>) -> anyhow::Result<()> {
+        if let Some((animation, grid)) = self.animation.as_ref().zip(self.scene.first_grid()) {
+            self.scene[grid] = animation.grid_at(frame).with_context(|| self.name.clone())?;
+            clip.into_iter().for_each(|cells| self.scene.clip(cells));
+        }
+        Ok(())
     }
 
     /// How far the scene is drawn, if that ends at a horizon.

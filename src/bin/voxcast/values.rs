@@ -50,3 +50,11 @@ pub fn color(text: &str) -> Result<[u8; 3], String> {
     let [_, red, green, blue] = value.to_be_bytes();
     Ok([red, green, blue])
 }
+
+pub fn hour(text: &str) -> Result<f32, String> {
+    let (hours, minutes) = text.split_once(':').unwrap_or((text, "0"));
+    let parts = hours.parse::<f32>().ok().zip(minutes.parse::<u8>().ok().filter(|&minutes| minutes < 60));
+    parts
+        .map(|(hours, minutes)| hours + f32::from(minutes) / 60.0)
+        .ok_or_else(|| "write an hour, such as 17.5 or 17:30".into())
+}

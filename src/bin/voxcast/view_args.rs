@@ -26,6 +26,9 @@ pub struct ViewArgs {
     /// The dimension of a Minecraft world: overworld, nether, end, or a data pack's namespace:name [default: overworld]
     #[arg(long, value_name = "NAME")]
     pub dimension: Option<String>,
+    /// An equirectangular .hdr or .exr picture as background and light
+    #[arg(long, value_name = "FILE")]
+    pub sky: Option<PathBuf>,
     /// How rays find voxels
     #[arg(long, default_value = "leap")]
     pub traversal: Traversal,
@@ -55,6 +58,7 @@ impl ViewArgs {
             words.extend(self.distances.view_distance.map(|cells| format!("--view-distance={cells}").into()));
         }
         words.extend(self.dimension.iter().map(|name| option("--dimension=", name.as_ref())));
+        words.extend(self.sky.iter().map(|path| option("--sky=", path.as_ref())));
         words.extend(self.adapter.iter().map(|name| option("--adapter=", name.as_ref())));
         words.extend(self.file.iter().flat_map(|path| ["--".into(), path.into()]));
         render::run(render::Args::try_parse_from(words)?)?;

@@ -237,7 +237,7 @@ fn material_of(visibility: Visibility, is_textured: bool, numbers: syntax::Numbe
         Visibility::Translucent => Material::glass([255; 3]),
         visibility => Material { visibility, ..Material::matte([255; 3]) },
     };
-    let [emission, roughness, metal, opacity, absorption, ior] = numbers;
+    let [emission, roughness, metal, opacity, absorption, ior, scattering] = numbers;
     let material = Material {
         emission: number("emission", emission, 0.0..=10_000.0)?.unwrap_or(usual.emission),
         roughness: number("roughness", roughness, 0.0..=1.0)?.unwrap_or(usual.roughness),
@@ -245,6 +245,7 @@ fn material_of(visibility: Visibility, is_textured: bool, numbers: syntax::Numbe
         opacity: number("opacity", opacity, 0.0..=1.0)?.unwrap_or(usual.opacity),
         absorption: number("absorption", absorption, 0.0..=100.0)?.unwrap_or(usual.absorption),
         ior: number("ior", ior, 1.0..=4.0)?.unwrap_or(usual.ior),
+        scattering: number("scattering", scattering, 0.0..=100.0)?.unwrap_or(usual.scattering),
         ..usual
     };
     Ok(material.clamped())

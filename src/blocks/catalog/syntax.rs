@@ -37,6 +37,7 @@ pub struct Block<'a> {
     pub opacity: Option<f32>,
     pub absorption: Option<f32>,
     pub ior: Option<f32>,
+    pub scattering: Option<f32>,
     #[serde(default)]
     pub former_ids: Vec<String>,
     pub shape: Option<Shape<Element>>,
@@ -48,12 +49,12 @@ pub struct Block<'a> {
     pub fields: BTreeMap<String, serde_json::Value>,
 }
 
-/// Emission, roughness, metal, opacity, absorption and index of refraction, where given.
-pub type Numbers = [Option<f32>; 6];
+/// Emission, roughness, metal, opacity, absorption, index of refraction and scattering, where given.
+pub type Numbers = [Option<f32>; 7];
 
 impl Block<'_> {
     pub fn numbers(&self) -> Numbers {
-        [self.emission, self.roughness, self.metal, self.opacity, self.absorption, self.ior]
+        [self.emission, self.roughness, self.metal, self.opacity, self.absorption, self.ior, self.scattering]
     }
 }
 
@@ -134,11 +135,12 @@ pub struct ElementMaterial {
     opacity: Option<f32>,
     absorption: Option<f32>,
     ior: Option<f32>,
+    scattering: Option<f32>,
 }
 
 impl ElementMaterial {
     pub fn numbers(&self) -> Numbers {
-        [self.emission, self.roughness, self.metal, self.opacity, self.absorption, self.ior]
+        [self.emission, self.roughness, self.metal, self.opacity, self.absorption, self.ior, self.scattering]
     }
 }
 

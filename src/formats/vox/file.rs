@@ -9,6 +9,7 @@ use super::dict::Dict;
 use super::graph::{Graph, Written};
 use super::model::{Model, Stored};
 use super::parts::read_camera;
+use super::settings::Settings;
 use crate::formats::cursor::Cursor;
 use crate::formats::error::{Result, damaged, quoted};
 use crate::formats::limits::{self, Budget};
@@ -36,6 +37,7 @@ pub(super) struct File<'a> {
     pub graph: Graph,
     pub colors: Colors,
     pub cameras: Vec<SavedCamera>,
+    pub settings: Settings<'a>,
     pub frame_count: u32,
     pub last_frame_of_range: u32,
     /// These two are kept for a document.
@@ -109,6 +111,7 @@ impl<'a> File<'a> {
                     Ok(camera) => file.cameras.push(camera),
                     Err(_) => warnings.count("cameras that cannot be read are not offered", 1),
                 },
+                b"rOBJ" => file.settings.read(content),
                 b"META" => range_end = Dict::read(&mut content)?.numbers("_anim_range")?.map_or(0, |[_, end]| end),
                 _ => {}
             }

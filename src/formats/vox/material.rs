@@ -12,8 +12,8 @@ const DEFAULT_DENSITY: f64 = 0.05;
 
 /// Absorption for each unit of `_d`. It is a power of two, so that a material survives writing and reading exactly.
 const ABSORPTION_PER_DENSITY: f64 = 2.0;
-/// A cloud scatters all through its volume. Here its surface stops as much light as this many voxels of it would.
-const CLOUD_DEPTH: f64 = 8.0;
+/// The same for a cloud's scattering.
+const SCATTERING_PER_DENSITY: f64 = 4.0;
 
 /// The emission at `_emit` = 1, for a setting of the power slider, `_flux`.
 fn full_emission(flux: f64) -> f64 {
@@ -44,10 +44,14 @@ struct Sliders {
     transparency: f64,
     ior: f64,
     density: f64,
+    is_cloud: bool,
 }
 
 impl Sliders {
     fn to_material(&self) -> Material {
+        if self.is_cloud {
+            return Material::cloud([0; 3], (self.density * SCATTERING_PER_DENSITY) as f32);
+        }
         let solid = Material {
             roughness: self.roughness.unwrap_or(1.0) as f32,
             metal: self.metal as f32,
@@ -141,7 +145,7 @@ impl Finish {
             },
             b"_media" => {
                 let density = numbers.get(&["_d"]).unwrap_or(DEFAULT_DENSITY);
-                Sliders { transparency: (-density * CLOUD_DEPTH).exp(), ior: 1.0, density, ..Sliders::default() }
+                Sliders { density, is_cloud: true, ..Sliders::default() }
             }
             other => return Self { fault: Some(format!("the type {} is unknown", quoted(other))), ..Self::default() },
         };
@@ -172,11 +176,17 @@ impl Finish {
 }
 
 /// The attributes of a `MATL` record that have a bearing on its material.
-pub(super) const KEYS: [&str; 12] =
-    ["_type", "_weight", "_plastic", "_rough", "_metal", "_emit", "_flux", "_trans", "_alpha", "_ri", "_ior", "_d"];
+pub(super) const KEYS: [&str; 13] = [
+    "_type", "_weight", "_plastic", "_rough", "_metal", "_emit", "_flux", "_trans", "_alpha", "_ri", "_ior", "_d",
+    "_media",
+];
 
 /// The attributes of a `MATL` record that reads back as `material`.
 pub(super) fn to_attributes(material: &Material) -> Vec<(&'static str, String)> {
+    if material.is_cloud() {
+        let density = f64::from(material.scattering) / SCATTERING_PER_DENSITY;
+        return vec![("_type", "_media".into()), ("_media", "1".into()), ("_d", density.to_string())];
+    }
     let (glows, translucent) = (material.emission > 0.0, material.visibility == Visibility::Translucent);
     let matte = material.metal == 0.0 && material.roughness == 1.0;
     let kind = match (translucent, glows) {

@@ -9,6 +9,7 @@ mod graph;
 mod material;
 mod model;
 mod parts;
+mod settings;
 mod write;
 
 use glam::DVec3;
@@ -67,10 +68,10 @@ fn read_flat(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
     check_frame(options.frame, file.frame_count)?;
     file.warn_about_colors(&mut warnings);
     let first_instance_wins = file.first_instance_wins();
-    let File { models, graph, colors, cameras, frame_count, .. } = file;
+    let File { models, graph, colors, cameras, settings, frame_count, .. } = file;
     graph.count_unseen(&models, &mut left_out);
     let layers = graph.layers.iter().map(|layer| layer.name.clone()).collect();
-    let outline = Outline { parts: graph.names(), layers, cameras };
+    let outline = Outline { parts: graph.names(), layers, cameras, look: settings.to_look() };
     let mut palette = options.palette.clone();
     let voxels = colors.to_voxels(model::colors_used(&models), &mut palette);
     let frames = Frames { models, graph, voxels, first_instance_wins };

@@ -71,6 +71,7 @@ impl File<'_> {
             records: self.records.iter().map(|record| record.to_record()).collect(),
             swatches: self.colors.to_swatches(),
             cameras: self.cameras.clone(),
+            look: self.settings.to_look(),
             last_frame: self.last_frame_of_range,
             first_part_wins: self.first_instance_wins(),
         });

@@ -28,6 +28,8 @@ const TWIN: u8 = 4;
 
 const VISIBILITIES: [Visibility; 4] =
     [Visibility::Empty, Visibility::Opaque, Visibility::Cutout, Visibility::Translucent];
+/// In place of a visibility: translucent, with one number more.
+const CLOUD: u8 = 4;
 
 /// The blocks that a scene uses, ready for writing.
 pub(super) struct BlockCodes {
@@ -54,7 +56,8 @@ impl BlockCodes {
         limits::BLOCKS.check(records.len() as u64)?;
         let index_of = |record: &Record| records.partition_point(|other| other.bytes < record.bytes) as u32;
         let has_states = used.keys().filter_map(|&id| scene.palette().stable_id(id)).any(|id| id.name() != id.as_str());
-        let needs_version_2 = has_states || records.iter().any(|record| record.bytes[0] == TWIN);
+        let has_clouds = used.keys().filter_map(|&id| scene.palette().block(id)).any(|block| block.material.is_cloud());
+        let needs_version_2 = has_states || has_clouds || records.iter().any(|record| record.bytes[0] == TWIN);
         Ok(Self {
             indices: used.iter().map(|(&id, record)| (id, index_of(record))).collect(),
             records,
@@ -129,10 +132,12 @@ fn record(palette: &Palette, id: BlockId) -> Record {
 }
 
 pub(super) fn write_material(material: Material, out: &mut Vec<u8>) {
-    let Material { color, visibility, emission, roughness, metal, opacity, absorption, ior } = material;
+    let Material { color, visibility, emission, roughness, metal, opacity, absorption, ior, scattering } = material;
+    let code = VISIBILITIES.iter().position(|&known| known == visibility).expect("every visibility is listed") as u8;
     out.extend(color);
-    out.push(VISIBILITIES.iter().position(|&known| known == visibility).expect("every visibility is listed") as u8);
-    out.extend([emission, roughness, metal, opacity, absorption, ior].map(f32::to_le_bytes).as_flattened());
+    out.push(if material.is_cloud() { CLOUD } else { code });
+    let numbers = [emission, roughness, metal, opacity, absorption, ior].into_iter();
+    out.extend(numbers.chain(material.is_cloud().then_some(scattering)).flat_map(f32::to_le_bytes));
 }
 
 pub(super) fn read_material(cursor: &mut Cursor) -> Result<Material> {
@@ -140,13 +145,17 @@ pub(super) fn read_material(cursor: &mut Cursor) -> Result<Material> {
     let unknown = || damaged(format_args!("a block has the unknown visibility {visibility}"));
     Ok(Material {
         color: [red, green, blue],
-        visibility: *VISIBILITIES.get(usize::from(visibility)).ok_or_else(unknown)?,
+        visibility: match visibility {
+            CLOUD => Visibility::Translucent,
+            code => *VISIBILITIES.get(usize::from(code)).ok_or_else(unknown)?,
+        },
         emission: cursor.f32()?,
         roughness: cursor.f32()?,
         metal: cursor.f32()?,
         opacity: cursor.f32()?,
         absorption: cursor.f32()?,
         ior: cursor.f32()?,
+        scattering: if visibility == CLOUD { cursor.f32()? } else { 0.0 },
     })
 }
 

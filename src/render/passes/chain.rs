@@ -21,6 +21,8 @@ pub struct Setup {
     pub size: UVec2,
     /// Whether a lit picture of one sample has its edges smoothed.
     pub smooths_edges: bool,
+    pub denoises: bool,
+    pub blooms: bool,
 }
 
 /// What differs from one sample to the next.
@@ -33,6 +35,8 @@ pub struct Step {
     pub is_disturbed: bool,
     /// Whether a path-traced picture is still taking over from that live frame.
     pub fades_from_live: bool,
+    /// Whether the picture may stay as it is for this sample, if it is costly to make.
+    pub may_wait: bool,
 }
 
 impl Setup {
@@ -61,8 +65,8 @@ impl Setup {
             Mode::Steps => visibility::pass(switches | Switches::COUNT_STEPS, size),
             Mode::ShadowDepth => shadow_depth::pass(switches, size),
             Mode::Layers => layers::pass(switches, size),
-            Mode::Lit => lit::pass(switches, size, Self::sample_slot(step)),
-            Mode::Path => path::pass(switches, size, Self::sample_slot(step)),
+            Mode::Lit => lit::pass(switches, size, self.sample_slot(step)),
+            Mode::Path => path::pass(switches, size, self.sample_slot(step)),
             Mode::Live => live::pass(switches, size, self.bounce_light(step, &mut passes), Slot::Sample),
             Mode::LiveLayers => live_layers::pass(switches, size, self.bounce_light(step, &mut passes)),
         };
@@ -70,10 +74,10 @@ impl Setup {
         passes
     }
 
-    /// The first sample is its own mean, unless it has yet to be blended with a live picture.
-    fn sample_slot(step: Step) -> Slot {
+    /// The first sample is its own mean, unless it has yet to be denoised or blended with a live picture.
+    fn sample_slot(self, step: Step) -> Slot {
         match step.sample {
-            0 if step.fades_from_live => Slot::FirstSample,
+            0 if step.fades_from_live || self.denoises => Slot::FirstSample,
             0 => Output::Linear.into(),
             _ => Slot::Sample,
         }
@@ -111,28 +115,50 @@ impl Setup {
 
     /// The passes that take the sample to the picture.
     pub fn develop(self, step: Step) -> Vec<Pass> {
-        let (size, turn) = (self.size, Turn::of(step.clock));
-        let live = step.fades_from_live.then_some(Slot::Antialiased(turn));
-        let first_sample = Self::sample_slot(Step { sample: 0, ..step });
-        match self.mode {
+        let mut passes = match self.mode {
             Mode::Live => {
-                let [earlier, blended] = [turn.other(), turn].map(Slot::Antialiased);
-                vec![antialias::pass(self.switches, size, Slot::Sample, earlier, blended)]
+                let [earlier, blended] = [step.clock.wrapping_sub(1), step.clock].map(Turn::of).map(Slot::Antialiased);
+                vec![antialias::pass(self.switches, self.size, Slot::Sample, earlier, blended)]
             }
-            Mode::Lit | Mode::Path if step.sample > 0 => {
-                let [earlier, mean] = [step.sample - 1, step.sample].map(|sample| Slot::Mean(Turn::of(sample)));
-                let mean_so_far = if step.sample == 1 { first_sample } else { earlier };
-                vec![accumulate::pass(size, Slot::Sample, mean_so_far, mean), tone_map::pass(size, mean, live)]
-            }
-            Mode::Lit if self.smooths_edges => vec![smooth_edges::pass(size, first_sample)],
-            Mode::Lit | Mode::Path => vec![tone_map::pass(size, first_sample, live)],
-            _ => Vec::new(),
+            Mode::Lit | Mode::Path => self.develop_mean(step),
+            _ => return Vec::new(),
+        };
+        if self.blooms && !self.waits(step) {
+            passes.extend(self.bloom());
         }
+        passes
+    }
+
+    fn waits(self, step: Step) -> bool {
+        self.denoises && step.may_wait
+    }
+
+    fn develop_mean(self, step: Step) -> Vec<Pass> {
+        let mean_at = |sample| match sample {
+            0 => self.sample_slot(Step { sample, ..step }),
+            _ => Slot::Mean(Turn::of(sample)),
+        };
+        let (size, mut picture, mut passes) = (self.size, mean_at(step.sample), Vec::new());
+        if step.sample > 0 {
+            passes.push(accumulate::pass(size, Slot::Sample, mean_at(step.sample - 1), picture));
+        }
+        passes.extend(self.denoises.then(|| self.guide_denoiser(step.sample, self.sample_slot(step))));
+        if self.waits(step) {
+            return passes;
+        }
+        if self.denoises {
+            passes.extend(self.denoise(step.sample, std::mem::replace(&mut picture, Slot::Denoised), Slot::Denoised));
+        }
+        passes.push(match self.mode {
+            Mode::Lit if step.sample == 0 && self.smooths_edges => smooth_edges::pass(size, picture),
+            _ => tone_map::pass(size, picture, step.fades_from_live.then_some(Slot::Antialiased(Turn::of(step.clock)))),
+        });
+        passes
     }
 
     /// The pass that writes [`Output::Motion`], if that is wanted. It follows the others.
     pub fn motion(self) -> Option<Pass> {
-        let has_light = matches!(self.mode, Mode::Lit | Mode::Path | Mode::Live) || self.mode.has_layers();
+        let has_light = self.mode.has_light() || self.mode.has_layers();
         (self.extras.motion && has_light).then(|| motion::pass(self.switches, self.size))
     }
 

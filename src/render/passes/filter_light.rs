@@ -9,11 +9,8 @@ use crate::shaders::linked;
 
 static SHADER: Shader = Shader::new("filter light", linked!("filter_light"), IMAGE_TILE);
 
-/// Rounds count from 0 to 3, and each has its taps twice as far apart as the last.
 pub fn pass(round: u32, texels: UVec2, halves: u32, noisy: Slot, filtered: Slot) -> Pass {
-    let mut switches = Switches::empty();
-    switches.set(Switches::WIDER, round & 1 != 0);
-    switches.set(Switches::MUCH_WIDER, round & 2 != 0);
+    let switches = Switches::of_round(round);
     Pass { depth: halves, ..Pass::new(&SHADER, switches, texels) }.reads(0, "noisy_texels", noisy).writes(
         1,
         "texel_output",

@@ -4,8 +4,10 @@
 
 pub mod accumulate;
 pub mod antialias;
+pub mod bloom;
 pub mod bounced_light;
 mod chain;
+mod denoise;
 pub mod filter_light;
 pub mod fit_light_tree;
 pub mod layers;

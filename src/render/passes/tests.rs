@@ -24,13 +24,17 @@ fn all_passes() -> Vec<Pass> {
         extras,
         size: UVec2::ONE,
         smooths_edges: true,
+        denoises: mode == Mode::Path,
+        blooms: true,
     };
+    let own_glow = Setup { switches: Switches::empty(), ..setup(Mode::Lit) }.bloom();
     let veils = [Mode::Layers, Mode::LiveLayers].map(|mode| setup(mode).veil());
     let others = setup(Mode::LiveLayers).probes(1, glam::UVec3::ONE).into_iter().chain(veils);
     modes
         .into_iter()
         .flat_map(|mode| setup(mode).every_pass())
         .chain(others)
+        .chain(own_glow)
         .chain([rays::pass(Switches::all(), 1)])
         .collect()
 }

@@ -2,6 +2,7 @@
 
 mod arrange;
 mod editing;
+mod look;
 mod pose;
 mod source;
 mod swatches;
@@ -13,6 +14,7 @@ use glam::{DQuat, DVec3, IVec3};
 use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 
+pub use self::look::SavedLook;
 pub use self::pose::Pose;
 pub(crate) use self::pose::Span;
 pub(crate) use self::source::{Attributes, Node, Record, Source};
@@ -239,6 +241,11 @@ impl Document {
     /// The layers, for naming and hiding.
     pub fn layers_mut(&mut self) -> &mut [Layer] {
         &mut self.layers
+    }
+
+    /// The light and the film that go with the file's cameras.
+    pub fn look(&self) -> &SavedLook {
+        &self.source.look
     }
 
     /// The file's cameras.

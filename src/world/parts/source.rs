@@ -13,6 +13,7 @@ pub(crate) struct Source {
     pub records: Vec<Record>,
     pub swatches: Swatches,
     pub cameras: Vec<SavedCamera>,
+    pub look: super::SavedLook,
     /// An animation goes on to this frame even if its keys end before.
     pub last_frame: u32,
     /// Where parts overlap, the first shows and not the last.

@@ -25,6 +25,7 @@ use self::app::App;
 use self::session::{Folders, Session, Waker};
 use self::timings::Timings;
 use self::window::{Ending, Shell};
+use crate::light::SkyPicture;
 use crate::logging;
 use crate::view_args::ViewArgs;
 
@@ -33,11 +34,13 @@ pub fn run(args: ViewArgs) -> anyhow::Result<()> {
     if args.adapter.as_ref().is_some_and(|name| name.eq_ignore_ascii_case("cpu")) {
         return args.write_picture_instead("the window needs a GPU driver, and --adapter is cpu");
     }
+    let sky = args.sky.as_deref().map(SkyPicture::open).transpose()?;
     let start = |waker: Waker| {
         let session =
             Session::new(args.file.clone(), args.dimension.clone(), args.catalogs.clone(), Folders::of_user(), waker);
         let mut app = App::new(session, args.traversal);
         app.distances = args.distances;
+        sky.iter().for_each(|picture| app.look.light = app.look.light.clone().under(picture.clone()));
         app
     };
     let without_window = |reason: &dyn std::fmt::Display| match timings.clone() {

@@ -20,18 +20,20 @@ pub(super) struct Swatches {
 }
 
 /// A material without its colour: whether it is translucent, then the bits of its numbers.
-type Finish = [u32; 7];
+type Finish = [u32; 8];
 
 pub(super) fn finish_of(material: &Material) -> Finish {
     let translucent = f32::from(material.visibility == Visibility::Translucent);
-    let Material { emission, roughness, metal, opacity, absorption, ior, .. } = *material;
-    [translucent, emission, roughness, metal, opacity * translucent, absorption * translucent, ior * translucent]
-        .map(f32::to_bits)
+    let Material { emission, roughness, metal, opacity, absorption, ior, scattering, .. } = *material;
+    let [opacity, absorption, ior, scattering] = [opacity, absorption, ior, scattering].map(|it| it * translucent);
+    [translucent, emission, roughness, metal, opacity, absorption, ior, scattering].map(f32::to_bits)
 }
 
 pub(super) fn distance(a: &Finish, b: &Finish) -> f32 {
-    const WEIGHTS: [f32; 7] = [100.0, 4.0, 1.0, 2.0, 2.0, 1.0, 1.0];
-    (0..7).map(|at| WEIGHTS[at] * (f32::from_bits(a[at]).ln_1p() - f32::from_bits(b[at]).ln_1p()).abs()).sum()
+    const WEIGHTS: [f32; 8] = [100.0, 4.0, 1.0, 2.0, 2.0, 1.0, 1.0, 4.0];
+    (0..WEIGHTS.len())
+        .map(|at| WEIGHTS[at] * (f32::from_bits(a[at]).ln_1p() - f32::from_bits(b[at]).ln_1p()).abs())
+        .sum()
 }
 
 #[derive(Clone, Copy)]

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use voxcast::glam::{DQuat, DVec3, Vec3Swizzles};
-use voxcast::render::ViewPreset;
+use voxcast::render::{Projection, ViewPreset};
 use voxcast::world::SavedCamera;
-use voxcast::{Camera, Scene};
+use voxcast::{Camera, Ray, Scene};
 
 use super::subject::Subject;
 use crate::values::{self, COORDINATES, check_range};
@@ -16,7 +16,11 @@ use crate::{input, terminal};
 
 const MAX_LISTED_CAMERAS: usize = 40;
 
+/// A long lens keeps a model's edges nearly parallel.
+const STUDIO_FOV: f64 = 20.0;
+
 #[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("numbered").args(["turntable", "flight", "animate"]).multiple(true)))]
 pub struct CameraArgs {
     /// Where the camera is, within ±2147483647 [default: where it sees the whole scene]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true, requires = "target")]
@@ -33,7 +37,7 @@ pub struct CameraArgs {
     /// Swing that view round the scene, and the default sun with it, by an angle within ±1000000000
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, conflicts_with = "eye")]
     turn: Option<f64>,
-    /// The vertical field of view, above 0 and below 180 [default: 60]
+    /// The vertical field of view, above 0 and below 180 [default: 60, or 20 for a scene that --studio frames]
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
     fov: Option<f64>,
     /// An orthographic picture this many voxels high, above 0 and at most 100000000
@@ -41,12 +45,15 @@ pub struct CameraArgs {
     ortho: Option<f64>,
     /// Circle the scene in this many frames, from 1 to 100000, under a fixed sun
     #[arg(long, value_name = "FRAMES", value_parser = clap::value_parser!(u32).range(1..=100_000), group = "sequence")]
-    turntable: Option<u32>,
+    pub turntable: Option<u32>,
     /// Render a frame for each line of this file: eye x y z, target x y z. In live mode each follows on from the last
     #[arg(long, value_name = "CAMERAS.tsv", group = "sequence", conflicts_with_all = ["eye", "view", "turn"])]
     flight: Option<PathBuf>,
-    /// Render only these frames of the turntable or the flight, counted from 0, both ends included
-    #[arg(long, value_name = "FIRST-LAST", value_parser = frame_range, requires = "sequence")]
+    /// Render every frame of the file's animation. With a turntable or a flight, it loops while the camera moves
+    #[arg(long)]
+    pub animate: bool,
+    /// Render only these frames of the turntable, the flight or the animation, counted from 0, both ends included
+    #[arg(long, value_name = "FIRST-LAST", value_parser = frame_range, requires = "numbered")]
     frames: Option<RangeInclusive<u32>>,
 }
 
@@ -64,6 +71,13 @@ impl Shot {
     pub fn placed(camera: Camera, pivot: DVec3) -> Self {
         Self { camera, is_framed: false, turn: DQuat::IDENTITY, pivot }
     }
+
+    /// How far along the camera's axis the middle of the picture is. A turntable keeps its pivot sharp.
+    pub fn focus(&self, scene: &Scene, is_turning: bool) -> f64 {
+        let ray = Ray::new(self.camera.eye, self.camera.forward());
+        let hit = scene.cast_ray(ray).filter(|hit| hit.distance > 0.0 && !is_turning);
+        hit.map_or((self.pivot - self.camera.eye).dot(self.camera.forward()), |hit| hit.distance)
+    }
 }
 
 fn frame_range(text: &str) -> Result<RangeInclusive<u32>, String> {
@@ -77,7 +91,7 @@ fn frame_range(text: &str) -> Result<RangeInclusive<u32>, String> {
 impl CameraArgs {
     /// Whether pictures are numbered.
     pub fn is_sequence(&self) -> bool {
-        self.turntable.is_some() || self.flight.is_some()
+        self.turntable.is_some() || self.flight.is_some() || self.animate
     }
 
     /// Whether the options ask for all of the scene in one picture.
@@ -118,7 +132,7 @@ impl CameraArgs {
                 count - 1
             );
         }
-        Ok(self.shot(&Subject::still(&Scene::new()), None, 1.0).camera.validate()?)
+        Ok(self.shot(&Subject::still(&Scene::new()), None, 1.0, false).camera.validate()?)
     }
 
     fn project(&self, camera: Camera) -> Camera {
@@ -146,7 +160,7 @@ impl CameraArgs {
     }
 
     /// `own_view` is the eye and the target that the scene starts with, if it has any.
-    pub fn shot(&self, subject: &Subject, own_view: Option<(DVec3, DVec3)>, aspect: f64) -> Shot {
+    pub fn shot(&self, subject: &Subject, own_view: Option<(DVec3, DVec3)>, aspect: f64, is_studio: bool) -> Shot {
         let own_view = own_view.filter(|_| self.view.is_none() && self.turn.is_none());
         if let Some((eye, target)) = self.eye.zip(self.target).or(own_view) {
             return Shot::placed(self.project(Camera::looking_at(eye, target)), target);
@@ -157,7 +171,9 @@ impl CameraArgs {
             (None, None) => subject.best_side(),
             (_, degrees) => DQuat::from_rotation_y(degrees.unwrap_or_default().to_radians()),
         };
-        let camera = self.project(self.view.unwrap_or_default().camera().turned(turn));
+        let preset = self.view.unwrap_or_default().camera().turned(turn);
+        let is_long = is_studio && matches!(preset.projection, Projection::Perspective { .. });
+        let camera = self.project(if is_long { preset.perspective(STUDIO_FOV) } else { preset });
         let camera = if self.turntable.is_some() {
             // Each point sweeps a circle, and one framing has to hold them all.
             let circle = |point: DVec3| {
@@ -173,13 +189,47 @@ impl CameraArgs {
         Shot { camera: self.project(camera), is_framed: true, turn, pivot }
     }
 
-    /// The camera of each frame that is wanted.
-    pub fn turns(&self, shot: &Shot) -> impl Iterator<Item = (u32, Camera)> {
+    /// The camera of each frame of the turntable, or else the shot's own.
+    pub fn turns(&self, shot: &Shot) -> Vec<Camera> {
         let (count, Shot { camera, pivot, .. }) = (self.turntable.unwrap_or(1), shot);
-        self.frames.clone().unwrap_or(0..=count - 1).map(move |frame| {
+        let at_frame = |frame| {
             let turn = DQuat::from_rotation_y(TAU * f64::from(frame) / f64::from(count));
-            let turned = Camera::new(pivot + turn * (camera.eye - pivot), turn * camera.rotation, camera.projection);
-            (frame, if frame == 0 { *camera } else { turned })
-        })
+            Camera::new(pivot + turn * (camera.eye - pivot), turn * camera.rotation, camera.projection)
+        };
+        [*camera].into_iter().chain((1..count).map(at_frame)).collect()
+    }
+
+    /// The camera and the frame of the animation, for each picture in order. A `sheet` has every frame at every camera.
+    pub fn takes(&self, cameras: Vec<Camera>, frame_count: u32, is_sheet: bool) -> anyhow::Result<Takes> {
+        let moves = self.turntable.is_some() || self.flight.is_some();
+        let takes = Takes { cameras, frame_count, takes_each: if moves && !is_sheet { 1 } else { frame_count } };
+        if let Some(&end) = self.frames.as_ref().map(RangeInclusive::end) {
+            let last = takes.count() - 1;
+            anyhow::ensure!(u64::from(end) <= last, "--frames ends at {end}, and the animation's last frame is {last}");
+        }
+        Ok(takes)
+    }
+
+    pub fn count_wanted(&self, takes: &Takes) -> u64 {
+        self.frames.as_ref().map_or(takes.count(), |frames| u64::from(frames.end() - frames.start()) + 1)
+    }
+}
+
+pub struct Takes {
+    cameras: Vec<Camera>,
+    frame_count: u32,
+    /// How many pictures each camera takes.
+    pub takes_each: u32,
+}
+
+impl Takes {
+    fn count(&self) -> u64 {
+        self.cameras.len() as u64 * u64::from(self.takes_each)
+    }
+
+    /// Each picture's number, its camera and its frame of the animation.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, Camera, u32)> {
+        let cameras = self.cameras.iter().flat_map(|&camera| std::iter::repeat_n(camera, self.takes_each as usize));
+        (0..).zip(cameras).map(|(number, camera)| (number, camera, number % self.frame_count))
     }
 }

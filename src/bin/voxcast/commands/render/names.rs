@@ -31,8 +31,9 @@ impl Names {
         let pattern = if is_folder { given.join(format!("{{name}}.{extension}")) } else { given.to_owned() };
         ensure!(
             pattern.extension().is_none_or(|found| found.eq_ignore_ascii_case(extension)),
-            "{text}: this is written as {}, so give it the extension .{extension}",
-            extension.to_uppercase()
+            "{text}: this is written as {}, so give it the extension .{extension}{}",
+            extension.to_uppercase(),
+            if extension == "png" { ", or else .exr or .gif" } else { "" }
         );
 
         let mut seen = HashSet::new();

@@ -8,9 +8,23 @@ use voxcast::glam::UVec2;
 use voxcast::render::{CpuRenderer, Picture, PngWriter, RenderError};
 use voxcast::{Frame, Gpu, Headless, Scene, View, write_atomically};
 
+use super::openexr;
+use super::output::{Encoding, OutputArgs};
 use crate::terminal;
 
 const PROGRESS_STEPS: u64 = 1000;
+
+pub type TakeBand<'a> = &'a mut dyn FnMut(&Picture) -> io::Result<()>;
+type File<'a> = io::BufWriter<&'a std::fs::File>;
+
+/// One picture to take.
+#[derive(Clone, Copy)]
+pub struct Exposure<'a> {
+    pub frame: &'a Frame,
+    pub size: UVec2,
+    /// The view of a live flight, which has the picture already.
+    pub drawn: Option<&'a View>,
+}
 
 /// A GPU, or none.
 pub struct Device(Option<Gpu>);
@@ -46,64 +60,81 @@ impl<'a> Stage<'a> {
         uploaded.map_or_else(|| Self::Cpu(CpuRenderer::new(scene)), Self::Gpu)
     }
 
-    /// Writes what has been `drawn`, or else draws a still. Both files are opened before any ray is cast for that, so
-    /// a path that cannot be written fails at once.
-    pub fn write(
+    /// Hands over what has been `drawn`, or else draws a still.
+    pub fn draw(
         &self,
-        frame: &Frame,
-        size: UVec2,
-        drawn: Option<&View>,
-        picture: &Path,
-        depth: Option<&Path>,
-    ) -> anyhow::Result<()> {
-        Picture::check_size(size)?;
-        frame.validate()?;
-        let bar = terminal::progress_bar(picture.display(), PROGRESS_STEPS);
+        Exposure { frame, size, drawn }: Exposure,
+        name: &Path,
+        take_band: TakeBand,
+    ) -> Result<(), RenderError> {
+        let bar = terminal::progress_bar(name.display(), PROGRESS_STEPS);
         let progress = |share: f64| bar.set_position((share * PROGRESS_STEPS as f64) as u64);
-        let draw = |take_band: &mut dyn FnMut(&Picture) -> io::Result<()>| match self {
-            Self::Gpu(headless) if let Some(view) = drawn => Ok(take_band(&headless.gpu().read_picture(view)?)?),
+        let result = match self {
+            Self::Gpu(headless) if let Some(view) = drawn => {
+                headless.read_picture(view, frame).and_then(|picture| Ok(take_band(&picture)?))
+            }
             Self::Gpu(headless) => headless.render_bands(frame, size, progress, take_band),
             Self::Cpu(cpu) => cpu.render_bands(frame, size, progress, take_band),
         };
-        let written = write_file(picture, |file| {
-            // The picture is whole on the disk before the depth replaces anything.
-            let mut write_both = |add_depth: &mut dyn FnMut(&Picture) -> io::Result<()>| {
-                let mut depth_fault = None;
-                let rows = |png: &mut PngWriter| {
-                    draw(&mut |band| {
-                        png.add_rows(band).and_then(|()| add_depth(band).inspect_err(|_| depth_fault = depth))
-                    })
-                };
-                let written = PngWriter::write(&mut *file, size, rows).and_then(|()| Ok(file.flush()?));
-                written.map_err(|error| blame(depth_fault.unwrap_or(picture), error.into()))
-            };
-            match depth {
-                None => write_both(&mut |_| Ok(())),
-                // A stream cannot be written backward, so its rows wait in a file that has no name.
-                Some(path) if voxcast::is_stream(path) => write_file(path, |stream| {
-                    let mut spool = &tempfile::tempfile().context("no temporary file can be made for its rows")?;
-                    let mut pfm = PfmWriter::new(io::BufWriter::new(spool), size)?;
-                    write_both(&mut |band| pfm.add_rows(band))?;
-                    pfm.file.flush()?;
-                    spool.rewind()?;
-                    io::copy(&mut spool, stream)?;
-                    Ok(())
-                }),
-                Some(path) => write_file(path, |file| {
-                    let mut pfm = PfmWriter::new(file, size)?;
-                    write_both(&mut |band| pfm.add_rows(band))
-                }),
-            }
-        });
         bar.finish_and_clear();
-        written
+        result
+    }
+
+    /// Both files are opened before any ray is cast, so a path that cannot be written fails at once.
+    pub fn write(
+        &self,
+        exposure: Exposure,
+        args: &OutputArgs,
+        picture: &Path,
+        depth: Option<&Path>,
+    ) -> anyhow::Result<()> {
+        let (size, is_exr) = (exposure.size, args.encoding() == Encoding::Exr);
+        Picture::check_size(size)?;
+        exposure.frame.validate()?;
+        // The picture is whole on the disk before the depth replaces anything.
+        let write_both = |file: &mut File, add_depth: TakeBand| {
+            let mut depth_fault = None;
+            let mut draw = |add_color: TakeBand| {
+                self.draw(exposure, picture, &mut |band| {
+                    add_color(band).and_then(|()| add_depth(band).inspect_err(|_| depth_fault = depth))
+                })
+            };
+            let written = match is_exr {
+                true => openexr::write(&mut *file, size, &args.layers, draw),
+                false => {
+                    PngWriter::write(&mut *file, size, |png| draw(&mut |band| png.add_rows(band))).map_err(Into::into)
+                }
+            };
+            written.and_then(|()| Ok(file.flush()?)).map_err(|error| blame(depth_fault.unwrap_or(picture), error))
+        };
+        let with_depth = |file: &mut File| match depth {
+            None => write_both(file, &mut |_| Ok(())),
+            Some(path) => write_seeking(path, |depths| {
+                let mut pfm = PfmWriter::new(depths, size)?;
+                write_both(file, &mut |band| pfm.add_rows(band))
+            }),
+        };
+        if is_exr { write_seeking(picture, with_depth) } else { write_file(picture, with_depth) }
     }
 }
 
-fn write_file(
-    path: &Path,
-    write: impl FnOnce(&mut io::BufWriter<&std::fs::File>) -> anyhow::Result<()>,
-) -> anyhow::Result<()> {
+/// A stream cannot be written backward, so its bytes wait in a file that has no name.
+fn write_seeking(path: &Path, write: impl FnOnce(&mut File) -> anyhow::Result<()>) -> anyhow::Result<()> {
+    write_file(path, |file| {
+        if !voxcast::is_stream(path) {
+            return write(file);
+        }
+        let mut spool = &tempfile::tempfile().context("no temporary file can be made for its rows")?;
+        let mut buffered = io::BufWriter::new(spool);
+        write(&mut buffered)?;
+        buffered.flush()?;
+        spool.rewind()?;
+        io::copy(&mut spool, file)?;
+        Ok(())
+    })
+}
+
+pub fn write_file(path: &Path, write: impl FnOnce(&mut File) -> anyhow::Result<()>) -> anyhow::Result<()> {
     let folder = path.parent().filter(|folder| !folder.exists());
     let made = folder.map_or(Ok(()), std::fs::create_dir_all);
     made.map_err(anyhow::Error::from).and_then(|()| write_atomically(path, write)).map_err(|error| blame(path, error))

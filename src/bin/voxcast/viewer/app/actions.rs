@@ -22,6 +22,8 @@ pub enum Action {
     TurnBlock,
     FlipBlock,
     Parts(PartAction),
+    Focus,
+    OpenSky,
     Frame,
     Preset(ViewPreset),
     /// One of the file's cameras, by its place in the list.
@@ -59,6 +61,7 @@ const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 pub const CAMERA_KEYS: &[Binding] = &[
     bind(PLAIN, Key::F, Action::Frame, "Frame the scene"),
+    bind(PLAIN, Key::Z, Action::Focus, "Focus with the next click"),
     bind(PLAIN, Key::C, Action::ToggleFlight, "Orbit or fly"),
     bind(PLAIN, Key::L, Action::ToggleMouseLook, "Fly with the mouse locked"),
     bind(PLAIN, Key::O, Action::ToggleOrthographic, "Perspective or orthographic"),

@@ -10,6 +10,7 @@ use voxcast::{CellBox, Mode};
 
 use super::App;
 use super::look::Look;
+use crate::light::{Light, Mood};
 use crate::paths::outside_worlds;
 use crate::viewer::session::unused_path;
 
@@ -26,6 +27,12 @@ impl Words {
     fn option(&mut self, name: &str, value: impl Display) {
         self.flag(name);
         self.0.push(value.to_string());
+    }
+
+    fn color(&mut self, name: &str, color: Option<[u8; 3]>) {
+        if let Some([red, green, blue]) = color {
+            self.option(name, format_args!("{red:02x}{green:02x}{blue:02x}"));
+        }
     }
 
     fn unless_default<T: Display + PartialEq>(&mut self, name: &str, value: T, default: T) {
@@ -60,6 +67,10 @@ impl App {
             Projection::Orthographic { height } => words.option("ortho", number(height)),
             _ => words.option("fov", number(self.rig.fov_degrees)),
         }
+        if let Some(lens) = frame.lens.filter(|_| matches!(self.look.resting_mode(), Mode::Lit | Mode::Path)) {
+            words.option("aperture", number(lens.aperture));
+            words.option("focus", number(lens.focus));
+        }
         describe_look(&mut words, &self.look, document.endless.is_some() || self.distances.horizon.is_some());
 
         if let Some(endless) = &document.endless {
@@ -85,17 +96,36 @@ impl App {
 fn describe_look(words: &mut Words, look: &Look, has_default_fog: bool) {
     let default = Look::default();
     let name = |value: &dyn std::fmt::Debug| format!("{value:?}").to_lowercase();
-    words.unless_default("mode", name(&look.resting_mode()), name(&default.mode));
+    match look.light.mood {
+        Mood::Day => {}
+        Mood::Hour(hour) => words.option("time", hour),
+        Mood::Studio => words.flag("studio"),
+    }
+    if look.resting_mode() != default.mode || look.light.mood == Mood::Studio {
+        words.option("mode", name(&look.resting_mode()));
+    }
     words.unless_default("traversal", name(&look.traversal), name(&default.traversal));
     if look.resting_mode() == Mode::Path {
         words.unless_default("samples", look.path_samples, default.path_samples);
         words.unless_default("bounces", look.bounces, default.bounces);
+        if look.denoises {
+            words.flag("denoise");
+        }
     }
-    let (light, default) = (&look.light, default.light);
+    let (light, default) = (&look.light, Light::of(look.light.mood));
     words.option("sun", point(light.sun));
     words.unless_default("sun-strength", light.sun_strength, default.sun_strength);
     words.unless_default("sun-radius", light.sun_radius, default.sun_radius);
     words.unless_default("sky-strength", light.sky_strength, default.sky_strength);
+    words.color("sun-color", light.sun_color);
+    match &light.sky_picture {
+        Some(picture) => {
+            words.option("sky", path_word(&picture.path));
+            words.unless_default("sky-turn", light.sky_turn, default.sky_turn);
+        }
+        None => words.color("sky-color", light.sky_color),
+    }
+    words.unless_default("bloom", light.bloom, default.bloom);
     words.unless_default("exposure", light.exposure, default.exposure);
     if light.fog_density != 0.0 || has_default_fog {
         words.option("fog", light.fog_density);
@@ -104,9 +134,7 @@ fn describe_look(words: &mut Words, look: &Look, has_default_fog: bool) {
     if !light.tone_mapping {
         words.flag("no-tone-mapping");
     }
-    if let Some([red, green, blue]) = light.background {
-        words.option("background", format_args!("{red:02x}{green:02x}{blue:02x}"));
-    }
+    words.color("background", light.background);
 }
 
 fn number(value: f64) -> f64 {

@@ -204,6 +204,9 @@ impl App {
 
     fn press_button(&mut self, button: PointerButton, modifiers: Modifiers) {
         let Some(cursor) = self.cursor().filter(|_| !self.input.is_dragging()) else { return };
+        if self.is_focusing && button == PointerButton::Primary {
+            return self.focus_at(cursor);
+        }
         self.session.document.history.end_step();
         let tool = if modifiers.alt { Tool::Eyedropper } else { self.editor.tool };
         let drag = match (button, tool) {

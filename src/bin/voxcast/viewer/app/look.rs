@@ -1,9 +1,10 @@
 //! The settings of the picture, each of which is an option of `voxcast render`.
 
 use voxcast::glam::DVec3;
-use voxcast::render::Traversal;
+use voxcast::render::{Lens, Traversal};
 use voxcast::{Camera, Frame, Mode};
 
+use crate::commands::render::NEAREST_FOCUS;
 use crate::light::Light;
 
 pub const MODES: [(Mode, &str); 6] = [
@@ -23,6 +24,10 @@ pub struct Look {
     pub traversal: Traversal,
     pub path_samples: u32,
     pub bounces: u32,
+    pub denoises: bool,
+    pub aperture: f64,
+    /// What is sharp, if not the pivot.
+    pub focus: Option<DVec3>,
     pub light: Light,
     pub has_ground: bool,
 }
@@ -36,6 +41,9 @@ impl Default for Look {
             traversal: frame.traversal,
             bounces: frame.bounces,
             path_samples: frame.with_mode(Mode::Path).sample_count(),
+            denoises: true,
+            aperture: 0.0,
+            focus: None,
             light: Light::default(),
             has_ground: true,
         }
@@ -52,10 +60,13 @@ impl Look {
         resting_mode(self.mode)
     }
 
-    pub fn frame(&self, camera: Camera, ground: Option<f64>, fog_end: Option<f32>) -> Frame {
+    pub fn frame(&self, camera: Camera, pivot: DVec3, ground: Option<f64>, fog_end: Option<f32>) -> Frame {
         let mut frame = self.light.frame(camera).with_mode(self.mode).with_traversal(self.traversal);
         frame.samples = (self.resting_mode() == Mode::Path).then_some(self.path_samples);
         frame.bounces = self.bounces;
+        frame.denoise = self.denoises;
+        let focus = (self.focus.unwrap_or(pivot) - camera.eye).dot(camera.forward()).max(NEAREST_FOCUS);
+        frame.lens = (self.aperture > 0.0).then_some(Lens::new(self.aperture, focus));
         frame.lighting.fog.end = fog_end.unwrap_or(frame.lighting.fog.end);
         frame.lighting.ground = ground.filter(|_| self.has_ground);
         frame

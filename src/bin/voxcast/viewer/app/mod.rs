@@ -29,7 +29,7 @@ pub use self::target::Target;
 use super::session::{Admit, Departure, Prompt, Session, Streaming};
 use crate::commands::render::BUILTIN_FOG;
 use crate::distances::Distances;
-use crate::light::Light;
+use crate::light::{Light, Mood};
 
 /// How far a flight goes in the frame that starts it, and at most in any other.
 const FIRST_STEP: Duration = Duration::from_millis(16);
@@ -72,6 +72,8 @@ pub struct App {
     pub shows_ground_grid: bool,
     pub is_fullscreen: bool,
     pub has_mouse_look: bool,
+    /// Whether the next click on the picture chooses what is sharp.
+    pub is_focusing: bool,
     pub is_streaming: bool,
     /// The rig as framing left it. Until the user moves it, it is framed again when the viewport changes.
     framed: Option<Rig>,
@@ -96,6 +98,7 @@ impl App {
             shows_ground_grid: false,
             is_fullscreen: false,
             has_mouse_look: false,
+            is_focusing: false,
             framed: None,
             flew_at: None,
             is_streaming: false,
@@ -122,12 +125,17 @@ impl App {
         let document = &self.session.document;
         // Chunks arrive nearest first, so the fog can hide the edge of what is there so far.
         let shown = document.endless.as_ref().map(|endless| endless.driver.status().shown_distance.max(1));
-        self.look.frame(self.camera(), document.ground(), shown.or(self.distances.reach()).map(|cells| cells as f32))
+        self.look.frame(
+            self.camera(),
+            self.rig.pivot(),
+            document.ground(),
+            shown.or(self.distances.reach()).map(|cells| cells as f32),
+        )
     }
 
-    /// The light that the document opens in.
-    pub fn default_light(&self) -> Light {
-        let (document, mut light) = (&self.session.document, Light::default());
+    /// The light that the document has in a mood, before any change.
+    pub fn default_light(&self, mood: Mood) -> Light {
+        let (document, mut light) = (&self.session.document, Light::of(mood));
         light.sun = document.best_side * light.sun;
         match self.streaming.filter(|_| document.endless.is_some()) {
             Some(Streaming { view_distance, horizon, .. }) if horizon <= view_distance => {
@@ -165,7 +173,8 @@ impl App {
     pub fn advance(&mut self, now: Instant, admit: Admit) {
         if self.session.poll(now, admit) {
             self.end_drag();
-            let Light { sun, fog_density, haze, .. } = self.default_light();
+            let Light { sun, fog_density, haze, .. } = self.default_light(self.look.light.mood);
+            self.look.focus = None;
             self.look.light.sun = sun;
             self.look.light.fog_density = fog_density;
             self.look.light.haze = haze;
@@ -177,6 +186,9 @@ impl App {
                 self.editor.tool = Tool::Place;
             }
             self.frame_scene();
+        }
+        if let Some(picture) = self.session.take_sky() {
+            self.look.light = self.look.light.clone().under(picture);
         }
         let heading = self.input.take_heading();
         let flew_at = std::mem::replace(&mut self.flew_at, (heading != DVec3::ZERO).then_some(now));
@@ -228,6 +240,8 @@ impl App {
             Action::FlipBlock => self.editor.flip_block(self.session.document.scene.palette_mut()),
             Action::Parts(action) => self.act_on_parts(action),
             Action::LookThrough(place) => self.look_through(place),
+            Action::Focus => self.is_focusing ^= true,
+            Action::OpenSky => self.session.prompt = Some(Prompt::SkyToOpen),
             Action::Frame => self.frame_scene(),
             Action::Preset(preset) => self.show_preset(preset),
             Action::ToggleFlight => self.set_flying(!self.rig.is_flying),
@@ -256,6 +270,7 @@ impl App {
             Action::ToggleHelp => self.shows_help ^= true,
             Action::RestartGpu => self.requests.push(Request::RestartGpu),
             Action::Escape if self.shows_help => self.shows_help = false,
+            Action::Escape if self.is_focusing => self.is_focusing = false,
             Action::Escape if self.has_mouse_look => self.has_mouse_look = false,
             Action::Escape if self.session.is_opening() => self.session.stop_opening(),
             Action::Escape if self.editor.tool == Tool::Look => self.editor.selection = None,
@@ -270,14 +285,26 @@ impl App {
 
     /// The rig is upright, so a camera's roll is not shown.
     fn look_through(&mut self, place: usize) {
-        let Some(&saved) = self.session.document.parts.as_ref().and_then(|parts| parts.cameras().get(place)) else {
-            return;
-        };
+        let Some(parts) = &self.session.document.parts else { return };
+        let (Some(&saved), look) = (parts.cameras().get(place), parts.look()) else { return };
+        // A picture that the user has chosen stands for the one that the file can only name.
+        let (light, picture) = (Light::of_file(look), self.look.light.sky_picture.take());
+        self.look.light = picture.into_iter().fold(light, Light::under);
+        (self.look.aperture, self.look.focus) = (look.aperture.unwrap_or(0.0) * saved.distance, None);
         let speed = self.rig.speed;
         self.rig = Rig::new(saved.into(), saved.distance.max(1.0));
         self.rig.fov_degrees = saved.fov_degrees;
         self.rig.speed = speed;
         self.rig.stay_in_reach();
+    }
+
+    /// Opens the lens too if it is shut, so that the click shows.
+    fn focus_at(&mut self, position: Pos2) {
+        let point = self.point_under(position);
+        (self.look.focus, self.is_focusing) = (Some(point), false);
+        if self.look.aperture == 0.0 {
+            self.look.aperture = (point.distance(self.rig.eye()) * 3.0).round().max(1.0) / 100.0;
+        }
     }
 
     /// An endless world cannot be framed, so the camera goes back to where it started.

@@ -95,6 +95,7 @@ fn progress(app: &App, refinement: Option<Refinement>) -> String {
 
 fn hints(app: &App) -> Vec<&'static str> {
     let mut hints = match app.editor.tool {
+        _ if app.is_focusing => vec!["Click what should be sharp"],
         Tool::Look if app.has_mouse_look => vec![],
         Tool::Look if app.rig.is_flying => vec!["Drag to look"],
         Tool::Look => vec!["Drag to turn"],

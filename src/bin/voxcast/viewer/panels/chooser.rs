@@ -10,7 +10,7 @@ use voxcast::formats::EXTENSIONS;
 use super::dialogs::{default_button, footer};
 use super::theme::{self, ACCENT, BACKDROP, BODY, DIM, ROUNDING, TEXT, WELL};
 use super::{icons, widgets};
-use crate::viewer::session::{Departure, Job, Prompt, Session};
+use crate::viewer::session::{Departure, Job, Prompt, SKY_EXTENSIONS, Session};
 use crate::{paths, terminal};
 
 const WRITABLE: &[&str] = &["vxc", "vox", "schem"];
@@ -52,7 +52,11 @@ impl Chooser {
     }
 
     fn extensions(&self) -> &'static [&'static str] {
-        if self.prompt == Prompt::FileToSave { WRITABLE } else { EXTENSIONS }
+        match self.prompt {
+            Prompt::FileToSave => WRITABLE,
+            Prompt::SkyToOpen => SKY_EXTENSIONS,
+            _ => EXTENSIONS,
+        }
     }
 
     fn enter(&mut self, folder: &Path) {
@@ -65,7 +69,14 @@ impl Chooser {
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         let is_saving = self.prompt == Prompt::FileToSave;
-        ui.heading(if is_saving { "Save as" } else { "Open" });
+        let is_for_sky = self.prompt == Prompt::SkyToOpen;
+        ui.heading(if is_saving {
+            "Save as"
+        } else if is_for_sky {
+            "Open a picture of the sky"
+        } else {
+            "Open"
+        });
         ui.add(
             egui::Label::new(egui::RichText::new(terminal::plain_text(self.folder.display())).color(DIM)).truncate(),
         );
@@ -86,7 +97,7 @@ impl Chooser {
                 if ui.add_enabled(self.system_dialog.is_none(), egui::Button::new("System dialog…")).clicked() {
                     self.ask_the_system(session);
                 }
-                if !is_saving && ui.button("Built-in world").clicked() {
+                if !is_saving && !is_for_sky && ui.button("Built-in world").clicked() {
                     session.leave(Departure::Open(None));
                 }
             });
@@ -97,10 +108,11 @@ impl Chooser {
             self.remark = "The system's dialog chose no file, or this machine has none.";
         }
         match chosen {
-            Some(world) if !is_saving && world.join("level.dat").is_file() => {
+            Some(world) if !is_saving && !is_for_sky && world.join("level.dat").is_file() => {
                 session.leave(Departure::Open(Some(world)))
             }
             Some(folder) if folder.is_dir() => self.enter(&folder),
+            Some(file) if is_for_sky => session.open_sky(file),
             Some(file) if is_saving => session.save_as(file),
             Some(file) => session.leave(Departure::Open(Some(file))),
             None => {}
@@ -167,7 +179,8 @@ impl Chooser {
     }
 
     fn ask_the_system(&mut self, session: &Session) {
-        let dialog = rfd::AsyncFileDialog::new().set_directory(&self.folder).add_filter("Voxels", self.extensions());
+        let kind = if self.prompt == Prompt::SkyToOpen { "Skies" } else { "Voxels" };
+        let dialog = rfd::AsyncFileDialog::new().set_directory(&self.folder).add_filter(kind, self.extensions());
         // It has to be made on the main thread, and is waited for on another.
         let answer: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match self.prompt {
             Prompt::FileToSave => Box::pin(dialog.set_file_name(&self.typed).save_file()),

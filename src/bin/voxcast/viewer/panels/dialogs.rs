@@ -40,7 +40,7 @@ impl Dialogs {
         let Some(prompt) = prompt else { return };
         let width = (ui.content_rect().width() - 64.0).max(120.0);
         let shown = modal(Id::new(std::mem::discriminant(&prompt))).show(ui, |ui| {
-            ui.set_width(width.min(if matches!(prompt, Prompt::FileToOpen | Prompt::FileToSave) {
+            ui.set_width(width.min(if matches!(prompt, Prompt::FileToOpen | Prompt::FileToSave | Prompt::SkyToOpen) {
                 560.0
             } else {
                 400.0

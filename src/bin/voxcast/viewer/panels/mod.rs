@@ -10,6 +10,7 @@ mod color;
 mod dialogs;
 mod help;
 mod icons;
+mod light;
 mod offer;
 mod outline;
 mod overlay;
@@ -25,8 +26,8 @@ use egui::{Color32, Margin, Panel, Rect, ScrollArea, Ui, pos2};
 use voxcast::glam::Vec2;
 
 use self::brush::BrushTab;
-use self::color::ColorPicker;
 use self::dialogs::Dialogs;
+use self::light::LightTab;
 use self::outline::OutlineTab;
 use self::overlay::Overlay;
 use self::readings::Readings;
@@ -51,7 +52,7 @@ enum Tab {
 pub struct Panels {
     tab: Tab,
     last_tool: Tool,
-    background: ColorPicker,
+    light: LightTab,
     brush: BrushTab,
     outline: OutlineTab,
     overlay: Overlay,
@@ -65,7 +66,7 @@ impl Panels {
         Self {
             tab: Tab::View,
             last_tool: Tool::Look,
-            background: ColorPicker::default(),
+            light: LightTab::default(),
             brush: BrushTab::default(),
             outline: OutlineTab::default(),
             overlay: Overlay::default(),
@@ -145,7 +146,7 @@ impl Panels {
         let height = ui.available_height();
         let controls = |ui: &mut Ui| match self.tab {
             Tab::View => settings::view(ui, app),
-            Tab::Light => settings::light(ui, app, &mut self.background),
+            Tab::Light => self.light.show(ui, app),
             Tab::Brush => self.brush.show(ui, app),
             Tab::Parts => self.outline.show(ui, app, height),
             Tab::Statistics => self.statistics.show(ui, &app.session.document, readings),

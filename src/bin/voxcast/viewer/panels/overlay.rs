@@ -55,7 +55,7 @@ fn show_tool(painter: &Painter, app: &App, target: Option<Target>) {
         let center = app.viewport.rect.center();
         let arms = [Vec2::X, Vec2::Y].map(|axis| ([center - axis * 6.0, center + axis * 6.0], true));
         draw(painter, &arms, Color32::WHITE);
-    } else if app.editor.tool != Tool::Look && app.cursor().is_some() {
+    } else if (app.editor.tool != Tool::Look || app.is_focusing) && app.cursor().is_some() {
         painter.ctx().set_cursor_icon(CursorIcon::Crosshair);
     }
     let dragged = app.dragged_box();

@@ -1,18 +1,15 @@
-//! The tabs for the view and the light.
+//! The tab for the view.
 
 use egui::Ui;
 use voxcast::Mode;
-use voxcast::glam::DVec3;
 use voxcast::render::{Traversal, ViewPreset};
 use voxcast::stream::Settings;
 
-use super::color::ColorPicker;
 use super::widgets::{Scale, buttons, choice, choose, explain, heading, note, slider, switch};
 use crate::terminal::plain_text;
 use crate::viewer::app::{Action, App, MODES, SPEEDS};
 use crate::viewer::session::{Departure, Session};
 
-const PLAIN_BACKGROUND: [u8; 3] = [32, 36, 44];
 /// MagicaVoxel has ten.
 const MAX_CAMERAS: usize = 100;
 
@@ -26,6 +23,7 @@ pub fn view(ui: &mut Ui, app: &mut App) {
             app.look.path_samples = 1 << doublings;
         }
         slider(ui, "Bounces", &mut app.look.bounces, Scale::even(1..=16, 1.0), |it| it.to_string());
+        switch(ui, "Denoise", &mut app.look.denoises);
     }
 
     heading(ui, "Camera");
@@ -105,54 +103,5 @@ fn dimensions(ui: &mut Ui, session: &mut Session) {
     if let Some(name) = chosen.map(str::to_owned) {
         session.dimension = Some(name);
         session.leave(Departure::Open(session.document.path.clone()));
-    }
-}
-
-pub fn light(ui: &mut Ui, app: &mut App, background: &mut ColorPicker) {
-    let (default, can_have_ground) = (app.default_light(), app.session.document.ground().is_some());
-    let has_soft_shadows = app.look.resting_mode() == Mode::Path;
-    let light = &mut app.look.light;
-    let (degrees, percent) = (|it: f64| format!("{it:.0}°"), |it: f32| format!("{:.0}%", it * 100.0));
-
-    heading(ui, "Sun");
-    let (mut bearing, mut height) =
-        (light.sun.x.atan2(light.sun.z).to_degrees(), light.sun.normalize().y.asin().to_degrees());
-    if slider(ui, "Direction", &mut bearing, Scale::even(-179..=180, 1.0), degrees)
-        | slider(ui, "Height", &mut height, Scale::even(1..=89, 1.0), degrees)
-    {
-        let ((x, z), (y, level)) = (bearing.to_radians().sin_cos(), height.to_radians().sin_cos());
-        light.sun = DVec3::new(x * level, y, z * level);
-    }
-    slider(ui, "Strength", &mut light.sun_strength, Scale::even(0..=3, 0.05), percent);
-    ui.add_enabled_ui(has_soft_shadows, |ui| {
-        slider(ui, "Softness", &mut light.sun_radius, Scale::curved(0..=30, 0.1), |it| format!("{it:.1}°"))
-    })
-    .response
-    .on_disabled_hover_text("Only live light and path tracing have soft shadows");
-
-    heading(ui, "Sky");
-    slider(ui, "Strength", &mut light.sky_strength, Scale::even(0..=3, 0.05), percent);
-    slider(ui, "Fog", &mut light.fog_density, Scale::curved(0.0..=0.02, 0.0001), |it| format!("{it:.4}"));
-    slider(ui, "Haze", &mut light.haze, Scale::curved(0.0..=0.002, 0.00001), |it| format!("{it:.5}"));
-    if can_have_ground {
-        switch(ui, "Shadow on the ground", &mut app.look.has_ground);
-    }
-    let mut is_plain = light.background.is_some();
-    switch(ui, "Plain background", &mut is_plain);
-    light.background = is_plain.then(|| light.background.unwrap_or(PLAIN_BACKGROUND));
-    if let Some(color) = &mut light.background {
-        background.show(ui, color, true);
-    }
-
-    heading(ui, "Film");
-    slider(ui, "Exposure", &mut light.exposure, Scale::even(-4..=4, 0.1), |it| format!("{it:+.1} stops"));
-    switch(ui, "Roll off highlights", &mut light.tone_mapping);
-
-    ui.add_space(8.0);
-    let reset = egui::Button::new("Reset the light");
-    let is_changed = *light != default || !app.look.has_ground;
-    if ui.add_enabled_ui(is_changed, |ui| ui.add_sized([ui.available_width(), 26.0], reset)).inner.clicked() {
-        *light = default;
-        app.look.has_ground = true;
     }
 }

@@ -19,15 +19,22 @@ enum Kind {
     Matte,
     Glossy,
     Glass,
+    Cloud,
     Lamp,
 }
 
 impl Kind {
-    const ALL: [(Self, &str); 4] =
-        [(Self::Matte, "Matte"), (Self::Glossy, "Metal"), (Self::Glass, "Glass"), (Self::Lamp, "Lamp")];
+    const ALL: [(Self, &str); 5] = [
+        (Self::Matte, "Matte"),
+        (Self::Glossy, "Metal"),
+        (Self::Glass, "Glass"),
+        (Self::Cloud, "Cloud"),
+        (Self::Lamp, "Lamp"),
+    ];
 
     fn of(material: &Material) -> Self {
         match material {
+            _ if material.is_cloud() => Self::Cloud,
             _ if material.visibility == Visibility::Translucent => Self::Glass,
             _ if material.emission > 0.0 => Self::Lamp,
             _ if *material == Material::matte(material.color) => Self::Matte,
@@ -40,6 +47,7 @@ impl Kind {
             Self::Matte => Material::matte(color),
             Self::Glossy => Material::metal(color, 0.2),
             Self::Glass => Material::glass(color),
+            Self::Cloud => Material::cloud(color, 0.2),
             Self::Lamp => Material::emissive(color, 2.0),
         }
     }
@@ -107,6 +115,12 @@ fn sliders(ui: &mut Ui, material: &mut Material) {
             slider(ui, "Opacity", &mut material.opacity, Scale::even(0..=1, 0.01), percent);
             slider(ui, "Tint", &mut material.absorption, Scale::curved(0..=4, 0.01), |it| format!("{it:.2}"));
             slider(ui, "Refraction", &mut material.ior, Scale::even(1..=3, 0.01), |it| format!("{it:.2}"));
+        }
+        Kind::Cloud => {
+            if slider(ui, "Density", &mut material.scattering, Scale::curved(0.01..=4.0, 0.01), |it| format!("{it:.2}"))
+            {
+                *material = Material::cloud(material.color, material.scattering);
+            }
         }
         Kind::Lamp => {
             slider(ui, "Brightness", &mut material.emission, Scale::curved(0.1..=100.0, 0.1), |it| format!("{it:.1}"));

@@ -9,6 +9,7 @@ mod notices;
 mod parts;
 mod recovery;
 mod saving;
+mod sky;
 mod unsaved;
 mod watch;
 
@@ -26,9 +27,11 @@ pub use self::parts::Parts;
 use self::recovery::Offer;
 pub use self::recovery::{Folders, Recovery};
 use self::saving::{Saving, Waiting};
+pub use self::sky::SKY_EXTENSIONS;
 use self::unsaved::Kept;
 use self::watch::{Stamps, Watch};
 use crate::input::CatalogArgs;
+use crate::light::SkyPicture;
 
 /// How often a progress bar moves.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -48,6 +51,7 @@ pub enum Departure {
 pub enum Prompt {
     FileToOpen,
     FileToSave,
+    SkyToOpen,
     /// Save the edits before the [`Departure`], or discard them?
     UnsavedEdits,
     Replace(PathBuf),
@@ -85,6 +89,7 @@ pub struct Session {
     catalog_files: Stamps,
     /// Packs that wait for other work to end.
     dropped_packs: Vec<PathBuf>,
+    sky: Option<Job<SkyPicture>>,
     watch: Option<Watch>,
 }
 
@@ -119,6 +124,7 @@ impl Session {
             accepted_losses: Vec::new(),
             model_files: Stamps::default(),
             catalog_files: Stamps::default(),
+            sky: None,
             watch: None,
         };
         session.start_opening(file);
@@ -142,13 +148,15 @@ impl Session {
         }
     }
 
-    /// Lays on the resource packs among some files that were dropped on the window, and opens the first of the others.
+    /// Lays on the resource packs and the sky among some files that were dropped on the window, and opens the first of the others.
     pub fn open_dropped(&mut self, files: &[PathBuf]) {
         let (packs, files): (Vec<_>, Vec<_>) = files.iter().cloned().partition(|path| loading::is_pack(path));
         if !packs.is_empty() {
             self.dropped_packs.extend(packs);
             (self.waker)();
         }
+        let (skies, files): (Vec<_>, Vec<_>) = files.into_iter().partition(|path| sky::is_sky(path));
+        skies.into_iter().for_each(|path| self.open_sky(path));
         let Some(first) = files.first() else { return };
         if files.len() > 1 {
             let (count, name) = (files.len(), file_name(first));

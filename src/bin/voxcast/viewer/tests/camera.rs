@@ -104,3 +104,17 @@ fn every_key_does_what_the_help_says() {
         assert_eq!(Action::of_key(binding.keys.logical_key, binding.keys.modifiers), Some(binding.action));
     }
 }
+
+#[test]
+fn a_click_focuses_on_a_voxel_which_stays_sharp_as_the_camera_turns_and_edits_nothing() {
+    let mut desk = Desk::with_slab();
+    desk.press(&[Key::B, Key::Z]);
+    desk.click_above(3, 15);
+    assert!(!desk.is_edited());
+    for _ in 0..2 {
+        let frame = desk.app.frame();
+        let depth = (voxcast::glam::DVec3::new(3.5, 3.0, 15.5) - frame.camera.eye).dot(frame.camera.forward());
+        assert!(frame.lens.is_some_and(|lens| lens.aperture > 0.0 && (lens.focus - depth).abs() < 0.01), "{frame:?}");
+        desk.drag(PointerButton::Secondary, CENTER, CENTER + vec2(90.0, 10.0));
+    }
+}

@@ -241,7 +241,14 @@ fn the_command_survives_a_shell_and_render_accepts_every_setting() {
     desk.app.look.mode = Mode::Path;
     desk.app.look.path_samples = 32;
     desk.app.look.bounces = 2;
+    desk.app.look.aperture = 1.5;
     desk.app.look.light = Light {
+        mood: crate::light::Mood::Hour(7.5),
+        sun_color: Some([255, 128, 0]),
+        sky_color: Some([0, 0, 64]),
+        sky_picture: None,
+        sky_turn: 0.0,
+        bloom: 0.25,
         sun: [-1.0, 2.0, -3.0].into(),
         sun_strength: 0.5,
         sun_radius: 9.0,
@@ -257,7 +264,24 @@ fn the_command_survives_a_shell_and_render_accepts_every_setting() {
     let words: Vec<_> = std::str::from_utf8(&output.stdout).unwrap().lines().collect();
     assert_eq!(Path::new(words[2]), desk.path("it's $moving.vox"));
     render::Args::try_parse_from(&words[1..]).map(drop).unwrap();
-    let settings = "--mode path --samples 32 --bounces 2 --sun -1,2,-3 --sun-strength 0.5 --sun-radius 9 \
-        --sky-strength 2 --exposure -1.5 --fog 0.01 --haze 0.0003 --no-tone-mapping --background 010203 --ground";
+    let settings = "--time 7.5 --mode path --samples 32 --bounces 2 --denoise --sun -1,2,-3 --sun-strength 0.5 \
+        --sun-radius 9 --sky-strength 2 --sun-color ff8000 --sky-color 000040 --bloom 0.25 --exposure -1.5 --fog 0.01 \
+        --haze 0.0003 --no-tone-mapping --background 010203 --ground";
+    assert!(words.join(" ").contains("--aperture 1.5 --focus "), "{words:?}");
     assert!(words.join(" ").contains(settings) && words.join(" ").contains("--frame 2 --size 800x600"), "{words:?}");
+}
+
+#[test]
+fn a_dropped_picture_becomes_the_sky_and_a_bad_one_is_reported() {
+    let mut desk = Desk::with_slab();
+    std::fs::write(desk.path("dusk.HDR"), b"#?RADIANCE\n\n-Y 1 +X 2\n\x80\x40\x20\x80\x80\x40\x20\x80").unwrap();
+    std::fs::write(desk.path("bad.exr"), "no picture").unwrap();
+    for name in ["dusk.HDR", "bad.exr"] {
+        desk.app.session.open_dropped(&[desk.path(name)]);
+        desk.wait_until(|desk| !desk.app.session.is_opening_sky());
+    }
+    assert!(matches!(desk.warnings()[..], [warning] if warning.contains("bad.exr")));
+    assert!(desk.app.frame().lighting.sky_map.is_some() && !desk.grid().is_empty());
+    let command = desk.app.render_command();
+    assert!(command.contains("--sun-strength 0 --sky ") && command.contains("dusk.HDR"), "{command}");
 }
