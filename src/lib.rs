@@ -46,6 +46,8 @@ pub mod world;
 mod atomic_file;
 mod color;
 mod lookalike;
+#[cfg(feature = "meshes")]
+mod mesh;
 mod shaders;
 mod stamp;
 mod text;

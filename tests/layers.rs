@@ -7,7 +7,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// From the bottom up. A single file that is not listed is a utility, below them all.
 const LIBRARY: &[&str] =
-    &["blocks", "world", "formats", "stream", "terrain", "minecraft", "gpu", "render", "open", "bench", "bevy"];
+    &["blocks", "world", "mesh", "formats", "stream", "terrain", "minecraft", "gpu", "render", "open", "bench", "bevy"];
 const VIEWER: &[&str] =
     &["session", "app", "panels", "display", "surface", "screen", "timings", "ending", "window", "tests"];
 

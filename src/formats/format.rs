@@ -3,15 +3,16 @@
 use std::path::Path;
 use std::{fmt, io};
 
+use super::MESH_EXTENSIONS;
 use super::cursor::Cursor;
 use super::error::{ErrorKind, FormatError, Result, quoted, unsupported};
 use crate::blocks::BlockCatalog;
 use crate::lookalike::{Kind, Lookalike};
 
-/// The extensions of the files that can be read, in lower case and without the dot: for dialogs and asset loaders.
+/// The extensions of the voxel files that can be read, in lower case and without the dot: for dialogs and asset loaders.
 pub const EXTENSIONS: &[&str] = &["vox", "vxc", "vxl", "kv6", "kvx", "schem", "litematic", "schematic", "nbt", "mca"];
 
-/// A kind of voxel file.
+/// A kind of file that holds voxels, or becomes them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
@@ -35,6 +36,18 @@ pub enum Format {
     Structure,
     /// A world of Minecraft's Java Edition, or one of its `.mca` regions.
     MinecraftWorld,
+    /// A glTF mesh as JSON.
+    Gltf,
+    /// A glTF mesh as one binary file.
+    Glb,
+    /// Wavefront's `.obj` mesh.
+    Obj,
+    /// An `.stl` mesh.
+    Stl,
+    /// Stanford's `.ply` mesh.
+    Ply,
+    /// A PNG picture of heights.
+    Heightmap,
 }
 
 impl fmt::Display for Format {
@@ -50,12 +63,18 @@ impl fmt::Display for Format {
             Self::Schematic => "Minecraft .schematic",
             Self::Structure => "Minecraft structure .nbt",
             Self::MinecraftWorld => "Minecraft world",
+            Self::Gltf => "glTF .gltf",
+            Self::Glb => "glTF .glb",
+            Self::Obj => "Wavefront .obj",
+            Self::Stl => "stereolithography .stl",
+            Self::Ply => "Stanford .ply",
+            Self::Heightmap => "heightmap .png",
         })
     }
 }
 
 fn readable() -> String {
-    format!("voxcast reads .{}", EXTENSIONS.join(", ."))
+    format!("voxcast reads .{}", [EXTENSIONS, MESH_EXTENSIONS].concat().join(", ."))
 }
 
 /// What to do with something that was named in place of a voxel file.
@@ -65,7 +84,9 @@ fn explain(lookalike: Lookalike) -> String {
         Kind::ResourcePack => "give it with --pack, beside the schematic that it is for".into(),
         Kind::MinecraftWorld => "it is not a save of voxcast's".into(),
         Kind::Archive => "unpack it first, or if it is a resource pack give it with --pack".into(),
-        Kind::Picture => format!("it holds no voxels, but a catalog can use a PNG as a texture ({})", readable()),
+        Kind::Picture => {
+            format!("it holds no voxels, but a PNG can be a heightmap or a catalog's texture ({})", readable())
+        }
         Kind::Atlas => "to use a baked atlas, give its catalog with --catalog".into(),
         Kind::Voxels | Kind::Other => String::new(),
     })

@@ -9,7 +9,7 @@ use crate::world::Chunk;
 #[derive(Clone, Copy)]
 pub(super) struct Limit {
     pub most: u64,
-    what: &'static str,
+    pub what: &'static str,
 }
 
 pub(super) const FILE_BYTES: Limit = Limit { most: 1 << 31, what: "bytes in the file" };

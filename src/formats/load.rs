@@ -8,9 +8,11 @@ use std::sync::{Arc, Mutex};
 
 use super::error::{ErrorKind, FormatError, Result};
 use super::format::{not_recognised, refuse_folder};
+#[cfg(feature = "meshes")]
+use super::mesh;
 use super::minecraft::anvil::Save;
 use super::voxlap::{kv6, kvx, vxl};
-use super::{Animation, Format, Outline, ResourcePacks, limits, minecraft, parts, vox, vxc};
+use super::{Animation, Format, MeshOptions, Outline, ResourcePacks, limits, minecraft, parts, vox, vxc};
 use crate::blocks::Palette;
 use crate::warnings::Warnings;
 use crate::world::{CellBox, Document, Grid, Scene};
@@ -29,6 +31,8 @@ pub struct LoadOptions {
     dimension: Option<String>,
     block_states: bool,
     pub(crate) packs: ResourcePacks,
+    #[cfg_attr(not(feature = "meshes"), expect(dead_code))]
+    pub(super) mesh: MeshOptions,
     progress: Option<Arc<ProgressCallback>>,
 }
 
@@ -88,6 +92,11 @@ impl LoadOptions {
     /// The dimension of a Minecraft world: `overworld`, `nether`, `end`, or a data pack's `namespace:name`.
     pub fn dimension(self, name: impl Into<String>) -> Self {
         Self { dimension: Some(name.into()), ..self }
+    }
+
+    /// How a mesh or a heightmap becomes voxels.
+    pub fn mesh(self, mesh: MeshOptions) -> Self {
+        Self { mesh, ..self }
     }
 
     /// Calls `report` now and then, from any thread, with the share of the work done. It rises to 1.
@@ -189,25 +198,29 @@ impl Loaded {
 pub(crate) fn load_stored(path: &Path, options: &LoadOptions) -> Result<Loaded> {
     let load = || match options.find_world(path)? {
         Some(world) => parts::select(world.load(options)?, options),
-        None => read_stored(&read_file(path)?, options),
+        None => read_stored(&read_file(path)?, Some(path), options),
     };
     load().map_err(|error| error.in_file(path))
 }
 
-pub(crate) fn read_stored(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
-    let loaded = parts::select(dispatch(bytes, options)?, options)?;
+/// `path` is where the bytes came from, for a mesh that refers to other files.
+pub(crate) fn read_stored(bytes: &[u8], path: Option<&Path>, options: &LoadOptions) -> Result<Loaded> {
+    let loaded = parts::select(dispatch(bytes, path, options)?, options)?;
     options.start_progress().step(1);
     Ok(loaded)
 }
 
 /// Formats with a signature come first, and the one that is hardest to tell comes last.
-fn dispatch(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
+#[cfg_attr(not(feature = "meshes"), expect(unused_variables))]
+fn dispatch(bytes: &[u8], path: Option<&Path>, options: &LoadOptions) -> Result<Loaded> {
     let mut warnings = Warnings::default();
     let (format, grid) = match bytes {
         _ if bytes.starts_with(vox::MAGIC) => return vox::read(bytes, options),
         // The rest of the signature is there to show a transfer as text, which the reader reports.
         _ if bytes.starts_with(&vxc::MAGIC[..4]) => return read_save(bytes, options),
         _ if bytes.starts_with(kv6::MAGIC) => (Format::Kv6, kv6::read(bytes, &mut warnings)?),
+        #[cfg(feature = "meshes")]
+        _ if let Some(format) = mesh::recognise(bytes) => return mesh::read(format, bytes, path, options),
         _ if kvx::is_kvx(bytes) => (Format::Kvx, kvx::read(bytes, &mut warnings)?),
         _ if minecraft::is_nbt(bytes) => return minecraft::read(bytes, options),
         _ if bytes.starts_with(vxl::MAGIC) || vxl::is_headerless_map(bytes) => {
@@ -217,6 +230,8 @@ fn dispatch(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
                 Err(error) => return Save::of_region_bytes(bytes).ok_or(error)?.load(options),
             }
         }
+        #[cfg(feature = "meshes")]
+        _ if mesh::is_damaged_stl(bytes) => return mesh::read(Format::Stl, bytes, path, options),
         _ => return Save::of_region_bytes(bytes).ok_or_else(|| not_recognised(bytes))?.load(options),
     };
     Ok(Loaded::still(format, grid, options.palette.clone(), warnings))

@@ -18,10 +18,7 @@ const WHOLE: f64 = 1e-10;
 pub(super) fn merge_objects(scene: &Scene, warnings: &mut Warnings) -> Result<Grid> {
     let mut objects: Vec<_> = scene.shown_objects().map(|(_, object, grid)| (object, grid)).collect();
     objects.sort_by_key(|(object, _)| object.priority);
-    let placed: FxHashSet<_> = scene.objects().map(|(_, object)| object.grid).collect();
-    warnings.count("hidden objects were left out", scene.objects().len() - objects.len());
-    let unplaced = scene.grids().filter(|(id, grid)| !placed.contains(id) && !grid.is_empty());
-    warnings.count("grids that no object places were left out", unplaced.count());
+    count_unshown(scene, warnings);
     if let [(object, grid)] = objects[..]
         && (object.transform, object.stretch) == (Transform::IDENTITY, DVec3::ONE)
     {
@@ -46,6 +43,14 @@ pub(super) fn merge_objects(scene: &Scene, warnings: &mut Warnings) -> Result<Gr
     let (chunks, covered): (Vec<_>, Vec<_>) = chunks.collect::<Result<Vec<_>>>()?.into_iter().unzip();
     warnings.count("voxels were covered by those of a later object", covered.iter().sum());
     Ok(chunks.into_iter().collect())
+}
+
+/// Says what a file lacks if it holds only what shows.
+pub(super) fn count_unshown(scene: &Scene, warnings: &mut Warnings) {
+    let placed: FxHashSet<_> = scene.objects().map(|(_, object)| object.grid).collect();
+    warnings.count("hidden objects were left out", scene.objects().len() - scene.shown_objects().count());
+    let unplaced = scene.grids().filter(|(id, grid)| !placed.contains(id) && !grid.is_empty());
+    warnings.count("grids that no object places were left out", unplaced.count());
 }
 
 fn cell_in_grid(object: &Object, cell: IVec3) -> IVec3 {

@@ -1,4 +1,4 @@
-//! Reading and writing voxel files. The format of a file is recognised by its content, never by its name.
+//! Reading and writing voxel files and meshes. The format of a file is recognised by its content, never by its name.
 //!
 //! ```no_run
 //! use voxcast::formats::{self, LoadOptions};
@@ -18,6 +18,9 @@ mod format;
 mod limits;
 mod load;
 mod merge;
+#[cfg(feature = "meshes")]
+mod mesh;
+mod mesh_options;
 pub(crate) mod minecraft;
 mod parts;
 mod save;
@@ -32,6 +35,7 @@ pub use error::{ErrorKind, FormatError};
 pub use format::{EXTENSIONS, Format};
 pub use load::{LoadOptions, Loaded};
 pub(crate) use load::{load_stored, read_stored};
+pub use mesh_options::{MESH_EXTENSIONS, MeshOptions};
 pub use minecraft::{PackCatalog, ResourcePacks, catalog_from_pack};
 pub use parts::{Outline, flatten};
 pub use save::{losses, save, save_as, save_world};

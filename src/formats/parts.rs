@@ -106,6 +106,19 @@ pub(super) fn count_flattened(document: &Document, scene: &Scene, left_out: &mut
     Outline::of(document).count_lost(left_out);
 }
 
+/// Says what a mesh lacks of a document, though it has the parts.
+#[cfg(feature = "meshes")]
+pub(super) fn count_beside_parts(document: &Document, left_out: &mut Warnings) {
+    Outline::of(document).count_lost(left_out);
+    note_single_frame(document, left_out);
+}
+
+pub(super) fn note_single_frame(document: &Document, left_out: &mut Warnings) {
+    if let frames @ 2.. = document.frame_count() {
+        left_out.add(format_args!("it holds only frame {} of {frames} frames", document.frame()));
+    }
+}
+
 /// With no document to tell them apart, colours that look alike are one.
 fn merge_twins(scene: &mut Scene) {
     let blocks = scene.palette().blocks().filter(|&(id, _)| scene.palette().twin_number(id).is_some());

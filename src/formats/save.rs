@@ -11,10 +11,14 @@ use crate::warnings::Warnings;
 use crate::world::{Document, Scene};
 use crate::{is_stream, write_atomically};
 
-/// Writes a scene as `.vxc`, `.vox` or `.schem`, by the extension of `path`. A failure leaves an existing file as it was.
+const WRITABLE: &str =
+    if cfg!(feature = "meshes") { ".vxc, .vox, .schem, .glb or .obj" } else { ".vxc, .vox or .schem" };
+
+/// Writes a scene as `.vxc`, `.vox` or `.schem`, or with the feature `meshes` as `.glb` or `.obj`, by the extension of
+/// `path`. A failure leaves an existing file as it was.
 ///
 /// A `.vxc` holds everything but textures. A `.vox` holds one grid of 255 colours, and a `.schem` one grid of
-/// Minecraft's block states. The warnings say what was lost.
+/// Minecraft's block states. An `.obj` gets an `.mtl` and a folder of textures beside it. The warnings say what was lost.
 pub fn save(path: impl AsRef<Path>, scene: &Scene) -> std::result::Result<Vec<String>, FormatError> {
     save_as(&path, Format::for_output(&path)?, scene)
 }
@@ -25,7 +29,8 @@ pub fn save_as(path: impl AsRef<Path>, format: Format, scene: &Scene) -> std::re
     write(Some(path), format, scene, None).map_err(|error| error.in_file(path))
 }
 
-/// Like [`save_as`], but with all that goes with the scene. A `.vox` and a `.vxc` hold its [document](vxc::World::document).
+/// Like [`save_as`], but with all that goes with the scene. A `.vox` and a `.vxc` hold its [document](vxc::World::document),
+/// and a mesh the parts that show.
 pub fn save_world(
     path: impl AsRef<Path>,
     format: Format,
@@ -59,9 +64,11 @@ impl Format {
             Some(extension) if extension == "vox" => Ok(Self::Vox),
             Some(extension) if extension == "vxc" => Ok(Self::Vxc),
             Some(extension) if extension == "schem" => Ok(Self::Schem),
+            Some(extension) if cfg!(feature = "meshes") && extension == "glb" => Ok(Self::Glb),
+            Some(extension) if cfg!(feature = "meshes") && extension == "obj" => Ok(Self::Obj),
             _ if is_stream(path) => Ok(Self::Vxc),
             _ => {
-                let cause = "the name must end in .vxc, .vox or .schem, which are the formats that voxcast writes";
+                let cause = format!("the name must end in {WRITABLE}, which are the formats that voxcast writes");
                 Err(unsupported(cause).in_file(path))
             }
         }
@@ -87,9 +94,7 @@ fn write(path: Option<&Path>, format: Format, scene: &Scene, document: Option<&D
             let grid = match document {
                 Some(document) => {
                     parts::count_flattened(document, scene, &mut warnings);
-                    if let frames @ 2.. = document.frame_count() {
-                        warnings.add(format_args!("it holds only frame {} of {frames} frames", document.frame()));
-                    }
+                    parts::note_single_frame(document, &mut warnings);
                     parts::flatten(scene)?
                 }
                 None => merge_objects(scene, &mut warnings)?,
@@ -101,7 +106,9 @@ fn write(path: Option<&Path>, format: Format, scene: &Scene, document: Option<&D
             put(&|file| vxc::write(scene, file))?;
             vxc::warn_of_lost_textures(scene, &mut warnings);
         }
-        _ => return Err(unsupported(format_args!("voxcast writes .vxc, .vox and .schem, and no {format}"))),
+        #[cfg(feature = "meshes")]
+        Format::Glb | Format::Obj => super::mesh::write(path, format, scene, document, &mut warnings)?,
+        _ => return Err(unsupported(format_args!("voxcast writes {WRITABLE}, and no {format}"))),
     }
     Ok(warnings.into())
 }

@@ -13,16 +13,16 @@ use crate::world::{CellBox, Grid, Transform};
 /// A clip of an endless world gives its own cells up to this width, and otherwise cuts those round the camera.
 const WIDEST_CLIP: u32 = 4096;
 
-/// Reads the voxel file at `path`. Errors name the file.
+/// Reads the voxel file or the mesh at `path`. Errors name the file.
 ///
 /// An endless save gives its edits and the land round its camera. [`open::file`](super::file) streams it instead.
 pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Loaded, FormatError> {
     formats::load_stored(path.as_ref(), options).map(|loaded| clip(make_finite(loaded, options), options))
 }
 
-/// Reads a voxel file from memory, as [`load`] does.
+/// Reads a voxel file from memory, as [`load`] does. A mesh then finds none of the files that it refers to.
 pub fn read(bytes: &[u8], options: &LoadOptions) -> Result<Loaded, FormatError> {
-    formats::read_stored(bytes, options).map(|loaded| clip(make_finite(loaded, options), options))
+    formats::read_stored(bytes, None, options).map(|loaded| clip(make_finite(loaded, options), options))
 }
 
 pub(super) fn clip(mut loaded: Loaded, options: &LoadOptions) -> Loaded {

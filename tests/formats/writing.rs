@@ -160,7 +160,7 @@ fn a_refused_save_leaves_the_old_file() {
         ("solid.vox", solid.into(), ErrorKind::TooLarge),
         ("enlarged.vox", enlarged, ErrorKind::TooLarge),
         ("far.vox", far.into(), ErrorKind::TooLarge),
-        ("mesh.obj", Scene::new(), ErrorKind::Unsupported),
+        ("mesh.stl", Scene::new(), ErrorKind::Unsupported),
     ] {
         let path = folder.path().join(name);
         std::fs::write(&path, "old").unwrap();

@@ -127,7 +127,7 @@ impl Atlas {
         Self::from_chains(AtlasFormat::Rgba8, self.tile_size, chains.collect())
     }
 
-    pub(super) fn decoded_tile(&self, tile: u32, mip: u32) -> Vec<u8> {
+    pub(crate) fn decoded_tile(&self, tile: u32, mip: u32) -> Vec<u8> {
         let side = self.tile_size >> mip;
         self.format.codec().decode(self.tile_bytes(tile, mip).expect("the tile and mip exist"), side, side)
     }
