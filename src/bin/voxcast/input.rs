@@ -8,8 +8,10 @@ use voxcast::Palette;
 use voxcast::bench::ViewsError;
 use voxcast::formats::{self, LoadOptions, Loaded, ResourcePacks};
 
+use crate::mesh_args::MeshArgs;
 use crate::terminal;
 
+/// What decides the look of a file that does not bring its own voxels or blocks.
 #[derive(Clone, Default, clap::Args)]
 pub struct CatalogArgs {
     /// A block catalog to layer over the built-in one; repeat it for more
@@ -18,6 +20,8 @@ pub struct CatalogArgs {
     /// A Minecraft resource pack: a folder, a zip file or the game's jar. Repeat it; later ones lie over earlier ones
     #[arg(long = "pack", value_name = "PACK")]
     pub packs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub mesh: MeshArgs,
 }
 
 impl CatalogArgs {
@@ -31,7 +35,7 @@ impl CatalogArgs {
     pub fn load_options(&self) -> anyhow::Result<LoadOptions> {
         let packs = ResourcePacks::open(&self.packs)?;
         packs.warnings().iter().for_each(terminal::warn);
-        Ok(LoadOptions::new().block_states(true).resource_packs(packs))
+        Ok(LoadOptions::new().block_states(true).resource_packs(packs).mesh(self.mesh.options()))
     }
 }
 

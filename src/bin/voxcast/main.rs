@@ -8,6 +8,7 @@ mod excerpt;
 mod input;
 mod light;
 mod logging;
+mod mesh_args;
 mod paths;
 mod scenery;
 mod signals;

@@ -17,7 +17,7 @@ use crate::{paths, terminal};
     arg.help("See this far with coarser voxels, from 0 to 262144. At 0 nothing is drawn past the view distance [default in an endless world: 65536]")
 }))]
 pub struct ViewArgs {
-    /// The file or the Minecraft world to open in the viewer [default: the built-in world]
+    /// The voxel file, the mesh or the Minecraft world to open in the viewer [default: the built-in world]
     pub file: Option<PathBuf>,
     #[command(flatten)]
     pub catalogs: CatalogArgs,
@@ -53,6 +53,7 @@ impl ViewArgs {
             vec!["render".into(), option("--output=", output.as_ref()), option("--traversal=", traversal.as_ref())];
         words.extend(self.catalogs.catalogs.iter().map(|path| option("--catalog=", path.as_ref())));
         words.extend(self.catalogs.packs.iter().map(|path| option("--pack=", path.as_ref())));
+        words.extend(self.catalogs.mesh.words().map(OsString::from));
         if let Some(horizon) = self.distances.horizon {
             words.push(format!("--horizon={horizon}").into());
             words.extend(self.distances.view_distance.map(|cells| format!("--view-distance={cells}").into()));

@@ -11,13 +11,13 @@ use crate::excerpt::Excerpt;
 use crate::input::{self, CatalogArgs, PartArgs};
 use crate::{paths, terminal};
 
-/// Convert a voxel file to .vox, .vxc or .schem
+/// Convert a voxel file or a mesh to .vox, .vxc, .schem, .glb or .obj
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .vox, .vxc, .vxl, .kv6, .kvx, .schem, .litematic, .schematic or .nbt file, or a Minecraft world
+    /// A .vox, .vxc, .vxl, .kv6, .kvx, .schem, .litematic, .schematic or .nbt file, a Minecraft world, a .gltf, .glb, .obj, .stl or .ply mesh, or a .png heightmap
     #[arg(value_name = "IN")]
     input: PathBuf,
-    /// The file to write, in the format of its extension: .vox, .vxc or .schem. `-` is standard output
+    /// The file to write, in the format of its extension: .vox, .vxc, .schem, .glb or .obj. `-` is standard output
     #[arg(value_name = "OUT")]
     output: PathBuf,
     /// The format to write, whatever the name [default: that of the extension, or vxc for `-` and pipes]
@@ -38,10 +38,14 @@ pub struct Args {
 }
 
 fn format_parser() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(["vox", "vxc", "schem"]).map(|name| match name.to_ascii_lowercase().as_str() {
-        "vox" => Format::Vox,
-        "schem" => Format::Schem,
-        _ => Format::Vxc,
+    PossibleValuesParser::new(["vox", "vxc", "schem", "glb", "obj"]).map(|name| {
+        match name.to_ascii_lowercase().as_str() {
+            "vox" => Format::Vox,
+            "schem" => Format::Schem,
+            "glb" => Format::Glb,
+            "obj" => Format::Obj,
+            _ => Format::Vxc,
+        }
     })
 }
 
@@ -66,7 +70,7 @@ pub fn run(Args { input, output, format, catalogs, parts, excerpt, flatten, fram
     // Any other conversion may drop something: frames, parts, or the ids of blocks.
     paths::check_distinct([input.as_path(), &output].into_iter())?;
     let flatten = flatten || frame.is_some();
-    let options = excerpt.apply(parts.apply(options)).parts(!flatten && matches!(format, Format::Vox | Format::Vxc));
+    let options = excerpt.apply(parts.apply(options)).parts(!flatten && format != Format::Schem);
     let mut loaded = input::load(&input, &options.palette(palette).frame(frame.unwrap_or(0)))?;
     let mut world = vxc::World::new(loaded.scene);
     if flatten {

@@ -50,6 +50,7 @@ impl App {
         words.0.extend(document.path.as_deref().map(path_word));
         self.session.sources.catalogs.iter().for_each(|path| words.option("catalog", path_word(path)));
         self.session.sources.packs.iter().for_each(|path| words.option("pack", path_word(path)));
+        words.0.extend(self.session.opened_with.words());
         words.unless_default("frame", document.playback.as_ref().map_or(0, |playback| playback.frame), 0);
         if let Some(world) = document.minecraft_world().filter(|world| world.dimension() != "overworld") {
             words.option("dimension", word(world.dimension().as_ref()));

@@ -5,15 +5,16 @@ use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use egui::text::{CCursor, CCursorRange};
 use egui::{Align, Align2, Id, Layout, ScrollArea, Sense, TextEdit, Ui, vec2};
-use voxcast::formats::EXTENSIONS;
+use voxcast::formats::{EXTENSIONS, MESH_EXTENSIONS, MeshOptions};
 
 use super::dialogs::{default_button, footer};
 use super::theme::{self, ACCENT, BACKDROP, BODY, DIM, ROUNDING, TEXT, WELL};
 use super::{icons, widgets};
+use crate::mesh_args::MeshArgs;
 use crate::viewer::session::{Departure, Job, Prompt, SKY_EXTENSIONS, Session};
 use crate::{paths, terminal};
 
-const WRITABLE: &[&str] = &["vxc", "vox", "schem"];
+const WRITABLE: &[&str] = &["vxc", "vox", "schem", "glb", "obj"];
 const ROW_HEIGHT: f32 = 24.0;
 
 pub struct Chooser {
@@ -40,7 +41,7 @@ impl Chooser {
         let (typed, remark) = match prompt {
             Prompt::FileToSave => (
                 format!("{}.vxc", session.stem()),
-                "Save as .vxc, .vox or .schem. You are told first of anything that the file cannot hold.",
+                "Save as .vxc, .vox or .schem, or export a .glb or .obj. You are told first of any losses.",
             ),
             _ => (String::new(), "You can also drop a file on the window."),
         };
@@ -51,11 +52,11 @@ impl Chooser {
         chooser
     }
 
-    fn extensions(&self) -> &'static [&'static str] {
+    fn extensions(&self) -> Vec<&'static str> {
         match self.prompt {
-            Prompt::FileToSave => WRITABLE,
-            Prompt::SkyToOpen => SKY_EXTENSIONS,
-            _ => EXTENSIONS,
+            Prompt::FileToSave => WRITABLE.into(),
+            Prompt::SkyToOpen => SKY_EXTENSIONS.into(),
+            _ => [EXTENSIONS, MESH_EXTENSIONS].concat(),
         }
     }
 
@@ -64,7 +65,7 @@ impl Chooser {
         if self.folder.ends_with("..") {
             self.folder = self.folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
         }
-        self.entries = list(&self.folder, self.extensions()).map_err(|error| error.to_string());
+        self.entries = list(&self.folder, &self.extensions()).map_err(|error| error.to_string());
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
@@ -82,6 +83,9 @@ impl Chooser {
         );
         let mut chosen = self.show_folder(ui);
         self.show_field(ui);
+        if !is_saving {
+            mesh_options(ui, &mut session.sources.mesh);
+        }
         widgets::note(ui, self.remark);
         footer(ui, |ui| {
             if default_button(ui, if is_saving { "Save" } else { "Open" }) && !self.typed.trim().is_empty() {
@@ -121,7 +125,8 @@ impl Chooser {
 
     /// Returns a folder that was clicked, or a file that was double-clicked.
     fn show_folder(&mut self, ui: &mut Ui) -> Option<PathBuf> {
-        let (height, mut chosen) = ((ui.content_rect().height() - 290.0).clamp(ROW_HEIGHT, 280.0), None);
+        let rest = if self.prompt == Prompt::FileToSave { 290.0 } else { 375.0 };
+        let (height, mut chosen) = ((ui.content_rect().height() - rest).clamp(ROW_HEIGHT, 280.0), None);
         theme::docked(4.into()).fill(BACKDROP).corner_radius(ROUNDING).show(ui, |ui| {
             let entries = match &self.entries {
                 Ok(entries) => entries,
@@ -179,8 +184,8 @@ impl Chooser {
     }
 
     fn ask_the_system(&mut self, session: &Session) {
-        let kind = if self.prompt == Prompt::SkyToOpen { "Skies" } else { "Voxels" };
-        let dialog = rfd::AsyncFileDialog::new().set_directory(&self.folder).add_filter(kind, self.extensions());
+        let kind = if self.prompt == Prompt::SkyToOpen { "Skies" } else { "Voxels and meshes" };
+        let dialog = rfd::AsyncFileDialog::new().set_directory(&self.folder).add_filter(kind, &self.extensions());
         // It has to be made on the main thread, and is waited for on another.
         let answer: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match self.prompt {
             Prompt::FileToSave => Box::pin(dialog.set_file_name(&self.typed).save_file()),
@@ -189,6 +194,15 @@ impl Chooser {
         let wait = move |_| Ok(pollster::block_on(answer).map(PathBuf::from));
         self.system_dialog = Some(Job::start("The system's dialog".into(), &session.waker, wait));
     }
+}
+
+fn mesh_options(ui: &mut Ui, mesh: &mut MeshArgs) {
+    const RESOLUTIONS: [(u32, &str); 6] =
+        [(64, "64"), (128, "128"), (256, "256"), (512, "512"), (1024, "1024"), (2048, "2048")];
+    let cells = mesh.resolution.unwrap_or(MeshOptions::DEFAULT_RESOLUTION);
+    ui.label(format!("Cells along the longest side of a mesh: {cells}"));
+    mesh.resolution = widgets::choice(ui, cells, &RESOLUTIONS).or(mesh.resolution);
+    widgets::switch(ui, "Fill closed meshes", &mut mesh.solid);
 }
 
 /// Pasted paths come with spaces or quotes round them, and `~` stands for the home folder.

@@ -12,6 +12,7 @@ use super::history::Rebased;
 use super::job::Progress;
 use super::{Document, Job, Session, Stamps, Topic, file_name};
 use crate::input::{self, CatalogArgs};
+use crate::mesh_args::MeshArgs;
 use crate::paths::{has_extension, is_same_file};
 use crate::terminal::grouped;
 
@@ -27,6 +28,7 @@ enum Purpose {
     Open {
         model_files: Stamps,
         catalog_files: Stamps,
+        mesh: MeshArgs,
     },
     ReloadModel,
     /// From these sources, which become the session's if they load.
@@ -89,7 +91,8 @@ impl Session {
 
     pub(super) fn start_opening(&mut self, file: Option<PathBuf>) {
         let label = file.as_deref().map_or("Growing the world".into(), |path| format!("Opening {}", file_name(path)));
-        let purpose = Purpose::Open { model_files: Stamps::of(file.clone()), catalog_files: self.stamp_catalogs() };
+        let (model_files, mesh) = (Stamps::of(file.clone()), self.sources.mesh);
+        let purpose = Purpose::Open { model_files, catalog_files: self.stamp_catalogs(), mesh };
         let (sources, has_document, dimension) = (self.sources.clone(), self.has_document, self.dimension.take());
         // While a catalog is broken, its last good blocks serve.
         let last_good = self.has_document.then(|| self.document.scene.palette().clone());
@@ -99,14 +102,16 @@ impl Session {
             let packs = ResourcePacks::open(&sources.packs);
             let packs = if has_document { packs_or_none(packs, &mut warnings) } else { packs? };
             warnings.extend_from_slice(packs.warnings());
-            let options = dimension.into_iter().fold(LoadOptions::new().resource_packs(packs), LoadOptions::dimension);
+            let options = LoadOptions::new().resource_packs(packs).mesh(mesh.options());
+            let options = dimension.into_iter().fold(options, LoadOptions::dimension);
             Arrival::of(file, palette, options, warnings, progress)
         });
         self.loading = Some(Loading { job, purpose });
     }
 
     pub(super) fn start_new(&mut self) {
-        let purpose = Purpose::Open { model_files: Stamps::default(), catalog_files: self.stamp_catalogs() };
+        let (model_files, mesh) = Default::default();
+        let purpose = Purpose::Open { model_files, catalog_files: self.stamp_catalogs(), mesh };
         let palette = self.document.scene.palette().clone();
         let job = Job::start("Starting a model".into(), &self.waker, move |_| {
             let document = Document::new(palette);
@@ -158,11 +163,11 @@ impl Session {
         self.model_files = Stamps::of(file.clone());
         self.may_overwrite = false;
         let label = format!("Reloading {}", self.document.name());
-        let paths = self.sources.packs.clone();
+        let (paths, mesh) = (self.sources.packs.clone(), self.opened_with.options());
         let job = Job::start(label, &self.waker, move |progress| {
             let mut warnings = Vec::new();
             let packs = packs_or_none(ResourcePacks::open(&paths), &mut warnings);
-            Arrival::of(file, palette, LoadOptions::new().resource_packs(packs), warnings, progress)
+            Arrival::of(file, palette, LoadOptions::new().resource_packs(packs).mesh(mesh), warnings, progress)
         });
         self.loading = Some(Loading { job, purpose: Purpose::ReloadModel });
     }
@@ -200,15 +205,16 @@ impl Session {
                 if let Purpose::ReloadCatalogs(sources) = purpose
                     && sources.packs != self.sources.packs
                 {
-                    self.sources = sources;
+                    self.sources.packs = sources.packs;
                     self.catalog_files = self.stamp_catalogs();
                 }
             }
             Content::Document(loaded) => {
                 let (document, upload) = *loaded;
-                if let Purpose::Open { model_files, catalog_files } = purpose {
+                if let Purpose::Open { model_files, catalog_files, mesh } = purpose {
                     admit(&document.scene, upload).with_context(|| document.name())?;
                     self.document = document;
+                    self.opened_with = mesh;
                     // The game saves a world every few seconds.
                     self.model_files =
                         if self.document.minecraft_world().is_some() { Stamps::default() } else { model_files };

@@ -32,6 +32,7 @@ use self::unsaved::Kept;
 use self::watch::{Stamps, Watch};
 use crate::input::CatalogArgs;
 use crate::light::SkyPicture;
+use crate::mesh_args::MeshArgs;
 
 /// How often a progress bar moves.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -63,8 +64,10 @@ pub struct Session {
     pub document: Document,
     pub notices: Notices,
     pub prompt: Option<Prompt>,
-    /// The catalogs and the resource packs.
+    /// The catalogs, the resource packs, and the options for the next mesh that is opened.
     pub sources: CatalogArgs,
+    /// Those options as they were when the document was opened.
+    pub opened_with: MeshArgs,
     pub waker: Waker,
     pub recovery: Recovery,
     /// What earlier viewers left unsaved, newest first.
@@ -106,6 +109,7 @@ impl Session {
             document: Document::default(),
             notices: Notices::default(),
             prompt: None,
+            opened_with: sources.mesh,
             sources,
             dropped_packs: Vec::new(),
             recovery: Recovery::start(folders, &waker),

@@ -15,6 +15,8 @@ pub(super) struct Saving {
 
 pub(super) enum Outcome {
     Written(Stamps),
+    /// A mesh was written. It would not open as the same voxels, so the document keeps its file and its unsaved edits.
+    Exported,
     /// Nothing was written, as the file would lack these.
     WouldLose(Vec<String>),
 }
@@ -85,7 +87,8 @@ impl Session {
                 return Ok(Outcome::WouldLose(losses));
             }
             formats::save_world(&written, format, &world)?;
-            Ok(Outcome::Written(Stamps::of([written])))
+            let is_mesh = matches!(format, Format::Glb | Format::Obj);
+            Ok(if is_mesh { Outcome::Exported } else { Outcome::Written(Stamps::of([written])) })
         });
         self.saving = Some(Saving { job, path });
     }
@@ -128,6 +131,10 @@ impl Session {
         self.document.history.end_save(matches!(result, Ok(Outcome::Written(_))));
         let stamps = match result {
             Ok(Outcome::Written(stamps)) => stamps,
+            Ok(Outcome::Exported) => {
+                self.notices.resolve(Topic::Saving);
+                return self.notices.inform(format_args!("Exported {}", file_name(&path)));
+            }
             Ok(Outcome::WouldLose(losses)) => {
                 self.waiting.clear();
                 self.prompt = Some(Prompt::Losses(path, losses));

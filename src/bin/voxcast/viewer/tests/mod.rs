@@ -7,6 +7,7 @@ mod editing;
 mod files;
 mod limits;
 mod merging;
+mod meshes;
 mod parts;
 mod recovery;
 
@@ -55,7 +56,7 @@ impl Desk {
     fn starting(folder: TempDir, file: Option<&str>, catalogs: &[&str]) -> Self {
         let path = |name: &str| folder.path().join(name);
         let folders = Folders { autosaves: path("autosaves"), rescues: path("") };
-        let sources = CatalogArgs { catalogs: catalogs.iter().copied().map(path).collect(), packs: Vec::new() };
+        let sources = CatalogArgs { catalogs: catalogs.iter().copied().map(path).collect(), ..Default::default() };
         let session = Session::new(file.map(path), None, sources, folders, Arc::new(|| {}));
         let mut app = App::new(session, Traversal::Leap);
         app.set_viewport(Viewport {
