@@ -1,21 +1,15 @@
 //! How loading time and memory grow with the input, for each reader: `cargo bench --bench formats [-- FILE...]`.
-//!
-//! Each load runs in a process of its own, so that the peak of memory is its alone.
 
 #[allow(dead_code)]
 #[path = "../tests/formats/build/mod.rs"]
 mod build;
+mod loading;
 
 use std::error::Error;
 use std::path::Path;
-use std::process::Command;
-use std::time::Instant;
 
 use build::{gzip, nbt, vox, voxlap};
 use voxcast::formats::{self, LoadOptions};
-
-const RUNS: usize = 5;
-const CHILD: &str = "--load";
 
 /// Makes a file at a multiple of its smallest size.
 type MakeFile = fn(usize) -> Vec<u8>;
@@ -64,42 +58,18 @@ fn litematic(size: [u16; 3], names: &[&str], indices: &[u32]) -> Vec<u8> {
     nbt::litematic(&[("only", nbt::region([0; 3], size.map(i32::from), names, indices))])
 }
 
-/// Prints the milliseconds that loading took, and the process's peak of memory in MB where the system tells it.
-fn load(path: &str) -> Result<(), Box<dyn Error>> {
-    let start = Instant::now();
-    let _loaded = formats::load(path, &LoadOptions::new())?;
-    let milliseconds = start.elapsed().as_secs_f64() * 1e3;
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
-    println!("{milliseconds} {}", peak.unwrap_or(f64::NAN) * 1024.0 / 1e6);
-    Ok(())
-}
-
-fn report(name: &str, path: &Path) -> Result<(), Box<dyn Error>> {
-    let mut runs = Vec::new();
-    for _ in 0..RUNS {
-        let output = Command::new(std::env::current_exe()?).arg(CHILD).arg(path).output()?;
-        let text = String::from_utf8(output.stdout)?;
-        let (time, peak) = text.trim().split_once(' ').ok_or_else(|| String::from_utf8_lossy(&output.stderr))?;
-        runs.push((time.parse::<f64>()?, peak.parse::<f64>()?));
-    }
-    runs.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let ((time, peak), size) = (runs[RUNS / 2], path.metadata()?.len() as f64 / 1e6);
-    println!("{name:<24} {size:>9.2} {time:>10.0} {peak:>9.0}");
-    Ok(())
-}
-
 fn main() -> Result<(), Box<dyn Error>> {
-    let arguments = Vec::from_iter(std::env::args().skip(1).filter(|argument| argument != "--bench"));
+    let arguments = loading::arguments();
     if let [flag, path] = &arguments[..]
-        && flag == CHILD
+        && flag == loading::CHILD
     {
-        return load(path);
+        return loading::measure(|| Ok(formats::load(path, &LoadOptions::new())?));
     }
-    println!("{:<24} {:>9} {:>10} {:>9}", "input", "file MB", "median ms", "peak MB");
+    loading::print_heading();
     if !arguments.is_empty() {
         let mut paths = arguments.iter().map(Path::new);
-        return paths.try_for_each(|path| report(&path.file_name().unwrap_or_default().to_string_lossy(), path));
+        return paths
+            .try_for_each(|path| loading::report(&path.file_name().unwrap_or_default().to_string_lossy(), path, &[]));
     }
     let readers: [(_, MakeFile); 7] = [
         ("vox", listed_models),
@@ -114,7 +84,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (name, make) in readers {
         for (scale, size) in [(1, "small"), (10, "large")] {
             std::fs::write(file.path(), make(scale))?;
-            report(&format!("{name}, {size}"), file.path())?;
+            loading::report(&format!("{name}, {size}"), file.path(), &[])?;
         }
     }
     Ok(())

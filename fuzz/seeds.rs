@@ -19,6 +19,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         br#"(tile_size: 8, blocks: [(id: "a:b", former_ids: ["a:c"], tint: (1, 2, 3), faces: (all: "b.png"))])"#;
 
     let mut seeds = build::samples();
+    seeds.extend(build::mesh::samples());
     seeds.extend([
         ("vxl", build::voxlap::vxl(32, false, |x, _| vec![(x..64, [1, 2, 3])])),
         ("catalog", catalog.into()),

@@ -8,7 +8,7 @@ install_packages() {
     # A C++ compiler for the texture encoders, a software GPU, and a display with a mouse for the viewer's test.
     local -a wanted=(build-essential pkg-config libvulkan1 mesa-vulkan-drivers xvfb xdotool xclip imagemagick
         libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1)
-    # Node.js runs Tint, which checks the shaders as a browser would.
+    # Node.js runs Tint, which checks the shaders as a browser would, and Khronos's glTF validator.
     command -v npm >/dev/null || wanted+=(nodejs npm)
     python3 -c 'import ensurepip' 2>/dev/null || wanted+=(python3-venv)
     local -a missing=() as_root=()
@@ -62,6 +62,7 @@ if ! { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1; then
     rustup component add rustfmt clippy
 fi
 npm ci --prefix scripts/tint --no-audit --no-fund
+npm ci --prefix scripts/gltf --no-audit --no-fund
 
 declare -a with_corpus=()
 [[ -z "${VOXCAST_CORPUS:-}" ]] || with_corpus=(--include-ignored)
@@ -69,6 +70,7 @@ declare -a with_corpus=()
 lint_workflows
 lint_python
 npm run --prefix scripts/tint lint
+npm run --prefix scripts/gltf lint
 cargo fmt --all --check
 
 # The Bevy tests take turns on one app and leave a core idle, so the other checks run meanwhile.

@@ -46,5 +46,6 @@ jobs:
         if: runner.os != 'Linux'
         run: |
           (cd scripts/tint && npm ci)
+          (cd scripts/gltf && npm ci)
           cargo test --locked --all-features --no-fail-fast --tests
           cargo test --locked --all-features --doc

@@ -5,7 +5,7 @@ pub mod seal;
 
 use std::sync::Once;
 
-use voxcast::formats::{self, LoadOptions};
+use voxcast::formats::{self, LoadOptions, MeshOptions};
 
 /// Keeps rayon's work on the fuzzer's thread, so that coverage depends on the input alone.
 pub fn use_one_thread() {
@@ -17,7 +17,9 @@ pub fn use_one_thread() {
 pub fn read_as(signature: &[u8], bytes: &[u8]) {
     use_one_thread();
     let bytes = [signature, bytes.get(signature.len()..).unwrap_or_default()].concat();
-    match formats::read(&bytes, &LoadOptions::new().block_states(bytes.len() % 2 == 0)) {
+    // More than one chunk, and few enough cells to be quick.
+    let mesh = MeshOptions::new().resolution(18).solid(bytes.len() % 3 == 0);
+    match formats::read(&bytes, &LoadOptions::new().block_states(bytes.len() % 2 == 0).mesh(mesh)) {
         Err(error) => assert!(!error.to_string().is_empty()),
         Ok(loaded) => {
             loaded.scene.bounds();

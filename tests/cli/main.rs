@@ -8,6 +8,7 @@ mod build;
 mod film;
 mod info;
 mod light;
+mod meshes;
 mod outputs;
 mod refusals;
 mod render;

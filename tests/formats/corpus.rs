@@ -9,7 +9,7 @@ use crate::parts::{assert_survives, compare_pictures, open};
 use crate::writing::through;
 use crate::{colors, materials, only_grid};
 
-fn corpus() -> PathBuf {
+pub fn corpus() -> PathBuf {
     std::env::var_os("VOXCAST_CORPUS").expect("VOXCAST_CORPUS names the folder of test files").into()
 }
 

@@ -10,6 +10,8 @@ mod corpus;
 mod hostile;
 mod legacy;
 mod losses;
+#[cfg(feature = "meshes")]
+mod meshes;
 mod minecraft;
 mod pack;
 mod parts;

@@ -6,6 +6,8 @@
 #[allow(dead_code)]
 pub mod anvil;
 #[allow(dead_code)]
+pub mod mesh;
+#[allow(dead_code)]
 pub mod nbt;
 pub mod vox;
 pub mod voxlap;

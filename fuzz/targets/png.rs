@@ -1,0 +1,5 @@
+//! Heightmaps.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| voxcast_fuzz::read_as(b"\x89PNG\r\n\x1a\n", bytes));
