@@ -16,11 +16,13 @@ use voxcast::formats::{self, LoadOptions};
 use voxcast::glam::DVec3;
 use voxcast::minecraft::MinecraftWorld;
 use voxcast::stream::{Settings, Streamer};
-use voxcast::{Grid, Palette};
+use voxcast::{Grid, Palette, Ray};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const CHILD: &str = "--open";
+/// A first view has the exact ground under the camera, and shows this far.
+const NEAR: u32 = 64;
 const FRAME: Duration = Duration::from_millis(16);
 
 /// The stored bytes of each finished chunk of a region.
@@ -48,7 +50,8 @@ fn open(world: &Path, cache: &Path) -> Result<()> {
     loop {
         streamer.follow_palette(&mut palette);
         let status = streamer.update(&mut grid, DVec3::Y * 150.0);
-        first = first.or((status.shown_distance > 0).then(|| start.elapsed()));
+        let has_ground = grid.cast_ray(Ray::new(DVec3::new(0.5, 150.0, 0.5), DVec3::NEG_Y)).is_some();
+        first = first.or((has_ground && status.shown_distance >= NEAR).then(|| start.elapsed()));
         whole = whole.or((status.shown_distance >= status.horizon).then(|| start.elapsed()));
         if status.is_settled {
             break;

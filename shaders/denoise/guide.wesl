@@ -1,6 +1,7 @@
 // What the denoiser knows of a pixel apart from its noisy light. Each part is a mean over the pixel's samples, so an
 // edge is as smooth here as in the picture.
 
+import package::color::{pack_rgb9e5, unpack_rgb9e5};
 import package::frame::frame;
 import package::math::LARGEST_HALF;
 import package::noise::brightness;
@@ -61,12 +62,14 @@ fn shown_level(light: vec4f) -> f32 {
 struct Noisy {
     light: vec4f,
     variance: f32,
+    // How much each channel of the light counts toward that level, by the surface's colour.
+    tint: vec3f,
 }
 
 fn pack_noisy(noisy: Noisy) -> vec4u {
-    return vec4(pack_halves(noisy.light), bitcast<u32>(noisy.variance), 0u);
+    return vec4(pack_halves(noisy.light), bitcast<u32>(noisy.variance), pack_rgb9e5(noisy.tint));
 }
 
 fn unpack_noisy(words: vec4u) -> Noisy {
-    return Noisy(unpack_halves(words.xy), bitcast<f32>(words.z));
+    return Noisy(unpack_halves(words.xy), bitcast<f32>(words.z), unpack_rgb9e5(words.w));
 }

@@ -19,7 +19,6 @@ fn filter_noise(@builtin(global_invocation_id) id: vec3u) {
     var center = unpack_noisy(textureLoad(noisy_light, pixel, 0));
     let own = facet_at(pixel);
     if own.exists && center.variance > 0.0 {
-        let level = shown_level(center.light);
         var light = vec4(0.0);
         var variances = 0.0;
         var weights = 0.0;
@@ -29,7 +28,8 @@ fn filter_noise(@builtin(global_invocation_id) id: vec3u) {
             var weight = exp2(-0.6 * dot(steps, steps)) * facet_likeness(own, facet_at(place), f32(tap_spacing()) * length(steps));
             if weight > 1e-4 {
                 let other = unpack_noisy(textureLoad(noisy_light, place, 0));
-                weight *= could_be_noise(shown_level(other.light) - level, center.variance + other.variance, EDGE_VARIANCES);
+                let difference = shown_level(vec4(center.tint, 1.0) * (other.light - center.light));
+                weight *= could_be_noise(difference, center.variance + other.variance, EDGE_VARIANCES);
                 light += weight * other.light;
                 variances += weight * weight * other.variance;
                 weights += weight;

@@ -17,7 +17,7 @@ fn noisy_at(pixel: vec2i) -> Noisy {
     // One sample cannot tell its variance, which is then taken to be as large as itself.
     let variance = select(max(moment - level * level, 0.0) / max(f32(frame.sample), 1.0), moment, frame.sample == 0u);
     let albedo = brightness(divisor_of(colors).rgb);
-    return Noisy(light / divisor_of(colors), variance / (albedo * albedo));
+    return Noisy(light / divisor_of(colors), variance / (albedo * albedo), divisor_of(colors).rgb / albedo);
 }
 
 @compute @workgroup_size(16, 8)

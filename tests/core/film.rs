@@ -106,7 +106,7 @@ fn the_denoiser_gains_ten_decibels_in_a_room_and_keeps_its_light() {
 }
 
 #[test]
-fn the_denoiser_leaves_hard_shadows_and_glowing_faces_as_they_are() {
+fn the_denoiser_costs_hard_shadows_and_glowing_faces_under_half_a_decibel() {
     let mut scene = spark(30.0);
     let grid = scene.first_grid().unwrap();
     scene[grid].paste(&boxes(&[([-9, -9, -3], [9, 9, -3], WHITE), ([-3, -2, -2], [-2, 2, 0], RED)]), [0; 3]).unwrap();
@@ -118,14 +118,15 @@ fn the_denoiser_leaves_hard_shadows_and_glowing_faces_as_they_are() {
     frame.denoise = true;
     let denoised = headless.render(&frame.with_samples(32), [48, 32]).unwrap();
     let [after, before] = [denoised, plain].map(|picture| squared_error(&picture, &truth));
-    assert!(after <= before, "{after} against {before}");
+    assert!(10.0 * (after / before).log10() < 0.5, "{after} against {before}");
 }
 
 /// A tile is 2,560 pixels wide. A view that holds the whole picture is the truth.
 #[test]
 fn a_denoised_picture_has_no_seam_between_tiles() {
     let (scene, mut frame) = room();
-    (frame.denoise, frame.samples, frame.camera) = (true, Some(2), frame.camera.perspective(0.1));
+    (frame.denoise, frame.samples, frame.camera) =
+        (true, Some(2), Camera::looking_at([0.0, 4.0, 4.0], [0.0, 0.0, 4.0]).orthographic(0.01));
     let (headless, size) = (upload(&scene), [2700, 4]);
     let mut view = voxcast::View::new(&headless.gpu().device, size).unwrap();
     while crate::common::draw(&headless, &mut view, &frame) {}

@@ -83,7 +83,7 @@ impl Chooser {
         );
         let mut chosen = self.show_folder(ui);
         self.show_field(ui);
-        if !is_saving {
+        if !is_saving && !is_for_sky {
             mesh_options(ui, &mut session.sources.mesh);
         }
         widgets::note(ui, self.remark);
