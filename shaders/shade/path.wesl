@@ -102,14 +102,20 @@ fn sampled_light(surface: Surface, start: Ray, random: vec2f, in_the_open: ptr<f
     return total;
 }
 
+// A strategy's share of a direction. By the balance heuristic, a bounce that met the map's sun would add a whole sun.
+fn power_heuristic(own_pdf: f32, other_pdf: f32) -> f32 {
+    let shares = vec2(own_pdf, other_pdf) / max(own_pdf + other_pdf, 1e-12);
+    return shares.x * shares.x / max(dot(shares, shares), 1e-12);
+}
+
 // One sample of the sky map's light, which is added to `in_the_open` as if nothing shaded it.
 fn sampled_map(surface: Surface, start: Ray, in_the_open: ptr<function, vec3f>) -> vec3f {
     let choice = sample_pair();
-    let direction = sample_map(choice, sample_pair());
-    let both_pdfs = map_pdf(direction) + reflection_pdf(surface, direction);
-    let color = map_radiance(direction) * reflectance(surface, direction, 0.0) / max(both_pdfs, 1e-12);
+    let aim = sample_map(choice, sample_pair());
+    let weight = power_heuristic(aim.pdf, reflection_pdf(surface, aim.direction)) / max(aim.pdf, 1e-12);
+    let color = weight * aim.radiance * reflectance(surface, aim.direction, 0.0);
     *in_the_open += color;
-    return shadowed(color, start, Illumination(direction, vec3(1.0), FAR));
+    return shadowed(color, start, Illumination(aim.direction, vec3(1.0), FAR));
 }
 
 // The sky's light along a ray that has bounced. Aiming at the map has counted the rest of that.
@@ -117,7 +123,7 @@ fn escaped_light(path: Path) -> vec3f {
     let direction = path.ray.direction;
     var light = sky_radiance(direction, path.least_alpha == 0.0);
     if HAS_SKY_MAP {
-        let share = select(path.pdf / (path.pdf + map_pdf(direction)), 1.0, path.pdf == 0.0);
+        let share = select(power_heuristic(path.pdf, map_pdf(direction)), 1.0, path.pdf == 0.0);
         light += share * map_radiance(direction);
     }
     return light;

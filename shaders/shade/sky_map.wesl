@@ -43,8 +43,12 @@ fn map_color(direction: vec3f) -> vec3f {
 
 // As light. Blending would spread a sun into cells that are seldom aimed at.
 fn map_radiance(direction: vec3f) -> vec3f {
+    return radiance_at(place_in_sky(direction));
+}
+
+fn radiance_at(place: vec2f) -> vec3f {
     let size = frame.sky_map.size;
-    let pixel = min(vec2u(place_in_sky(direction) * vec2f(size)), size - 1u);
+    let pixel = min(vec2u(place * vec2f(size)), size - 1u);
     return unpack_rgb9e5(sky_word(FIRST_PIXEL + pixel.y * size.x + pixel.x)) * frame.sky_map.scale;
 }
 
@@ -81,28 +85,33 @@ fn chance_in_sky(first: u32, entry: u32) -> f32 {
     return f32(sky_word(first + entry) - select(sky_word(first + entry - 1u), 0u, entry == 0u)) / CERTAIN;
 }
 
-// The heights of a row's top and bottom.
-fn heights_of_row(row: u32) -> vec2f {
-    return cos(PI * (f32(row) + vec2(0.0, 1.0)) / f32(frame.sky_map.cells.y));
+// The density of a direction in a cell, times π. `radius` is its distance from the vertical axis.
+fn pdf_in_cell(cell: vec2u, radius: f32) -> f32 {
+    let chance = chance_in_sky(first_row_chance(), cell.y) * chance_in_sky(first_cell_chance(cell.y), cell.x);
+    return chance * f32(frame.sky_map.cells.x * frame.sky_map.cells.y) / (2.0 * PI * max(radius, 1e-6));
+}
+
+struct MapSample {
+    direction: vec3f,
+    radiance: vec3f,
+    pdf: f32,
 }
 
 // A direction in proportion to its light. One pair of numbers picks a cell, and the other a point in it.
-fn sample_map(choice: vec2f, spot: vec2f) -> vec3f {
+// Its light is looked up by that point, as `acos` is too coarse to find the cell again from the direction.
+fn sample_map(choice: vec2f, spot: vec2f) -> MapSample {
     let cells = frame.sky_map.cells;
     let row = choose_in_sky(first_row_chance(), cells.y, choice.x);
-    let column = choose_in_sky(first_cell_chance(row), cells.x, choice.y);
-    let heights = heights_of_row(row);
-    let height = mix(heights.x, heights.y, spot.y);
-    let around = 2.0 * PI * (fract((f32(column) + spot.x) / f32(cells.x) - frame.sky_map.turn) - 0.5);
-    let radius = sqrt(max(1.0 - height * height, 0.0));
-    return vec3(radius * sin(around), height, -radius * cos(around));
+    let cell = vec2(choose_in_sky(first_cell_chance(row), cells.x, choice.y), row);
+    let place = (vec2f(cell) + clamp(spot, vec2(0.001), vec2(0.999))) / vec2f(cells);
+    let around = 2.0 * PI * (fract(place.x - frame.sky_map.turn) - 0.5);
+    let radius = sin(PI * place.y);
+    let direction = vec3(radius * sin(around), cos(PI * place.y), -radius * cos(around));
+    return MapSample(normalize(direction), radiance_at(place), pdf_in_cell(cell, radius));
 }
 
 // The density with which `sample_map` gives a direction, times π.
 fn map_pdf(direction: vec3f) -> f32 {
     let cells = frame.sky_map.cells;
-    let cell = min(vec2u(place_in_sky(direction) * vec2f(cells)), cells - 1u);
-    let chance = chance_in_sky(first_row_chance(), cell.y) * chance_in_sky(first_cell_chance(cell.y), cell.x);
-    let heights = heights_of_row(cell.y);
-    return chance * f32(cells.x) / (2.0 * max(heights.x - heights.y, 1e-9));
+    return pdf_in_cell(min(vec2u(place_in_sky(direction) * vec2f(cells)), cells - 1u), length(direction.xz));
 }
