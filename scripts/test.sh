@@ -64,6 +64,9 @@ fi
 npm ci --prefix scripts/tint --no-audit --no-fund
 npm ci --prefix scripts/gltf --no-audit --no-fund
 
+# Test pictures are small, so lavapipe would spend longer optimising a shader than running it.
+export GALLIVM_PERF="${GALLIVM_PERF-nopt}"
+
 declare -a with_corpus=()
 [[ -z "${VOXCAST_CORPUS:-}" ]] || with_corpus=(--include-ignored)
 
