@@ -99,7 +99,9 @@ def biome_table(data: Path) -> list[str]:
     new = plain(load(data / RELEASES.split()[-1] / "loginPacket.json")["dimensionCodec"])[registry]["entries"]
     numbers = {biome["name"]: biome["id"] for biome in old}
     biomes = {biome["name"]: biome["element"] for biome in old} | {biome["key"]: biome["value"] for biome in new}
-    lines = ["# A biome, its number up to 1.17, its temperature and downfall, and what it has in place of their colours."]
+    lines = [
+        "# A biome, its number up to 1.17, its temperature and downfall, and what it has in place of their colours."
+    ]
     # Plains come first, and then today's biomes: of those with equal colours, the first names them all.
     current = {biome["key"] for biome in new}
     for name in sorted(biomes, key=lambda name: (name != "minecraft:plains", name not in current, name)):
