@@ -102,7 +102,8 @@ fn sampled_light(surface: Surface, start: Ray, random: vec2f, in_the_open: ptr<f
     return total;
 }
 
-// A strategy's share of a direction. By the balance heuristic, a bounce that met the map's sun would add a whole sun.
+// How much one of two ways of sampling a direction counts. With the balance heuristic, a bounce that met the sun in a
+// sky map would add as much light as a sample aimed at it.
 fn power_heuristic(own_pdf: f32, other_pdf: f32) -> f32 {
     let shares = vec2(own_pdf, other_pdf) / max(own_pdf + other_pdf, 1e-12);
     return shares.x * shares.x / max(dot(shares, shares), 1e-12);

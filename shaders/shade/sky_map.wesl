@@ -103,10 +103,12 @@ fn sample_map(choice: vec2f, spot: vec2f) -> MapSample {
     let cells = frame.sky_map.cells;
     let row = choose_in_sky(first_row_chance(), cells.y, choice.x);
     let cell = vec2(choose_in_sky(first_cell_chance(row), cells.x, choice.y), row);
+    // Kept off the cell's border, where rounding would find its neighbour's light.
     let place = (vec2f(cell) + clamp(spot, vec2(0.001), vec2(0.999))) / vec2f(cells);
     let around = 2.0 * PI * (fract(place.x - frame.sky_map.turn) - 0.5);
     let radius = sin(PI * place.y);
     let direction = vec3(radius * sin(around), cos(PI * place.y), -radius * cos(around));
+    // WGSL promises only 11 bits of `sin` and `cos`.
     return MapSample(normalize(direction), radiance_at(place), pdf_in_cell(cell, radius));
 }
 
