@@ -11,7 +11,7 @@ use voxcast::blocks::{BakedAtlas, BlockCatalog, BlockPack};
 use voxcast::{Material, Palette, Scene, Voxel, formats};
 
 use crate::picture::is_mostly;
-use crate::stage::{ASSETS, BLUE, GREEN, RED, Stage, block, play, take_errors};
+use crate::stage::{ASSETS, BLUE, GREEN, RED, Stage, block, has_errors, play, take_errors};
 
 /// Writes the files that never change. They are there before the app, so that no watcher loads them twice.
 pub fn write_lasting_files(folder: &Path) {
@@ -154,6 +154,8 @@ fn a_bad_file_logs_one_error_and_the_app_goes_on() {
                 let pack = load(stage, name);
                 stage.world_mut().resource_mut::<VoxelPalette>().add_catalog(pack);
             }
+            // Bevy logs a failure on another thread after it has set the state, and first resolves a backtrace.
+            stage.run_until(|_| has_errors());
             assert!(is_mostly(1)(stage.picture().center()));
             let errors = take_errors();
             assert!(matches!(&errors[..], [error] if error.contains(name) && error.contains(cause)), "{errors:?}");

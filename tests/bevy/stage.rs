@@ -67,6 +67,10 @@ pub fn warnings_with(words: &str) -> usize {
     WARNINGS.lock().unwrap().iter().filter(|warning| warning.contains(words)).count()
 }
 
+pub fn has_errors() -> bool {
+    !ERRORS.lock().unwrap().is_empty()
+}
+
 /// The errors that have been logged since the last call. A test fails if it leaves any.
 pub fn take_errors() -> Vec<String> {
     std::mem::take(&mut ERRORS.lock().unwrap())
