@@ -7,6 +7,11 @@ use wesl::{ManglerKind, Wesl};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=shaders");
+    // `cfg(web)` is short for a browser, which has no threads and no files.
+    println!("cargo::rustc-check-cfg=cfg(web)");
+    if std::env::var("CARGO_CFG_TARGET_ARCH")? == "wasm32" {
+        println!("cargo::rustc-cfg=web");
+    }
     let mut linker = Wesl::new("shaders");
     // Pipelines set switches by name, and a driver's messages are easier to follow.
     linker.set_mangler(ManglerKind::None);

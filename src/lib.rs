@@ -34,6 +34,8 @@ pub mod bench;
 #[cfg(feature = "bevy")]
 pub mod bevy;
 pub mod blocks;
+#[cfg(web)]
+pub mod disk;
 pub mod formats;
 pub mod gpu;
 pub mod minecraft;
@@ -43,8 +45,12 @@ pub mod stream;
 pub mod terrain;
 pub mod world;
 
+#[cfg(not(web))]
 mod atomic_file;
 mod color;
+#[cfg(not(web))]
+mod disk;
+mod locks;
 mod lookalike;
 #[cfg(feature = "meshes")]
 mod mesh;
@@ -52,9 +58,13 @@ mod shaders;
 mod stamp;
 mod text;
 mod warnings;
+mod zstandard;
 
+#[cfg(not(web))]
 pub use atomic_file::{abandon_writes, is_stream, write_atomically};
 pub use blocks::{Face, Material, Palette};
+#[cfg(web)]
+pub use disk::{abandon_writes, is_stream, write_atomically};
 pub use gpu::GpuGridResident;
 pub use render::{Camera, Frame, Gpu, Headless, Mode, Renderer, View};
 pub use world::{CellBox, Chunk, Grid, Ray, Scene, Shape, Transform, Voxel};

@@ -3,6 +3,8 @@
 
 use std::path::Path;
 
+use crate::disk;
+
 /// What a thing is good for. Each reader has its own advice for each.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -91,8 +93,8 @@ impl Lookalike {
 
     /// What a folder is, or `None` if `path` is no folder.
     pub fn of_folder(path: &Path) -> Option<Self> {
-        let holds = |name: &str| path.join(name).exists();
-        let (kind, description) = match path.is_dir() {
+        let holds = |name: &str| disk::exists(path.join(name));
+        let (kind, description) = match disk::is_dir(path) {
             false => return None,
             true if holds("level.dat") => (Kind::MinecraftWorld, "the folder of a Minecraft world"),
             true if holds("pack.mcmeta") || holds("assets/minecraft") => {

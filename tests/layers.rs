@@ -9,7 +9,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 const LIBRARY: &[&str] =
     &["blocks", "world", "mesh", "formats", "stream", "terrain", "minecraft", "gpu", "render", "open", "bench", "bevy"];
 const VIEWER: &[&str] =
-    &["session", "app", "panels", "display", "surface", "screen", "timings", "ending", "window", "tests"];
+    &["session", "app", "panels", "display", "surface", "restarts", "timings", "desktop", "page", "tests"];
 
 /// Public paths of items that live in a higher layer: the old layer, the item, and the layer that holds it.
 const MOVED: &[[&str; 3]] = &[["formats", "load", "open"], ["formats", "read", "open"]];

@@ -3,10 +3,11 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::{folder_of, spare_name};
+use crate::locks::lock;
 
 /// On Windows a virus scanner or a picture viewer can hold a file for a moment. These add up to about two seconds.
 const PAUSES_MS: [u64; 7] = [10, 20, 50, 100, 300, 500, 1000];
@@ -14,7 +15,7 @@ const PAUSES_MS: [u64; 7] = [10, 20, 50, 100, 300, 500, 1000];
 /// Every temporary file of the process. Each is created, moved and removed under this lock.
 fn registry() -> MutexGuard<'static, Vec<PathBuf>> {
     static REGISTRY: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-    REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&REGISTRY)
 }
 
 /// Removes the temporary files of all writes in progress, and then calls `end`, which should end the process.

@@ -1,6 +1,8 @@
 //! Times several pieces of GPU work against one another.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::marker::Marker;
 use crate::render::{Gpu, RenderError};

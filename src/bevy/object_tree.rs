@@ -1,10 +1,11 @@
 //! Keeps the library's tree of objects told of what moves and what is edited, so that queries need not visit every entity.
 
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, Weak};
+use std::sync::{Arc, RwLock, RwLockReadGuard, Weak};
 
 use bevy::prelude::*;
 
 use super::{VoxelModel, VoxelObject};
+use crate::locks;
 use crate::world::object_index::ObjectIndex;
 
 type Index = ObjectIndex<Entity, AssetId<VoxelModel>>;
@@ -14,7 +15,7 @@ pub(super) struct ObjectTree(Arc<RwLock<Index>>);
 
 impl ObjectTree {
     pub fn read(&self) -> RwLockReadGuard<'_, Index> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
+        locks::read(&self.0)
     }
 }
 
@@ -25,7 +26,7 @@ pub(super) struct TreeLink(Weak<RwLock<Index>>, AssetId<VoxelModel>);
 impl TreeLink {
     pub fn note_edit(&self) {
         if let Some(index) = self.0.upgrade() {
-            index.write().unwrap_or_else(PoisonError::into_inner).note_grid(self.1);
+            locks::write(&index).note_grid(self.1);
         }
     }
 }
@@ -58,6 +59,6 @@ pub(super) fn note_moves(
     tree: Res<ObjectTree>,
     moved: Query<Entity, (With<VoxelObject>, Or<(Changed<GlobalTransform>, Changed<VoxelObject>)>)>,
 ) {
-    let mut index = tree.0.write().unwrap_or_else(PoisonError::into_inner);
+    let mut index = locks::write(&tree.0);
     moved.iter().for_each(|entity| index.note_object(entity));
 }

@@ -28,7 +28,9 @@ pub use error::{AtlasError, CatalogError, ShapeError};
 pub use face::Face;
 pub(crate) use material::MaterialKey;
 pub use material::{Material, Visibility};
-pub(crate) use pack::image::{Oddity, Png};
+#[cfg(not(web))]
+pub(crate) use pack::image::Oddity;
+pub(crate) use pack::image::Png;
 pub use pack::{BakedAtlas, BlockPack};
 pub use palette::{BlockId, Palette, PaletteRevision};
 pub use shape::{BlockShape, Element, ElementFace};

@@ -12,7 +12,10 @@ pub(super) struct Limit {
     pub what: &'static str,
 }
 
-pub(super) const FILE_BYTES: Limit = Limit { most: 1 << 31, what: "bytes in the file" };
+pub(super) const FILE_BYTES: Limit = match cfg!(web) {
+    true => Limit { most: 1 << 29, what: "bytes in a file that has to fit in the page's memory" },
+    false => Limit { most: 1 << 31, what: "bytes in the file" },
+};
 pub(super) const COORDINATE: Limit = Limit { most: 1 << 30, what: "cells from the origin" };
 pub(super) const CHUNKS: Limit = Limit { most: 1 << 20, what: "chunks of 16³ cells" };
 pub(super) const VOXEL_BYTES: Limit = Limit { most: 1 << 30, what: "bytes of voxels in memory" };

@@ -1,7 +1,6 @@
 //! The one way in, for every format.
 
 use std::fmt;
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -14,6 +13,7 @@ use super::minecraft::anvil::Save;
 use super::voxlap::{kv6, kvx, vxl};
 use super::{Animation, Format, MeshOptions, Outline, ResourcePacks, limits, minecraft, parts, vox, vxc};
 use crate::blocks::Palette;
+use crate::disk::File;
 use crate::warnings::Warnings;
 use crate::world::{CellBox, Document, Grid, Scene};
 

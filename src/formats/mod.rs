@@ -36,7 +36,9 @@ pub use format::{EXTENSIONS, Format};
 pub use load::{LoadOptions, Loaded};
 pub(crate) use load::{load_stored, read_stored};
 pub use mesh_options::{MESH_EXTENSIONS, MeshOptions};
-pub use minecraft::{PackCatalog, ResourcePacks, catalog_from_pack};
+pub use minecraft::ResourcePacks;
+#[cfg(not(web))]
+pub use minecraft::{PackCatalog, catalog_from_pack};
 pub use parts::{Outline, flatten};
 pub use save::{losses, save, save_as, save_world};
 

@@ -1,12 +1,12 @@
 //! The one way out.
 
-use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use super::error::{FormatError, Result, unsupported};
 use super::merge::merge_objects;
 use super::{Format, minecraft, parts, vox, vxc};
+use crate::disk::File;
 use crate::warnings::Warnings;
 use crate::world::{Document, Scene};
 use crate::{is_stream, write_atomically};

@@ -1,6 +1,5 @@
 //! Pictures of high dynamic range, for skies.
 
-use std::fs::File;
 use std::io::{BufRead, BufReader, Seek};
 use std::path::Path;
 
@@ -11,6 +10,7 @@ use image::codecs::hdr::HdrDecoder;
 
 use super::error::{Result, damaged, unsupported};
 use super::limits;
+use crate::disk::File;
 
 const EXR_MAGIC: &[u8] = &[0x76, 0x2f, 0x31, 0x01];
 const RADIANCE_MAGIC: &[u8] = b"#?";

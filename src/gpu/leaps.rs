@@ -183,9 +183,9 @@ impl Leaps {
             tiles.iter().for_each(|tile| _ = self.queued.remove(tile));
             let (regrown, occupancy) = (Arc::<OnceLock<_>>::default(), table.without_words());
             self.batch = Some(Batch { tiles: tiles.clone(), regrown: regrown.clone() });
-            rayon::spawn(move || {
-                _ = regrown.set(tiles.into_iter().filter_map(|tile| Regrown::new(&occupancy, tile)).collect())
-            });
+            let regrow =
+                move || _ = regrown.set(tiles.into_iter().filter_map(|tile| Regrown::new(&occupancy, tile)).collect());
+            if cfg!(web) { regrow() } else { rayon::spawn(regrow) }
         }
         finished.is_some()
     }

@@ -1,12 +1,13 @@
 //! Chunks that a stream's workers have packed, which wait for the update that uploads them.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use glam::IVec3;
 use rustc_hash::FxHashMap;
 
 use super::materials::Materials;
 use super::record::PackedChunk;
+use crate::locks::lock;
 use crate::world::{Chunk, Prepacker};
 
 /// Workers stop packing when this many chunks wait, as they would if nothing were drawn for a while.
@@ -14,10 +15,6 @@ const MAX_ARRIVALS: usize = 1 << 18;
 
 /// Holding the chunk keeps its address taken, and makes an edit copy it to another.
 type Entry = (Chunk, Option<PackedChunk>);
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 struct Inbox {
     materials: Materials,

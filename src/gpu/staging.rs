@@ -1,8 +1,10 @@
 //! Mapped buffers that carry bytes to the device, and come back for reuse.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device};
+
+use crate::locks::lock;
 
 /// Buffers up to this size are kept, and at most this many of them.
 const KEPT_BYTES: u64 = 4 << 20;
@@ -31,7 +33,7 @@ impl Staging {
         let length = bytes.len() as u64;
         let size = if length <= KEPT_BYTES { length.next_power_of_two().max(LEAST_BYTES) } else { length };
         let reused = {
-            let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut idle = lock(&self.idle);
             let fitting = (0..idle.len()).filter(|&index| idle[index].size() >= size);
             fitting.min_by_key(|&index| idle[index].size()).map(|index| idle.remove(index))
         };
@@ -49,7 +51,7 @@ impl Staging {
         if size <= KEPT_BYTES {
             let (idle, returned) = (self.idle.clone(), buffer.clone());
             encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Write, .., move |mapped| {
-                let mut idle = idle.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut idle = lock(&idle);
                 idle.extend(mapped.ok().map(|()| returned));
                 let surplus = idle.len().saturating_sub(KEPT_BUFFERS);
                 idle.drain(..surplus);

@@ -12,7 +12,8 @@ pub struct Limit {
 }
 
 pub(super) const CHUNKS: Limit = Limit { most: 1 << 22, what: "chunks of 16³ cells" };
-pub(super) const VOXEL_BYTES: Limit = Limit { most: 1 << 31, what: "bytes of voxels in memory" };
+pub(super) const VOXEL_BYTES: Limit =
+    Limit { most: if cfg!(web) { 1 << 30 } else { 1 << 31 }, what: "bytes of voxels in memory" };
 /// It bounds the time, which overlapping triangles would leave open.
 pub(super) const COVERED_CELLS: Limit = Limit { most: 1 << 31, what: "cells under all triangles together" };
 pub(super) const BINNED: Limit = Limit { most: 1 << 28, what: "pairs of a triangle and a chunk" };

@@ -30,15 +30,16 @@ mod source;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use glam::{DVec3, IVec3};
 
 use self::cache::Cache;
 use self::pyramids::Pyramids;
 use self::source::Blocks;
+use crate::disk;
 use crate::formats::minecraft::anvil::{NETHER, Save, Start};
 use crate::formats::{ErrorKind, FormatError, LoadOptions, ResourcePacks};
+use crate::locks::lock;
 
 /// One dimension of a world, as a [`ChunkSource`](crate::stream::ChunkSource).
 ///
@@ -56,7 +57,7 @@ impl MinecraftWorld {
     /// Opens a world by its folder, its `level.dat` or one of its region files. Errors name the file.
     pub fn open(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, FormatError> {
         let path = path.as_ref();
-        let refuse = || match path.metadata() {
+        let refuse = || match disk::metadata(path) {
             Ok(_) => FormatError::new(ErrorKind::Unsupported, "this is no Minecraft world, level.dat or region file"),
             Err(error) => error.into(),
         };
@@ -118,8 +119,4 @@ impl fmt::Debug for MinecraftWorld {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("MinecraftWorld").field(&self.path()).field(&self.dimension()).finish()
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::{Mutex, RwLock};
 
 use glam::IVec3;
 use rustc_hash::FxHashMap;
@@ -15,6 +15,7 @@ use crate::formats::ResourcePacks;
 use crate::formats::minecraft::Translator;
 use crate::formats::minecraft::anvil::Save;
 use crate::formats::vxc::Generator;
+use crate::locks;
 use crate::stream::{ChunkSource, SourceError};
 use crate::warnings::Warnings;
 use crate::world::{CellBox, Chunk, Voxel};
@@ -49,7 +50,7 @@ impl Blocks {
     }
 
     fn translate(&self, chunks: Vec<(IVec3, Chunk)>) -> Result<Vec<(IVec3, Chunk)>, SourceError> {
-        let known = self.known.read().unwrap_or_else(PoisonError::into_inner);
+        let known = locks::read(&self.known);
         let voxels = chunks.iter().flat_map(|(_, chunk)| chunk.counts()).map(|(voxel, _)| voxel);
         // Coarse levels have plain colours too, where a sea has lost its bed.
         let new = Vec::from_iter(voxels.filter(|voxel| voxel.as_block().is_some() && !known.contains_key(voxel)));
@@ -111,7 +112,7 @@ impl ChunkSource for MinecraftWorld {
         let wanted = std::mem::take(&mut *lock(&self.blocks.wanted));
         let defined = lock(&self.blocks.translator).define(&self.save.lexicon, wanted, palette);
         if !defined.is_empty() {
-            self.blocks.known.write().unwrap_or_else(PoisonError::into_inner).extend(defined);
+            locks::write(&self.blocks.known).extend(defined);
         }
     }
 

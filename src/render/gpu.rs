@@ -1,10 +1,11 @@
 //! Opening a device, for programs that have none of their own.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use wgpu::{Adapter, Backends, DeviceType, Features};
 
 use super::{RenderError, Renderer};
+use crate::locks::lock;
 
 /// A device opened by voxcast, with a renderer for it. Clones share both.
 #[derive(Clone)]
@@ -24,7 +25,7 @@ pub struct Gpu {
 impl Gpu {
     /// Opens the fastest adapter, or the first whose name contains `name` in any case, with all its limits.
     pub fn open(name: Option<&str>) -> Result<Self, RenderError> {
-        pollster::block_on(Self::open_async(name))
+        wait_for(Self::open_async(name))
     }
 
     /// Like [`open`](Self::open), without blocking the thread.
@@ -32,7 +33,7 @@ impl Gpu {
         Self::on_adapter_async(Self::find_adapter_async(&Self::instance(), name, None).await?).await
     }
 
-    /// An instance for Vulkan, Metal and Direct3D 12 that obeys wgpu's environment variables.
+    /// An instance for Vulkan, Metal, Direct3D 12 and WebGPU that obeys wgpu's environment variables.
     pub fn instance() -> wgpu::Instance {
         let descriptor = wgpu::InstanceDescriptor {
             backends: Backends::PRIMARY,
@@ -47,7 +48,7 @@ impl Gpu {
         name: Option<&str>,
         surface: Option<&wgpu::Surface>,
     ) -> Result<Adapter, RenderError> {
-        pollster::block_on(Self::find_adapter_async(instance, name, surface))
+        wait_for(Self::find_adapter_async(instance, name, surface))
     }
 
     /// Like [`find_adapter`](Self::find_adapter), without blocking the thread.
@@ -56,7 +57,15 @@ impl Gpu {
         name: Option<&str>,
         surface: Option<&wgpu::Surface<'_>>,
     ) -> Result<Adapter, RenderError> {
-        let mut adapters = instance.enumerate_adapters(Backends::all()).await;
+        let mut adapters = if cfg!(web) {
+            // A browser lists no adapters, and unless it is asked gives the one that saves power.
+            let power_preference = wgpu::PowerPreference::HighPerformance;
+            Vec::from_iter(
+                instance.request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() }).await,
+            )
+        } else {
+            instance.enumerate_adapters(Backends::all()).await
+        };
         adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
         let by_speed = [
             DeviceType::DiscreteGpu,
@@ -77,7 +86,7 @@ impl Gpu {
 
     /// Opens an adapter with all its limits, and the timestamps and texture compression that it has.
     pub fn on_adapter(adapter: Adapter) -> Result<Self, RenderError> {
-        pollster::block_on(Self::on_adapter_async(adapter))
+        wait_for(Self::on_adapter_async(adapter))
     }
 
     /// Like [`on_adapter`](Self::on_adapter), without blocking the thread.
@@ -94,7 +103,7 @@ impl Gpu {
         required_features: Features,
         required_limits: wgpu::Limits,
     ) -> Result<Self, RenderError> {
-        pollster::block_on(Self::with_limits_async(adapter, required_features, required_limits))
+        wait_for(Self::with_limits_async(adapter, required_features, required_limits))
     }
 
     /// Like [`with_limits`](Self::with_limits), without blocking the thread.
@@ -110,7 +119,7 @@ impl Gpu {
         let failure = Arc::<Mutex<Option<String>>>::default();
         let note = {
             let failure = failure.clone();
-            move |message: String| _ = failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(message)
+            move |message: String| _ = lock(&failure).get_or_insert(message)
         };
         let note_loss = note.clone();
         device.set_device_lost_callback(move |_, message| note_loss(format!("the device was lost ({message})")));
@@ -136,10 +145,14 @@ impl Gpu {
 
     /// Gives the first error that the device has reported, or its loss. Either lasts for the device's life.
     pub fn check(&self) -> Result<(), RenderError> {
-        self.failure
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
-            .map_or(Ok(()), |message| Err(RenderError::Device(message)))
+        lock(&self.failure).clone().map_or(Ok(()), |message| Err(RenderError::Device(message)))
     }
+}
+
+/// Blocks the thread, which a browser cannot do.
+pub(super) fn wait_for<T>(work: impl Future<Output = Result<T, RenderError>>) -> Result<T, RenderError> {
+    if cfg!(web) {
+        return Err(RenderError::Device("a browser cannot wait for the GPU; use the calls that end in _async".into()));
+    }
+    pollster::block_on(work)
 }

@@ -1,9 +1,11 @@
 //! Stills of any size, with no window.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glam::{IVec3, UVec2, Vec3};
+use web_time::Instant;
 
+use super::gpu::wait_for;
 use super::slots::Slot;
 use super::{Aovs, Frame, Gpu, Mode, Output, Picture, RenderError, View};
 use crate::blocks::Face;
@@ -135,10 +137,19 @@ impl Headless {
 
     /// What primary visibility finds in each pixel, in rows from the top. Glass counts as solid.
     pub fn hits(&self, frame: &Frame, size: impl Into<UVec2>) -> Result<Vec<Option<PixelHit>>, RenderError> {
+        wait_for(self.hits_async(frame, size))
+    }
+
+    /// Like [`hits`](Self::hits), for a browser.
+    pub async fn hits_async(
+        &self,
+        frame: &Frame,
+        size: impl Into<UVec2>,
+    ) -> Result<Vec<Option<PixelHit>>, RenderError> {
         let view = self.inspect(frame, size.into(), Mode::Albedo)?;
-        let picture = self.gpu.read_picture(&view)?;
-        let records: Vec<[i32; 4]> = self.gpu.read_texture(view.textures.get(Slot::Hits).texture())?;
-        let normals: Vec<[f32; 4]> = self.gpu.read_texture(view.output(Output::Normal).texture())?;
+        let picture = self.gpu.read_picture_async(&view).await?;
+        let records: Vec<[i32; 4]> = self.gpu.read_texture_async(view.textures.get(Slot::Hits).texture()).await?;
+        let normals: Vec<[f32; 4]> = self.gpu.read_texture_async(view.output(Output::Normal).texture()).await?;
         let hit = |(pixel, &[x, y, z, code]): (usize, &[i32; 4])| {
             let [red, green, blue, _] = picture.color[pixel];
             Some(PixelHit {

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 use wgpu::{BindGroupLayout, ComputePipeline, Device};
@@ -10,6 +10,7 @@ use wgpu::{BindGroupLayout, ComputePipeline, Device};
 use super::passes::{Pass, Shader};
 use super::scene_group;
 use super::switches::Switches;
+use crate::locks::lock;
 
 struct Entry<V> {
     value: OnceLock<V>,
@@ -27,7 +28,7 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
 
     fn entry(&self, key: K) -> Arc<Entry<V>> {
         let blank = || Arc::new(Entry { value: OnceLock::new(), is_claimed: AtomicBool::new(false) });
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert_with(blank).clone()
+        lock(&self.0).entry(key).or_insert_with(blank).clone()
     }
 
     pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {

@@ -4,6 +4,7 @@ use bytemuck::Pod;
 use futures_channel::oneshot;
 use wgpu::{Buffer, CommandEncoder};
 
+use super::gpu::wait_for;
 use super::{Gpu, Output, Picture, RenderError, View};
 
 /// A buffer to copy into and then map.
@@ -15,17 +16,17 @@ pub(super) fn readback_buffer(device: &wgpu::Device, size: u64) -> Buffer {
 impl Gpu {
     /// Waits for all submitted work, and returns a texture's texels in rows from the top. `T` is one texel or a part.
     pub fn read_texture<T: Pod>(&self, texture: &wgpu::Texture) -> Result<Vec<T>, RenderError> {
-        pollster::block_on(self.read_texture_async(texture))
+        wait_for(self.read_texture_async(texture))
     }
 
     /// Waits for all submitted work, and returns the contents of a buffer that can be copied from.
     pub fn read_buffer<T: Pod>(&self, source: &Buffer) -> Result<Vec<T>, RenderError> {
-        pollster::block_on(self.read_buffer_async(source))
+        wait_for(self.read_buffer_async(source))
     }
 
     /// Waits for all submitted work, and returns a view's colour and depth: a screenshot.
     pub fn read_picture(&self, view: &View) -> Result<Picture, RenderError> {
-        pollster::block_on(self.read_picture_async(view))
+        wait_for(self.read_picture_async(view))
     }
 
     /// Like [`read_texture`](Self::read_texture), without blocking the thread. The copy is submitted at once.
@@ -81,7 +82,7 @@ impl Gpu {
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
         let submission_index = Some(self.queue.submit([encoder.finish()]));
         // A browser runs the callback by itself. A native device runs it only while it is polled.
-        if cfg!(not(target_arch = "wasm32")) {
+        if cfg!(not(web)) {
             let device = self.device.clone();
             std::thread::spawn(move || device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
         }

@@ -1,11 +1,12 @@
 //! Sky maps on the device.
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use wgpu::util::DeviceExt;
 use wgpu::{CommandEncoder, Device, TextureView};
 
 use super::sky_map::{SkyMap, Tables};
+use crate::locks::lock;
 
 /// `SKY_ROW` in `shaders/shade/sky_map.wesl`. The tables are one list of words, in rows of this length.
 pub(super) const SKY_ROW: u32 = 8192;
@@ -23,7 +24,7 @@ impl SkyTextures {
 
     /// Records the upload of a map that is new.
     pub fn get(&self, device: &Device, encoder: &mut CommandEncoder, map: Option<&SkyMap>) -> TextureView {
-        let mut uploaded = self.uploaded.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut uploaded = lock(&self.uploaded);
         uploaded.retain(|(tables, _)| tables.strong_count() > 0);
         let Some(SkyMap { tables, .. }) = map else { return self.none.clone() };
         if let Some((_, texture)) = uploaded.iter().find(|(known, _)| known.as_ptr() == Arc::as_ptr(tables)) {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
 use super::Output;
+use crate::locks::lock;
 
 /// One of two textures that take turns, since a pass cannot read the one that it writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -118,12 +119,12 @@ impl Textures {
         if let Slot::Output(output) = slot {
             return self.output(output).clone();
         }
-        let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut others = lock(&self.others);
         others.entry(slot).or_insert_with(|| self.create(slot)).clone()
     }
 
     pub fn has(&self, slot: Slot) -> bool {
-        self.others.lock().unwrap_or_else(PoisonError::into_inner).contains_key(&slot)
+        lock(&self.others).contains_key(&slot)
     }
 
     pub fn put(&mut self, slot: Slot, texture: TextureView) {
@@ -138,7 +139,7 @@ impl Textures {
 
     /// Of all that have been made.
     pub fn bytes(&self) -> u64 {
-        let others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+        let others = lock(&self.others);
         let textures = self.outputs.iter().filter_map(OnceLock::get).chain(others.values()).map(TextureView::texture);
         textures.map(|texture| texture.format().theoretical_memory_footprint(texture.size())).sum()
     }

@@ -3,7 +3,7 @@
 //! Only the cells that differ from the source's count, so that a small edit does not redraw the land round it.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use glam::IVec3;
 use rustc_hash::FxHashMap;
@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::reduce::{Kind, Kinds};
 use super::source::try_chunk;
 use super::{ChunkSource, SourceError};
+use crate::locks::lock;
 use crate::world::{CellBox, Chunk, Lattice, Voxel};
 
 /// The level whose cells are as large as an exact chunk.
@@ -93,7 +94,7 @@ pub(super) struct CoarseEdits(Mutex<BTreeMap<[i32; 3], Arc<EditedChunk>>>);
 
 impl CoarseEdits {
     pub fn set(&self, position: IVec3, chunk: Option<Chunk>) {
-        let mut edits = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut edits = lock(&self.0);
         match chunk {
             Some(chunk) => {
                 edits.insert(position.into(), Arc::new(EditedChunk { position, chunk, tallies: OnceLock::new() }))
@@ -108,7 +109,7 @@ impl CoarseEdits {
     }
 
     fn within(&self, positions: CellBox) -> Vec<Arc<EditedChunk>> {
-        let edits = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let edits = lock(&self.0);
         let candidates = edits.range(positions.min().to_array()..=positions.max().to_array()).map(|(_, edit)| edit);
         candidates.filter(|edit| positions.contains(edit.position)).cloned().collect()
     }

@@ -1,7 +1,7 @@
 //! What a worker does to make a tile.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use glam::IVec3;
 
@@ -10,6 +10,7 @@ use super::reduce::Kinds;
 use super::reduction::Reduction;
 use super::tiles::{Chunks, Tile};
 use super::{ChunkSource, SourceError};
+use crate::locks::lock;
 use crate::world::{CellBox, Lattice, PrepackerSlot};
 
 /// A reduction may read thousands of tiles. After this many steps it lets more urgent work go first.
@@ -37,11 +38,11 @@ impl Workshop {
     }
 
     pub fn kinds(&self) -> Arc<Kinds> {
-        self.kinds.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.kinds).clone()
     }
 
     pub fn set_kinds(&self, kinds: Kinds) {
-        *self.kinds.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(kinds);
+        *lock(&self.kinds) = Arc::new(kinds);
     }
 }
 

@@ -1,4 +1,4 @@
-//! The threads that make tiles.
+//! The threads that make tiles. A browser has none, so there the caller makes them, a few at a time.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -6,9 +6,14 @@ use std::thread;
 use std::time::Duration;
 
 use glam::IVec3;
+use web_time::Instant;
 
 use super::job::{Job, Made, Workshop};
 use super::tiles::Tile;
+use crate::locks::lock;
+
+/// With no threads, each update works for this long. It leaves half of a frame for the rest.
+const SLICE: Duration = Duration::from_millis(8);
 
 #[derive(Default)]
 struct Queues {
@@ -44,7 +49,7 @@ struct Shared {
 
 impl Shared {
     fn lock(&self) -> MutexGuard<'_, Queues> {
-        self.queues.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.queues)
     }
 
     fn advance(&self, mut job: Job) {
@@ -69,6 +74,9 @@ impl Workers {
     pub fn start(workshop: Arc<Workshop>, count: usize) -> Self {
         let shared =
             Arc::new(Shared { workshop, queues: Mutex::default(), on_wanted: Condvar::new(), on_made: Condvar::new() });
+        if cfg!(web) {
+            return Self(shared);
+        }
         for index in 0..count {
             let shared = shared.clone();
             let worker = thread::Builder::new().name(format!("voxcast stream {index}"));
@@ -109,12 +117,29 @@ impl Workers {
 
     /// Moves the finished jobs to the back of `into`.
     pub fn collect(&self, into: &mut VecDeque<Made>) {
+        if cfg!(web) && into.is_empty() && self.0.lock().made.is_empty() {
+            self.help(SLICE);
+        }
         into.append(&mut self.0.lock().made);
+    }
+
+    /// Works on this thread for about so long, and tells whether jobs are left.
+    pub fn help(&self, time: Duration) -> bool {
+        let started = Instant::now();
+        self.0.lock().discarded.clear();
+        while started.elapsed() < time {
+            let Some(job) = self.0.lock().take_job() else { return false };
+            self.0.advance(job);
+        }
+        true
     }
 
     /// Blocks until a job is finished, or `patience` has passed.
     pub fn wait(&self, patience: Duration) {
-        drop(self.0.on_made.wait_timeout_while(self.0.lock(), patience, |queues| queues.made.is_empty()));
+        // With no threads, it is `collect` that makes them.
+        if cfg!(not(web)) {
+            drop(self.0.on_made.wait_timeout_while(self.0.lock(), patience, |queues| queues.made.is_empty()));
+        }
     }
 }
 

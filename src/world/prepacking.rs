@@ -1,8 +1,9 @@
 //! Lets the threads that make chunks also pack them, for whichever device draws their grid.
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use super::Chunk;
+use crate::locks::lock;
 
 /// Does ahead of time what uploading a chunk would cost the frame's thread.
 pub(crate) trait Prepacker: Send + Sync {
@@ -15,10 +16,10 @@ pub(crate) struct PrepackerSlot(Mutex<Option<Weak<dyn Prepacker>>>);
 
 impl PrepackerSlot {
     pub fn set(&self, prepacker: Option<Arc<dyn Prepacker>>) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = prepacker.as_ref().map(Arc::downgrade);
+        *lock(&self.0) = prepacker.as_ref().map(Arc::downgrade);
     }
 
     pub fn get(&self) -> Option<Arc<dyn Prepacker>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).as_ref()?.upgrade()
+        lock(&self.0).as_ref()?.upgrade()
     }
 }

@@ -37,11 +37,23 @@ impl Tally {
     /// Compares every pixel of both traversals.
     #[track_caller]
     pub fn compare(&mut self, headless: &Headless, scene: &Scene, camera: Camera, size: [u32; 2]) {
+        let trace =
+            |traversal| (traversal, headless.hits(&Frame::new(camera).with_traversal(traversal), size).unwrap());
+        self.compare_hits(scene, camera, size, [Traversal::Leap, Traversal::Plain].map(trace).into());
+    }
+
+    #[track_caller]
+    pub fn compare_hits(
+        &mut self,
+        scene: &Scene,
+        camera: Camera,
+        size: [u32; 2],
+        pictures: Vec<(Traversal, Vec<Option<PixelHit>>)>,
+    ) {
         let rays = camera.rays(size.into());
         let ray_at = |index: u32| rays.through_pixel(UVec2::new(index % size[0], index / size[0]));
         let truths: Vec<_> = (0..size[0] * size[1]).map(|index| scene.cast_ray(ray_at(index))).collect();
-        for traversal in [Traversal::Leap, Traversal::Plain] {
-            let hits = headless.hits(&Frame::new(camera).with_traversal(traversal), size).unwrap();
+        for (traversal, hits) in pictures {
             for ((index, found), &truth) in (0..).zip(hits).zip(&truths) {
                 self.pixels += 1;
                 if !agrees(found, truth) {
@@ -69,7 +81,13 @@ impl Tally {
     /// At least 99.98% of pixels agree, and enough of them saw something for that to mean anything.
     #[track_caller]
     pub fn finish(self) {
-        assert!(self.differences * 5000 <= self.pixels, "{} of {} pixels differ", self.differences, self.pixels);
+        assert!(self.differences * 5000 <= self.pixels, "{self}");
         assert!(self.hits * 20 >= self.pixels, "only {} of {} pixels hit anything", self.hits, self.pixels);
+    }
+}
+
+impl std::fmt::Display for Tally {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} of {} pixels differ", self.differences, self.pixels)
     }
 }

@@ -1,6 +1,6 @@
 //! A camera's environment map as the library's sky map. The cubes may exist on the GPU alone, so they are read back.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
@@ -15,6 +15,7 @@ use wgpu::BufferUsages;
 use super::extract::GpuScene;
 use super::pipelines::Pipelines;
 use super::variants::{ComputeKey, WORKGROUP};
+use crate::locks::lock;
 use crate::render::SkyMap;
 
 const SIZE: UVec2 = uvec2(256, 128);
@@ -102,7 +103,7 @@ pub(super) fn read_environments(
 
 impl Environment {
     fn take_arrival(&mut self) {
-        let arrived = self.arriving.as_ref().and_then(|it| it.lock().unwrap_or_else(PoisonError::into_inner).take());
+        let arrived = self.arriving.as_ref().and_then(|it| lock(it).take());
         let Some(colors) = arrived else { return };
         self.arriving = None;
         if bytemuck::cast_slice::<_, u32>(&colors) != bytemuck::cast_slice::<_, u32>(&self.colors) {
@@ -161,7 +162,7 @@ impl Reading<'_> {
         let (buffer, slot) = (readback.clone(), arriving.clone());
         encoder.map_buffer_on_submit(&readback, wgpu::MapMode::Read, .., move |mapped| {
             let colors = mapped.map(|()| bytemuck::pod_collect_to_vec(&buffer.get_mapped_range(..)));
-            *slot.lock().unwrap_or_else(PoisonError::into_inner) = Some(colors.unwrap_or_default());
+            *lock(&slot) = Some(colors.unwrap_or_default());
         });
         queue.submit([encoder.finish()]);
         arriving

@@ -7,6 +7,10 @@ use voxcast::render::{Background, Lighting, Sky, SkyMap};
 use voxcast::world::SavedLook;
 use voxcast::{Camera, Frame};
 
+/// Fog gives the built-in world's hills their distance, where there is no horizon.
+pub const BUILTIN_FOG: f32 = 0.00022;
+pub const NEAREST_FOCUS: f64 = 0.001;
+
 const STUDIO_BACKDROP: [u8; 3] = [116, 126, 128];
 
 /// The light that the other settings change.

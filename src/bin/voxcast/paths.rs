@@ -5,7 +5,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 
+#[cfg(feature = "viewer")]
+pub fn is_folder(path: &Path) -> bool {
+    cfg_select! {
+        web => { voxcast::disk::is_dir(path) }
+        _ => { path.is_dir() }
+    }
+}
+
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    if cfg!(web) {
+        return a == b;
+    }
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 

@@ -12,6 +12,13 @@ pub fn plain_text(text: impl Display) -> String {
     text.to_string().chars().map(|c| if is_control(c) { c.escape_default().to_string() } else { c.into() }).collect()
 }
 
+/// The user has been shown the message, so to a browser's console it is no error.
+#[cfg(all(web, feature = "viewer"))]
+fn report(label: &str, message: impl Display) {
+    web_sys::console::warn_1(&format!("{label}: {}", plain_text(message)).into());
+}
+
+#[cfg(not(all(web, feature = "viewer")))]
 fn report(label: &str, message: impl Display) {
     // With standard error closed there is nobody left to tell.
     writeln!(std::io::stderr(), "{label}: {}", plain_text(message)).ok();

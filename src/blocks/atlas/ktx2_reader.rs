@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::{Atlas, AtlasError, AtlasFormat, Codec};
 use crate::warnings::Warnings;
+use crate::zstandard;
 
 /// The block sizes of the ASTC formats in Vulkan's order, where each has a UNORM and then an sRGB number.
 #[rustfmt::skip]
@@ -178,7 +179,7 @@ fn check_shape(header: &Header) -> Result<(), String> {
 fn unpack(data: &[u8], scheme: Option<Scheme>, expected: usize) -> Result<Vec<u8>, String> {
     let stream: Box<dyn Read> = match scheme {
         None => Box::new(data),
-        Some(Scheme::Zstandard) => Box::new(zstd::Decoder::with_buffer(data).map_err(|error| error.to_string())?),
+        Some(Scheme::Zstandard) => Box::new(zstandard::decoder(data, 1 << 27).map_err(|error| error.to_string())?),
         Some(Scheme::ZLIB) => Box::new(flate2::bufread::ZlibDecoder::new(data)),
         Some(other) => return Err(format!("its supercompression, {other:?}, is neither zstd nor zlib")),
     };

@@ -2,10 +2,10 @@
 
 mod astc;
 mod codec;
-#[cfg(feature = "bake")]
+#[cfg(all(feature = "bake", not(web)))]
 mod encode;
 mod ktx2_reader;
-#[cfg(feature = "bake")]
+#[cfg(all(feature = "bake", not(web)))]
 mod ktx2_writer;
 pub(crate) mod mips;
 

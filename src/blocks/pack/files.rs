@@ -1,6 +1,5 @@
 //! Packs on the disk.
 
-use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,6 +7,7 @@ use std::sync::Arc;
 use super::index::Index;
 use super::{BakedAtlas, BlockPack, Sources};
 use crate::blocks::{AtlasError, BlockCatalog, CatalogError, Palette};
+use crate::disk::{self, File};
 use crate::lookalike::Lookalike;
 use crate::warnings::Warnings;
 
@@ -74,7 +74,7 @@ impl BlockCatalog {
     /// The `.ktx2` files in its folder, sorted.
     fn ktx2_files(&self) -> Vec<PathBuf> {
         let is_ktx2 = |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ktx2"));
-        let entries = fs::read_dir(self.resolve(".")).into_iter().flatten().flatten();
+        let entries = disk::read_dir(self.resolve(".")).into_iter().flatten().flatten();
         let mut files: Vec<_> = entries.map(|entry| self.resolve(entry.file_name())).filter(is_ktx2).collect();
         files.sort();
         files
@@ -171,7 +171,7 @@ fn index_of(ktx2_head: &[u8], path: &Path) -> io::Result<Index> {
 
 /// A catalog can name a pipe or a device, which would never open or never end.
 fn open_regular(path: &Path) -> io::Result<File> {
-    if fs::metadata(path)?.is_file() { File::open(path) } else { Err(io::Error::other("this is not a regular file")) }
+    if disk::metadata(path)?.is_file() { File::open(path) } else { Err(io::Error::other("this is not a regular file")) }
 }
 
 fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {

@@ -135,13 +135,13 @@ impl BakedAtlas {
     }
 
     /// The same textures in another format.
-    #[cfg(feature = "bake")]
+    #[cfg(all(feature = "bake", not(web)))]
     pub fn encoded(&self, format: crate::blocks::AtlasFormat) -> Result<Self, AtlasError> {
         Ok(Self { atlas: Arc::new(self.atlas.encoded(format)?), ..self.clone() })
     }
 
     /// The bytes of a KTX2 file with the index inside.
-    #[cfg(feature = "bake")]
+    #[cfg(all(feature = "bake", not(web)))]
     pub fn to_ktx2(&self) -> Result<Vec<u8>, AtlasError> {
         self.atlas.to_ktx2(INDEX_KEY, &self.index_json()).map_err(AtlasError::new)
     }

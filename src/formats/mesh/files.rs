@@ -1,10 +1,10 @@
 //! The files that a mesh refers to. They are found from its folder, and nothing is ever fetched.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use super::limits;
+use crate::disk::{self, File};
 
 /// Why a reference could not be followed, as a clause for a message.
 pub type Missing = String;
@@ -37,7 +37,7 @@ impl Files {
                 Component::Prefix(_) | Component::RootDir => None,
                 name => entry(&path, name.as_os_str().to_str()?),
             });
-            path.filter(|path| path.is_file())
+            path.filter(|path| disk::is_file(path))
         };
         let found = follow(&reference).or_else(|| follow(reference.rsplit('/').next()?));
         found.ok_or_else(|| "there is no such file beside the mesh".into())
@@ -46,10 +46,10 @@ impl Files {
 
 fn entry(folder: &Path, name: &str) -> Option<PathBuf> {
     let in_any_case = || {
-        let entries = folder.read_dir().ok()?.flatten();
+        let entries = disk::read_dir(folder).ok()?.flatten();
         entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(name)).map(|entry| entry.path()).min()
     };
-    Some(folder.join(name)).filter(|path| path.exists()).or_else(in_any_case)
+    Some(folder.join(name)).filter(|path| disk::exists(path)).or_else(in_any_case)
 }
 
 /// A file's bytes, as far as `most`.

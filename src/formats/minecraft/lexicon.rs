@@ -3,7 +3,7 @@
 //! Chunks are read in these numbers, and get those of a [`Palette`](crate::blocks::Palette) afterwards.
 
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, OnceLock, RwLock, RwLockReadGuard};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,6 +15,7 @@ use super::states::{Number, State};
 use crate::blocks::{Block, BlockId, StableBlockId};
 use crate::formats::error::Result;
 use crate::formats::{LoadOptions, ResourcePacks, limits};
+use crate::locks;
 use crate::world::{Grid, Voxel};
 
 pub(crate) struct Lexicon {
@@ -46,7 +47,7 @@ impl Lexicon {
     }
 
     fn words(&self) -> RwLockReadGuard<'_, Words> {
-        self.words.read().unwrap_or_else(PoisonError::into_inner)
+        locks::read(&self.words)
     }
 
     pub fn word(&self, voxel: Voxel) -> Option<Arc<Word>> {
@@ -76,7 +77,7 @@ impl Lexicon {
             return Ok(voxel);
         }
         let (id, role, is_tinted) = (stable_id(&state)?, Role::of(&state), is_tinted(&state));
-        let Words { list, by_state, .. } = &mut *self.words.write().unwrap_or_else(PoisonError::into_inner);
+        let Words { list, by_state, .. } = &mut *locks::write(&self.words);
         limits::WORLD_STATES.check(list.len() as u64 + 1)?;
         Ok(*by_state.entry(state.clone()).or_insert_with(|| {
             list.push(Arc::new(Word { id, state, role, is_tinted, block: OnceLock::new() }));
@@ -104,7 +105,7 @@ impl Lexicon {
         let mut state = word.state.clone();
         state.set(biomes::PROPERTY, biome.name());
         let tinted = self.voxel(state).unwrap_or(voxel);
-        self.words.write().unwrap_or_else(PoisonError::into_inner).in_biome.insert((voxel, biome), tinted);
+        locks::write(&self.words).in_biome.insert((voxel, biome), tinted);
         tinted
     }
 

@@ -116,6 +116,7 @@ pub(super) fn listed(name: &str) -> Option<Look> {
     TABLE.get(name).copied()
 }
 
+#[cfg(not(web))]
 pub(super) fn masonry() -> impl Iterator<Item = &'static str> {
     TABLE.iter().filter(|(_, look)| look.kind == Kind::Masonry).map(|(&name, _)| name)
 }

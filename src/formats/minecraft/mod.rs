@@ -4,6 +4,7 @@ pub(crate) mod anvil;
 mod appearance;
 mod biomes;
 mod blocks;
+#[cfg(not(web))]
 mod catalog;
 mod defined;
 mod extras;
@@ -31,6 +32,7 @@ use super::{Format, LoadOptions, Loaded};
 use crate::warnings::Warnings;
 use crate::world::{Grid, Scene};
 use blocks::Blocks;
+#[cfg(not(web))]
 pub use catalog::{PackCatalog, catalog_from_pack};
 pub(crate) use lexicon::Lexicon;
 pub(super) use nbt::is_nbt;

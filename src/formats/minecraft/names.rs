@@ -101,6 +101,7 @@ fn renamed(name: &str, from: &str, to: &str) -> Option<String> {
 }
 
 /// The blocks that look like `name` under another name.
+#[cfg(not(web))]
 pub(super) fn synonyms_of(name: &str) -> impl Iterator<Item = String> {
     SYNONYMS.iter().filter_map(|(to, from)| renamed(name, from, to))
 }

@@ -7,6 +7,7 @@ use super::limits::{self, EXPANSION};
 use super::{MAGIC, VERSION};
 use crate::formats::cursor::Cursor;
 use crate::formats::error::{Result, damaged, unsupported};
+use crate::zstandard;
 
 pub(super) const HEADER_BYTES: u64 = 16;
 const TRAILER_BYTES: u64 = 24;
@@ -43,7 +44,7 @@ pub(super) struct Frame {
 
 impl Frame {
     pub fn compress(contents: &[u8], weight: usize) -> Result<(Self, Vec<u8>)> {
-        let mut stored = zstd::bulk::compress(contents, ZSTD_LEVEL)?;
+        let mut stored = zstandard::compress(contents, ZSTD_LEVEL)?;
         if let Some(short_by) = weight.div_ceil(EXPANSION).checked_sub(stored.len()).filter(|&bytes| bytes > 0) {
             stored.extend([ZSTD_SKIPPABLE_FRAME, short_by as u32].map(u32::to_le_bytes).as_flattened());
             stored.resize(stored.len() + short_by, 0);
@@ -58,7 +59,7 @@ impl Frame {
         if crc32fast::hash(&stored) != self.checksum {
             return Err(fault(&"does not match its checksum"));
         }
-        zstd::bulk::decompress(&stored, self.weight as usize)
+        zstandard::decompress(&stored, self.weight as usize)
             .map_err(|error| fault(&format_args!("does not unpack to at most {} bytes: {error}", self.weight)))
     }
 

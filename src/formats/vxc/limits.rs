@@ -12,7 +12,10 @@ pub(super) const ELEMENTS: Limit = Limit(1 << 20, "elements of shapes");
 pub(super) const GRIDS: Limit = Limit(1 << 20, "grids");
 pub(super) const OBJECTS: Limit = Limit(1 << 22, "objects");
 pub(super) const CHUNKS: Limit = Limit(1 << 25, "chunks of 16³ cells");
-pub(super) const WEIGHT: Limit = Limit(1 << 33, "bytes of packed voxels");
+pub(super) const WEIGHT: Limit = match cfg!(web) {
+    true => Limit(1 << 30, "bytes of packed voxels that have to fit in the page's memory"),
+    false => Limit(1 << 33, "bytes of packed voxels"),
+};
 
 pub(super) struct Limit(u64, &'static str);
 

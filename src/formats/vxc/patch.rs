@@ -12,6 +12,7 @@ use crate::blocks::{BlockId, Material, Palette, StableBlockId};
 use crate::formats::cursor::Cursor;
 use crate::formats::error::{ErrorKind, FormatError, Result, damaged, unsupported};
 use crate::world::{CellBox, EditError, Operation, Patch, Shape, Voxel};
+use crate::zstandard;
 
 const MAGIC: u8 = 0xD7;
 const VERSION: u8 = 1;
@@ -51,7 +52,7 @@ impl Patch {
         body.extend(writer.blocks.iter().chain(&writer.operations));
         check_limit(body.len(), MAX_BODY_BYTES, "bytes before compression")?;
 
-        let compressed = (body.len() > SHORT_BODY).then(|| zstd::bulk::compress(&body, 6)).transpose()?;
+        let compressed = (body.len() > SHORT_BODY).then(|| zstandard::compress(&body, 6)).transpose()?;
         let mut bytes = match compressed.filter(|compressed| compressed.len() < body.len()) {
             Some(compressed) => [&[MAGIC, VERSION, COMPRESSED], &compressed[..]].concat(),
             None => [&[MAGIC, VERSION, PLAIN], &body[..]].concat(),
@@ -208,8 +209,7 @@ fn unseal(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
         }
         [MAGIC, VERSION, PLAIN, body @ ..] => Ok(body.into()),
         [MAGIC, VERSION, COMPRESSED, frame @ ..] => {
-            let (mut body, mut decoder) = (Vec::new(), zstd::Decoder::with_buffer(frame)?);
-            decoder.window_log_max(MAX_BODY_BYTES.ilog2())?;
+            let (mut body, decoder) = (Vec::new(), zstandard::decoder(frame, MAX_BODY_BYTES)?);
             decoder.take(MAX_BODY_BYTES as u64 + 1).read_to_end(&mut body).map_err(damaged)?;
             check_limit(body.len(), MAX_BODY_BYTES, "bytes once decompressed").map(|()| body.into())
         }

@@ -2,10 +2,9 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use glam::{DVec3, IVec3};
 use rayon::prelude::*;
@@ -16,9 +15,11 @@ use super::directory::{Directory, SavedObject};
 use super::page::{self, Page};
 use super::{Endless, Error, Generator, World, parts, sections, shapes};
 use crate::blocks::Palette;
+use crate::disk::File;
 use crate::formats::cursor::Cursor;
 use crate::formats::format::refuse_folder;
 use crate::formats::load::Progress;
+use crate::locks::lock;
 use crate::world::{CellBox, Chunk, Grid, Object, Scene};
 
 /// An open save, from which any number of threads read chunks. Opening reads only the directory.
@@ -52,7 +53,7 @@ impl<R: Read + Seek + Send> Bytes for Seekable<R> {
 
     fn range(&self, offset: u64, length: usize) -> io::Result<Cow<'_, [u8]>> {
         let mut bytes = vec![0; length];
-        let mut stream = self.stream.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut stream = lock(&self.stream);
         stream.seek(SeekFrom::Start(offset))?;
         stream.read_exact(&mut bytes)?;
         Ok(bytes.into())

@@ -7,9 +7,10 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glam::{DVec3, IVec3};
+use web_time::Instant;
 
 use super::job::{Made, Workshop};
 use super::layout::Layout;
@@ -149,6 +150,13 @@ impl Streamer {
     /// It gives up, with a warning, once the source has said nothing but "not yet" for ten seconds.
     pub fn load(&mut self, grid: &mut Grid, eye: impl Into<DVec3>) -> Status {
         self.load_around(grid, &[eye.into()])
+    }
+
+    /// Makes chunks on this thread for about `time`, for a later update to take in. Tells whether more are wanted.
+    ///
+    /// In a browser there are no workers, and each update spends 8 ms on that. Idle time spent here loads the view sooner.
+    pub fn make_chunks(&self, time: Duration) -> bool {
+        self.workers.help(time)
     }
 
     /// Takes in all that has arrived.

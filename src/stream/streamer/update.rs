@@ -1,8 +1,7 @@
 //! One update of a streamer: follow the camera, evict, take in, and ask for more.
 
-use std::time::Instant;
-
 use glam::DVec3;
+use web_time::Instant;
 
 use super::{RETRY_INTERVAL, Streamer};
 use crate::stream::Status;

@@ -1,11 +1,8 @@
-//! A window's surface, and the device that draws to it.
-
-use std::sync::Arc;
+//! The surface of a window or a canvas, and the device that draws to it.
 
 use anyhow::Context;
 use voxcast::wgpu::{self, CurrentSurfaceTexture};
 use voxcast::{Gpu, render::RenderError};
-use winit::window::Window;
 
 pub struct Surface {
     surface: wgpu::Surface<'static>,
@@ -24,12 +21,12 @@ pub enum Unavailable {
 }
 
 impl Surface {
-    pub fn open(window: &Arc<Window>, adapter_name: Option<&str>) -> anyhow::Result<(Self, Gpu)> {
+    pub async fn open(target: wgpu::SurfaceTarget<'static>, adapter_name: Option<&str>) -> anyhow::Result<(Self, Gpu)> {
         let instance = Gpu::instance();
-        let surface = instance.create_surface(window.clone());
+        let surface = instance.create_surface(target);
         // With no driver there is no surface either, and the driver is the thing to mention.
-        let adapter = match Gpu::find_adapter(&instance, adapter_name, surface.as_ref().ok()) {
-            Err(RenderError::NoAdapter) if Gpu::find_adapter(&instance, None, None).is_ok() => {
+        let adapter = match Gpu::find_adapter_async(&instance, adapter_name, surface.as_ref().ok()).await {
+            Err(RenderError::NoAdapter) if Gpu::find_adapter_async(&instance, None, None).await.is_ok() => {
                 anyhow::bail!("no GPU can draw to this display")
             }
             found => found?,
@@ -40,7 +37,7 @@ impl Surface {
         let is_plain = |format: &_| matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm);
         config.format = surface.get_capabilities(&adapter).formats.into_iter().find(is_plain).unwrap_or(config.format);
         config.present_mode = wgpu::PresentMode::AutoVsync;
-        Ok((Self { surface, config, is_configured: false }, Gpu::on_adapter(adapter)?))
+        Ok((Self { surface, config, is_configured: false }, Gpu::on_adapter_async(adapter).await?))
     }
 
     pub fn format(&self) -> wgpu::TextureFormat {

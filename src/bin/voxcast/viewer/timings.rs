@@ -1,10 +1,9 @@
 //! `VOXCAST_TIMINGS=FRAMES`: the viewer turns its camera for that many frames, prints how long they took, and quits.
 
-use std::time::Instant;
-
 use anyhow::Context;
 use voxcast::glam::DVec2;
 use voxcast::{Gpu, wgpu};
+use web_time::Instant;
 
 use super::app::App;
 use super::display::Display;
@@ -89,7 +88,10 @@ impl Offscreen {
     const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
     pub fn new(gpu: Gpu, app: &mut App) -> anyhow::Result<Self> {
-        Ok(Self { target: Self::target(&gpu, [1, 1]), display: Display::new(gpu, Self::FORMAT, app)? })
+        Ok(Self {
+            target: Self::target(&gpu, [1, 1]),
+            display: Display::new(gpu.clone(), gpu.adapter.get_info(), Self::FORMAT, app)?,
+        })
     }
 
     fn target(gpu: &Gpu, [width, height]: [u32; 2]) -> wgpu::Texture {

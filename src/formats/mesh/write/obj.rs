@@ -1,6 +1,5 @@
 //! Wavefront's OBJ, with its materials and their pictures beside it.
 
-use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -9,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{REMEDY, pngs};
 use crate::blocks::{Material, Visibility};
+use crate::disk::{self, File};
 use crate::formats::error::{FormatError, Result};
 use crate::formats::mesh::limits;
 use crate::mesh::{Coat, Extract, Mesh};
@@ -47,7 +47,7 @@ pub fn write(path: Option<&Path>, extract: &Extract, warnings: &mut Warnings) ->
 /// Nobody named the library as an output, so one that another program wrote is left alone.
 fn library_name(obj: &Path, stem: &str) -> String {
     let (usual, mut start) = (obj.with_file_name(format!("{stem}.mtl")), SIGNATURE.map(|_| 0));
-    let is_own = usual.is_file()
+    let is_own = disk::is_file(&usual)
         && File::open(&usual).and_then(|mut it| it.read_exact(&mut start)).is_ok()
         && start == SIGNATURE;
     format!("{stem}{}.mtl", if is_own || usual.symlink_metadata().is_err() { "" } else { ".voxcast" })
@@ -142,7 +142,7 @@ fn write_objects(file: &mut impl Write, objects: &[Object], coats: &[Coat]) -> i
 fn write_library(obj: &Path, stem: &str, library_name: &str, extract: &Extract) -> Result<()> {
     let put = |name: &str, bytes: &[u8]| {
         let path = obj.with_file_name(name);
-        let written = std::fs::create_dir_all(path.parent().unwrap_or(obj))
+        let written = disk::create_dir_all(path.parent().unwrap_or(obj))
             .and_then(|()| write_atomically(&path, |file| file.write_all(bytes)));
         written.map_err(|error| FormatError::from(error).about(name))
     };

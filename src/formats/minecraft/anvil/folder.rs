@@ -1,13 +1,13 @@
 //! Finding a world's dimensions and their regions.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use glam::IVec2;
 
 use super::region::{self, Store};
+use crate::disk::{self, File};
 use crate::formats::error::{FormatError, Result, quoted, unsupported};
 use crate::formats::limits;
 
@@ -28,7 +28,7 @@ pub(super) fn dimension_name(text: &str) -> String {
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+    disk::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 fn has_regions(folder: &Path, extension: &str) -> bool {
@@ -57,14 +57,16 @@ pub(super) fn explain_no_regions(world: &Path) -> FormatError {
     let mut head = [0; 4];
     // Bedrock's starts with its version, and Java's with gzip's signature.
     let is_bare = |mut file: File| file.read_exact(&mut head).is_ok() && matches!(head, [1..=15, 0, 0, 0]);
-    let level_dat = Some(world.join("level.dat")).filter(|path| path.is_file());
-    unsupported(if world.join("db").is_dir() || level_dat.and_then(|path| File::open(path).ok()).is_some_and(is_bare) {
-        super::BEDROCK
-    } else if has_regions(&world.join("region"), "mcr") {
-        super::MC_REGION
-    } else {
-        "this Minecraft world has no region files, which hold its blocks; keep level.dat in the world's folder"
-    })
+    let level_dat = Some(world.join("level.dat")).filter(|path| disk::is_file(path));
+    unsupported(
+        if disk::is_dir(world.join("db")) || level_dat.and_then(|path| File::open(path).ok()).is_some_and(is_bare) {
+            super::BEDROCK
+        } else if has_regions(&world.join("region"), "mcr") {
+            super::MC_REGION
+        } else {
+            "this Minecraft world has no region files, which hold its blocks; keep level.dat in the world's folder"
+        },
+    )
 }
 
 /// With no wish it is the overworld, or else the first that there is.
@@ -84,10 +86,10 @@ pub(super) fn choose<'a>(
 
 pub(super) fn regions(folder: &Path) -> Result<Regions> {
     let mut regions = Regions::new();
-    for path in folder.read_dir()?.map(|entry| Ok::<_, io::Error>(entry?.path())) {
+    for path in disk::read_dir(folder)?.map(|entry| Ok::<_, io::Error>(entry?.path())) {
         let path = path?;
         // Opening a pipe would wait for ever.
-        if let Some(position) = region::position_in_name(&path, "mca").filter(|_| path.is_file()) {
+        if let Some(position) = region::position_in_name(&path, "mca").filter(|_| disk::is_file(&path)) {
             regions.push((position, Store::File(path)));
             limits::REGIONS.check(regions.len() as u64)?;
         }

@@ -1,6 +1,5 @@
 //! Where `level.dat` says that the player and the spawn are.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
@@ -9,6 +8,7 @@ use flate2::read::GzDecoder;
 use glam::{DVec3, IVec3};
 
 use super::folder::{END, NETHER, OVERWORLD, dimension_name};
+use crate::disk::{self, File};
 use crate::formats::error::Result;
 use crate::formats::limits;
 use crate::formats::minecraft::nbt::Document;
@@ -73,7 +73,7 @@ impl LevelDat {
                 numbers::<4>(field(data, "singleplayer_uuid")?)?.map(|part| format!("{:08x}", part as i32)).concat();
             let uuid = [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-");
             let path = path.with_file_name("players").join("data").join(uuid + ".dat");
-            Player::of(&path.is_file().then(|| read_nbt(&path).ok())??)
+            Player::of(&disk::is_file(&path).then(|| read_nbt(&path).ok())??)
         };
         let player = field(data, "Player").and_then(Player::of).or_else(own_file);
         Ok(Self { spawn: spawn.map(|cell| (DVec3::from(cell).as_ivec3(), spawn_dimension)), player })

@@ -13,7 +13,7 @@ mod whole;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::SystemTime;
 
 use glam::{IVec2, IVec3};
@@ -26,8 +26,10 @@ pub(crate) use self::region::SIDE as REGION_SIDE;
 use self::region::{Region, Store};
 pub(crate) use self::start::Start;
 use super::lexicon::Lexicon;
+use crate::disk;
 use crate::formats::error::{FormatError, Result, damaged, unsupported};
 use crate::formats::limits;
+use crate::locks::lock;
 use crate::warnings::Warnings;
 use crate::world::Chunk;
 
@@ -69,10 +71,10 @@ impl Save {
     /// The world at a path, unless that is neither a world's folder, a `level.dat` nor a region file.
     pub fn find(path: &Path, dimension: Option<&str>) -> Result<Option<Self>> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-        let path = std::path::absolute(path).unwrap_or_default();
+        let path = disk::absolute(path).unwrap_or_default();
         match name.rsplit_once('.') {
-            _ if path.is_dir() => Self::of_folder(&path, dimension),
-            _ if !path.is_file() => Ok(None),
+            _ if disk::is_dir(&path) => Self::of_folder(&path, dimension),
+            _ if !disk::is_file(&path) => Ok(None),
             Some(("level", "dat" | "dat_old")) => Self::of_folder(path.parent().unwrap_or(&path), dimension),
             Some((_, "mca")) => Self::of_region_file(path).map(Some),
             Some((_, "mcr")) => Err(unsupported(MC_REGION)),
@@ -84,12 +86,12 @@ impl Save {
     fn of_folder(world: &Path, wish: Option<&str>) -> Result<Option<Self>> {
         let (dimensions, level_dat) = (folder::dimensions(world), world.join("level.dat"));
         if dimensions.is_empty() {
-            return if level_dat.exists() { Err(folder::explain_no_regions(world)) } else { Ok(None) };
+            return if disk::exists(&level_dat) { Err(folder::explain_no_regions(world)) } else { Ok(None) };
         }
         let (dimension, regions) = folder::choose(&dimensions, wish)?;
         let mut save = Self::new(world.to_owned(), dimension, folder::regions(regions)?);
         save.dimensions = dimensions.keys().cloned().collect();
-        match level_dat.is_file().then(|| LevelDat::read(&level_dat)) {
+        match disk::is_file(&level_dat).then(|| LevelDat::read(&level_dat)) {
             Some(Ok(level)) => save.level = level,
             Some(Err(error)) => save.trouble().warnings.add(format_args!("the spawn is not known: level.dat: {error}")),
             None => {}
@@ -100,7 +102,7 @@ impl Save {
     fn of_region_file(path: PathBuf) -> Result<Self> {
         let (named, store) = (region::position_in_name(&path, "mca"), Store::File(path.clone()));
         let mut region = Region::open(&store)?;
-        let length = path.metadata()?.len();
+        let length = disk::metadata(&path)?.len();
         if (1..4096).contains(&length) || (region.columns().next().is_some() && !region.is_plausible()) {
             return Err(damaged(format_args!(
                 "its {length} bytes hold none of the chunks that a Minecraft region lists"
@@ -174,7 +176,7 @@ impl Save {
     }
 
     fn trouble(&self) -> MutexGuard<'_, Trouble> {
-        self.trouble.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.trouble)
     }
 
     fn note_damage(&self, column: IVec2, error: &FormatError) {

@@ -1,6 +1,5 @@
 //! A region file: a table of 32 × 32 columns, each compressed alone in sectors of 4 KiB.
 
-use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,6 +7,7 @@ use std::sync::Arc;
 use glam::IVec2;
 
 use super::compression;
+use crate::disk::File;
 use crate::formats::error::{Result, damaged};
 use crate::formats::limits;
 use crate::formats::minecraft::nbt::Document;

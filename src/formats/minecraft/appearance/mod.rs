@@ -12,7 +12,7 @@ mod tiles;
 mod tints;
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::biomes::{self, Biome};
 use super::families::{Design, Drawing};
@@ -21,6 +21,7 @@ use super::packs::{Blockstate, Fault, Location, Model, ModelFile, ResourcePacks}
 use super::states::State;
 use crate::blocks::Block;
 use crate::formats::limits::{self, Budget};
+use crate::locks::lock;
 use memo::Memo;
 pub(super) use palette::Report;
 use tiles::Tiles;
@@ -124,6 +125,6 @@ impl Appearances {
 
     /// Keeps a fault for the summary.
     fn or_report<T>(&self, result: Result<T, Fault>) -> Option<T> {
-        result.map_err(|fault| self.faults.lock().unwrap_or_else(PoisonError::into_inner).insert(fault)).ok()
+        result.map_err(|fault| lock(&self.faults).insert(fault)).ok()
     }
 }

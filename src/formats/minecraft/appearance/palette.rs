@@ -4,7 +4,6 @@
 //! that is drawn: a catalog's, a pack's, or ours with its patterns.
 
 use std::collections::BTreeSet;
-use std::sync::PoisonError;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,6 +14,7 @@ use crate::blocks::{Block, BlockId, Palette, StableBlockId};
 use crate::formats::minecraft::defined::Defined;
 use crate::formats::minecraft::names;
 use crate::formats::minecraft::states::State;
+use crate::locks::lock;
 use crate::warnings::Warnings;
 use crate::world::Scene;
 
@@ -85,7 +85,7 @@ impl Appearances {
         let built: Vec<_> = wanted.par_iter().map(build).collect();
 
         let mut report = Report::default();
-        for fault in std::mem::take(&mut *self.faults.lock().unwrap_or_else(PoisonError::into_inner)) {
+        for fault in std::mem::take(&mut *lock(&self.faults)) {
             report.warnings.name("files of the packs were left out", fault);
         }
         let tiles = built.iter().flat_map(|(.., ours)| ours).flat_map(|(block, _)| block.tiles().map(|(tile, _)| tile));

@@ -1,13 +1,14 @@
 //! The images that blocks show, numbered apart from any palette until they go into its atlas.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, RwLock};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::image::Image;
 use crate::blocks::{Atlas, AtlasError, Palette, Visibility, mips};
+use crate::locks::{self, lock};
 use crate::warnings::Warnings;
 
 /// All tiles of an atlas have one size. A few large textures may raise it only until the atlas has this many texels.
@@ -28,13 +29,13 @@ struct Installed {
 
 impl Tiles {
     pub fn add(&self, image: Image) -> u32 {
-        let mut images = self.images.write().unwrap_or_else(PoisonError::into_inner);
+        let mut images = locks::write(&self.images);
         images.push(Arc::new(image));
         images.len() as u32 - 1
     }
 
     pub fn image(&self, tile: u32) -> Arc<Image> {
-        self.images.read().unwrap_or_else(PoisonError::into_inner)[tile as usize].clone()
+        locks::read(&self.images)[tile as usize].clone()
     }
 
     /// Adds the tiles that a palette's atlas lacks, in the order given, and returns where each went.
@@ -44,7 +45,7 @@ impl Tiles {
         palette: &mut Palette,
         warnings: &mut Warnings,
     ) -> Result<FxHashMap<u32, u32>, AtlasError> {
-        let mut installed = self.installed.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut installed = lock(&self.installed);
         let Installed { atlas, mut places } = std::mem::take(&mut *installed);
         if atlas.as_ref().map(Arc::as_ptr) != palette.atlas().map(Arc::as_ptr) {
             places.clear();

@@ -1,21 +1,33 @@
 //! A pack that is a zip file, as the game's jar is.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use flate2::read::DeflateDecoder;
-use rawzip::{CompressionMethod, FileReader, RECOMMENDED_BUFFER_SIZE, ZipArchive, ZipArchiveEntryWayfinder};
+use rawzip::{CompressionMethod, RECOMMENDED_BUFFER_SIZE, ZipArchive, ZipArchiveEntryWayfinder, ZipLocator};
 
 use super::Store;
 use super::pack::Listing;
+use crate::disk::{self, File};
 use crate::formats::error::{Result, damaged, quoted, unsupported};
 use crate::formats::limits::{self, Limit};
 use crate::lookalike::Lookalike;
 use crate::warnings::Warnings;
 
+#[cfg(not(web))]
+type Reader = rawzip::FileReader;
+#[cfg(web)]
+type Reader = File;
+
+#[cfg(web)]
+impl rawzip::ReaderAt for File {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> std::io::Result<usize> {
+        self.read_from(offset, buffer)
+    }
+}
+
 pub(super) struct Archive {
-    zip: ZipArchive<FileReader>,
+    zip: ZipArchive<Reader>,
     paths: Vec<String>,
     entries: Vec<(ZipArchiveEntryWayfinder, CompressionMethod)>,
 }
@@ -24,13 +36,14 @@ impl Archive {
     pub fn open(path: &Path, warnings: &mut Warnings) -> Result<Self> {
         const ADVICE: &str = "a resource pack is a folder, a zip file or the game's jar";
         // A pipe would never open, and an archive is read from its end.
-        if !path.is_file() {
+        if !disk::is_file(path) {
             return Err(unsupported(format_args!("this is not a regular file; {ADVICE}")));
         }
         let mut head = Vec::new();
         File::open(path)?.take(Lookalike::HEAD_BYTES).read_to_end(&mut head)?;
         let mut buffer = vec![0; RECOMMENDED_BUFFER_SIZE];
-        let zip = ZipArchive::from_file(File::open(path)?, &mut buffer).map_err(|error| {
+        let (reader, length) = (Reader::from(File::open(path)?), disk::metadata(path)?.len());
+        let zip = ZipLocator::new().locate_in_reader(reader, &mut buffer, length).map_err(|(_, error)| {
             match Lookalike::of_bytes(&head) {
                 _ if head.starts_with(b"PK") => damaged(format_args!("the zip archive may be cut short: {error}")),
                 Some(lookalike) => unsupported(lookalike.explain(ADVICE)),

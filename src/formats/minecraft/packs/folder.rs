@@ -1,6 +1,5 @@
 //! A pack that is a folder.
 
-use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -8,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Store;
 use super::pack::Listing;
+use crate::disk::{self, File};
 use crate::formats::error::{Result, quoted};
 use crate::formats::limits::{self, Limit};
 use crate::warnings::Warnings;
@@ -19,19 +19,19 @@ pub(super) struct Folder {
 
 impl Folder {
     pub fn open(path: &Path, warnings: &mut Warnings) -> Result<Self> {
-        let root = path.canonicalize()?;
+        let root = disk::canonicalize(path)?;
         let (mut listing, mut visited) = (Listing::new(), 0);
         let (mut folders, mut linked_folders) = (vec![String::new()], FxHashSet::default());
         while let Some(folder) = folders.pop() {
-            let mut entries = fs::read_dir(root.join(&folder))?.collect::<std::io::Result<Vec<_>>>()?;
+            let mut entries = disk::read_dir(root.join(&folder))?.collect::<std::io::Result<Vec<_>>>()?;
             visited += entries.len() as u64;
             limits::PACK_FILES.check(visited)?;
-            entries.sort_by_cached_key(fs::DirEntry::file_name);
+            entries.sort_by_cached_key(|entry| entry.file_name());
             for entry in entries {
                 // No name in a pack's JSON can reach a file whose own name is not Unicode.
                 let name = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'));
                 let Some(path) = name.map(|name| format!("{folder}{name}")) else { continue };
-                if entry.file_type()?.is_symlink() {
+                if entry.path().is_symlink() {
                     let Some(target) = entry.path().canonicalize().ok().filter(|target| target.starts_with(&root))
                     else {
                         warnings.name("links that leave the pack were not followed", quoted(&path));
@@ -42,7 +42,7 @@ impl Folder {
                         continue;
                     }
                 }
-                let metadata = entry.path().metadata()?;
+                let metadata = disk::metadata(entry.path())?;
                 if metadata.is_dir() {
                     folders.push(format!("{path}/"));
                 } else if metadata.is_file() {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::folder::Folder;
 use super::overlays::{GameVersion, Metadata};
 use super::{Store, parse_json};
+use crate::disk;
 use crate::formats::error::{Result, unsupported};
 use crate::formats::limits::{self, Budget, Limit};
 use crate::warnings::Warnings;
@@ -25,7 +26,7 @@ pub(super) struct Pack {
 impl Pack {
     /// `game_format` is the pack format of the game's jar, which the first jar sets for the packs over it.
     pub fn open(path: &Path, game_format: &mut Option<u32>, warnings: &mut Warnings) -> Result<Self> {
-        let store = match path.metadata()?.is_dir() {
+        let store = match disk::metadata(path)?.is_dir() {
             true => Box::new(Folder::open(path, warnings)?),
             false => open_archive(path, warnings)?,
         };

@@ -7,11 +7,9 @@ use voxcast::render::{Background, Cone, Lens, Light, Quality, Traversal};
 use voxcast::world::SavedLook;
 use voxcast::{Camera, Frame, Mode};
 
-use crate::light::{self, Mood, SkyPicture};
+use crate::light::{self, Mood, NEAREST_FOCUS, SkyPicture};
 use crate::terminal;
 use crate::values::{self, COORDINATES, check_range};
-
-pub const NEAREST_FOCUS: f64 = 0.001;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]

@@ -20,8 +20,6 @@ use voxcast::{Camera, Frame, Headless, Mode, Palette, View, terrain};
 
 use self::cameras::{CameraArgs, Shot, Takes};
 use self::look::LookArgs;
-#[cfg(feature = "viewer")]
-pub use self::look::NEAREST_FOCUS;
 use self::names::Names;
 use self::output::OutputArgs;
 use self::reel::{Layout, Reel};
@@ -30,12 +28,10 @@ pub use self::subject::Subject;
 use crate::distances::Distances;
 use crate::excerpt::Excerpt;
 use crate::input::{self, CatalogArgs, PartArgs};
+use crate::light::BUILTIN_FOG;
 use crate::light::SkyPicture;
 use crate::scenery::{Outlook, Scenery};
 use crate::{paths, terminal, values};
-
-/// Fog gives the built-in world's hills their distance, where there is no horizon.
-pub const BUILTIN_FOG: f32 = 0.00022;
 
 /// Render voxel files to pictures, with no window
 #[derive(clap::Parser)]

@@ -145,6 +145,9 @@ impl App {
                     delta.y / if unit == MouseWheelUnit::Point { POINTS_PER_NOTCH } else { 1.0 },
                 ));
             }
+            Event::Touch { id, phase, pos, .. } => {
+                self.touch(id, phase, pos, self.viewport.rect.contains(pos) && !(claims.covers)(pos))
+            }
             Event::Zoom(factor) => self.turn_wheel(f64::from(factor).log(ZOOM_PER_NOTCH)),
             _ => {}
         }

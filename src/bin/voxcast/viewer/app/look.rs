@@ -4,8 +4,7 @@ use voxcast::glam::DVec3;
 use voxcast::render::{Lens, Traversal};
 use voxcast::{Camera, Frame, Mode};
 
-use crate::commands::render::NEAREST_FOCUS;
-use crate::light::Light;
+use crate::light::{Light, NEAREST_FOCUS};
 
 pub const MODES: [(Mode, &str); 6] = [
     (Mode::Live, "Live"),
@@ -56,6 +55,13 @@ pub fn resting_mode(mode: Mode) -> Mode {
 }
 
 impl Look {
+    pub fn set_mode(&mut self, mode: Mode) {
+        self.mode = mode;
+        if matches!(mode, Mode::Live | Mode::Lit) {
+            self.real_time_mode = mode;
+        }
+    }
+
     pub fn resting_mode(&self) -> Mode {
         resting_mode(self.mode)
     }

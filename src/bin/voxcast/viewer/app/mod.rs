@@ -8,13 +8,15 @@ mod look;
 mod parts;
 mod rig;
 mod target;
+mod touch;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use egui::{Pos2, Rect};
 use voxcast::glam::{DQuat, DVec3, UVec2};
 use voxcast::render::{Fog, Traversal, ViewPreset};
 use voxcast::{Camera, Frame, Mode, Ray};
+use web_time::Instant;
 
 #[cfg(test)]
 pub use self::actions::bindings;
@@ -26,10 +28,10 @@ pub use self::look::{Look, MODES, resting_mode};
 pub use self::parts::{PartAction, Selection};
 pub use self::rig::{Rig, SPEEDS};
 pub use self::target::Target;
+use self::touch::Fingers;
 use super::session::{Admit, Departure, Prompt, Session, Streaming};
-use crate::commands::render::BUILTIN_FOG;
 use crate::distances::Distances;
-use crate::light::{Light, Mood};
+use crate::light::{BUILTIN_FOG, Light, Mood};
 
 /// How far a flight goes in the frame that starts it, and at most in any other.
 const FIRST_STEP: Duration = Duration::from_millis(16);
@@ -60,12 +62,15 @@ pub struct App {
     pub look: Look,
     pub editor: Editor,
     pub input: Input,
+    fingers: Fingers,
     pub viewport: Viewport,
     requests: Vec<Request>,
     /// The first device picks it.
     pub streaming: Option<Streaming>,
     /// What the command line has asked for.
     pub distances: Distances,
+    /// The mode to start in, whatever the device would pick.
+    pub first_mode: Option<Mode>,
     pub shows_panels: bool,
     pub shows_help: bool,
     pub shows_chunk_borders: bool,
@@ -88,10 +93,12 @@ impl App {
             look: Look { traversal, ..Look::default() },
             editor: Editor::default(),
             input: Input::default(),
+            fingers: Fingers::default(),
             viewport: Viewport { rect: Rect::ZERO, pixels: UVec2::ONE },
             requests: Vec::new(),
             streaming: None,
             distances: Distances::default(),
+            first_mode: None,
             shows_panels: true,
             shows_help: false,
             shows_chunk_borders: false,
@@ -221,6 +228,7 @@ impl App {
             Action::Open => self.session.prompt = Some(Prompt::FileToOpen),
             Action::Save => self.session.save(),
             Action::SaveAs => self.session.prompt = Some(Prompt::FileToSave),
+            Action::Quit if cfg!(web) => {}
             Action::Quit => self.session.leave(Departure::Quit),
             Action::Screenshot => self.requests.push(Request::Screenshot),
             Action::CopyCommand => self.copy_command(),
@@ -254,7 +262,7 @@ impl App {
                 self.has_mouse_look ^= true;
             }
             Action::TogglePath => look.mode = if look.mode == Mode::Path { look.real_time_mode } else { Mode::Path },
-            Action::NextMode => look.mode = after(look.mode, &MODES.map(|(mode, _)| mode)),
+            Action::NextMode => look.set_mode(after(look.mode, &MODES.map(|(mode, _)| mode))),
             Action::NextTraversal => look.traversal = after(look.traversal, &[Traversal::Leap, Traversal::Plain]),
             Action::ToggleChunkBorders => self.shows_chunk_borders ^= true,
             Action::ToggleGroundGrid => self.shows_ground_grid ^= true,

@@ -1,7 +1,7 @@
 //! Chunk borders and the ground grid, which are worked out from the picture's depth.
 
 use egui_wgpu::{CallbackResources, CallbackTrait};
-use voxcast::glam::{DMat3, DVec3, Mat3A};
+use voxcast::glam::{DMat3, DVec3};
 use voxcast::render::Output;
 use voxcast::wgpu::util::DeviceExt;
 use voxcast::{Camera, Chunk, View, wgpu};
@@ -64,7 +64,7 @@ impl Guides {
         rays.origin.z_axis -= corner;
         let switches = DVec3::new(app.shows_chunk_borders.into(), app.ground_grid().is_some().into(), 0.0);
         let guides = DMat3::from_cols(DVec3::Y * app.ground_grid().unwrap_or_default() - corner, switches, DVec3::ZERO);
-        let padded = |matrix: DMat3| Mat3A::from(matrix.as_mat3());
+        let padded = |matrix: DMat3| matrix.as_mat3().to_cols_array_2d().map(|[x, y, z]| [x, y, z, 0.0]);
         let uniforms = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
             contents: bytemuck::cast_slice(&[rays.origin, rays.direction, guides].map(padded)),

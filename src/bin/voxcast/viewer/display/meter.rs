@@ -1,10 +1,10 @@
 //! Measuring frames.
 
 use std::sync::mpsc::{self, Receiver};
-use std::time::Instant;
 
 use voxcast::render::GpuTimer;
 use voxcast::{Gpu, wgpu};
+use web_time::Instant;
 
 use super::pacing::Workload;
 use crate::viewer::panels::readings::{FRAMES_KEPT, Measurement, PANELS_PASS, Statistics};

@@ -6,13 +6,14 @@ mod pacing;
 mod tracer;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Context;
 use voxcast::glam::UVec2;
 use voxcast::gpu::UploadError;
 use voxcast::render::{Output, RenderError};
 use voxcast::{Gpu, Mode, wgpu};
+use web_time::Instant;
 
 use self::guides::Guides;
 use self::meter::Work;
@@ -49,8 +50,13 @@ pub struct Display {
 
 impl Display {
     /// `format` is that of the targets to paint.
-    pub fn new(gpu: Gpu, format: wgpu::TextureFormat, app: &mut App) -> Result<Self, RenderError> {
-        let adapter = gpu.adapter.get_info();
+    pub fn new(
+        gpu: Gpu,
+        adapter: wgpu::AdapterInfo,
+        format: wgpu::TextureFormat,
+        app: &mut App,
+    ) -> Result<Self, RenderError> {
+        let is_software = adapter.device_type == wgpu::DeviceType::Cpu;
         let horizon = app.distances.horizon.unwrap_or(HORIZON);
         let view_distance = app.distances.view_distance.unwrap_or(match (adapter.device_type, horizon) {
             (wgpu::DeviceType::Cpu, 0) => 1024,
@@ -58,22 +64,24 @@ impl Display {
             (_, 0) => 1536,
             // A software driver shares its cores with the workers.
             (wgpu::DeviceType::Cpu, _) => 320,
+            // A page has one thread for all its work.
+            _ if cfg!(web) => 512,
             _ => 1024,
         });
         // A slow frame lasts as long as many fast ones, and has to take in as much.
-        let bytes_per_frame = STREAMED_BYTES_A_FRAME * if adapter.device_type == wgpu::DeviceType::Cpu { 4 } else { 1 };
+        let bytes_per_frame = STREAMED_BYTES_A_FRAME * if is_software { 4 } else { 1 };
         let is_first_device = app.streaming.is_none();
-        if is_first_device && adapter.device_type != wgpu::DeviceType::Cpu && app.look.mode == app.look.real_time_mode {
-            app.look.mode = Mode::Live;
-            app.look.real_time_mode = Mode::Live;
+        if is_first_device && !is_software && app.look.mode == app.look.real_time_mode {
+            app.look.set_mode(Mode::Live);
         }
+        app.first_mode.take().into_iter().for_each(|mode| app.look.set_mode(mode));
         app.streaming.get_or_insert(Streaming { view_distance, horizon, bytes_per_frame });
 
         // Dithering would change the picture's bytes on their way to the window.
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let egui = egui::Context::default();
         Ok(Self {
-            tracer: Tracer::new(&gpu)?,
+            tracer: Tracer::new(&gpu, is_software)?,
             panels: Panels::new(&egui),
             painter: egui_wgpu::Renderer::new(&gpu.device, format, options),
             gpu,
@@ -262,8 +270,8 @@ impl Display {
             }
         }
         let path = unused_path(&paths::outside_worlds("."), &format!("{}-screenshot", app.session.stem()), "png");
-        self.screenshot = Some(Job::start("The screenshot".into(), &app.session.waker, move |_| {
-            picture.save_png(&path).with_context(|| path.display().to_string())?;
+        self.screenshot = Some(Job::awaiting("The screenshot".into(), &app.session.waker, async move {
+            picture.await?.save_png(&path).with_context(|| path.display().to_string())?;
             terminal::print(terminal::plain_text(format_args!("Wrote {}", path.display()))).map(|()| path)
         }));
         Ok(())

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 use std::mem::Discriminant;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use voxcast::glam::UVec2;
 use voxcast::gpu::{GridUpload, UploadError};
 use voxcast::render::{Output, Picture, Projection, Quality, RenderError};
 use voxcast::{Camera, Frame, Gpu, GpuGridResident, Mode, Scene, View, wgpu};
+use web_time::Instant;
 
 use super::meter::{Meter, Work};
 use super::pacing::{Pacing, Workload, workload_of};
@@ -54,8 +55,7 @@ pub struct Tracer {
 }
 
 impl Tracer {
-    pub fn new(gpu: &Gpu) -> Result<Self, RenderError> {
-        let is_software = gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+    pub fn new(gpu: &Gpu, is_software: bool) -> Result<Self, RenderError> {
         Ok(Self {
             gpu: gpu.clone(),
             resident: GpuGridResident::new(&gpu.device),
@@ -216,8 +216,12 @@ impl Tracer {
         size.clamp(UVec2::ONE, UVec2::splat(self.gpu.device.limits().max_texture_dimension_2d))
     }
 
-    /// The picture as it is at rest, with its edges smoothed. It waits for the GPU.
-    pub fn screenshot(&mut self, frame: &Frame, full: UVec2) -> Result<Picture, RenderError> {
+    /// The picture as it is at rest, with its edges smoothed.
+    pub fn screenshot(
+        &mut self,
+        frame: &Frame,
+        full: UVec2,
+    ) -> Result<impl Future<Output = Result<Picture, RenderError>> + use<>, RenderError> {
         let mut frame = frame.clone();
         frame.quality = self.quality;
         if self.live_has_settled {
@@ -232,7 +236,7 @@ impl Tracer {
             self.gpu.run(encoder)?;
             if !has_traced || view.samples() >= SCREENSHOT_SAMPLES {
                 self.shown = Some((0, frame));
-                return self.gpu.read_picture(view);
+                return Ok(self.gpu.read_picture_async(view));
             }
         }
     }

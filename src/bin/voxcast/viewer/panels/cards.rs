@@ -1,8 +1,7 @@
 //! The small panels that float over the picture.
 
-use std::time::Instant;
-
 use egui::{Align2, Area, Id, Label, Margin, Order, Sense, Ui, Vec2, vec2};
+use web_time::Instant;
 
 use super::icons;
 use super::theme::{self, DANGER, SERIES, WARNING};
@@ -86,7 +85,8 @@ pub fn messages(ui: &Ui, app: &mut App, is_compiling: bool) {
     }
     if let count @ 1.. = app.session.notices.pushed_out() {
         let area = Area::new(ui.id().with("more")).order(Order::Foreground).pivot(Align2::RIGHT_BOTTOM);
-        let label = Label::new(format!("The terminal has {count} more")).extend();
+        let label =
+            Label::new(format!("The {} has {count} more", if cfg!(web) { "console" } else { "terminal" })).extend();
         area.fixed_pos(bottom).show(ui, |ui| theme::card(Margin::symmetric(12, 6)).show(ui, |ui| ui.add(label)));
     }
     dismissed.into_iter().for_each(|index| app.session.notices.dismiss(index));

@@ -5,12 +5,11 @@ use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use egui::text::{CCursor, CCursorRange};
 use egui::{Align, Align2, Id, Layout, ScrollArea, Sense, TextEdit, Ui, vec2};
-use voxcast::formats::{EXTENSIONS, MESH_EXTENSIONS, MeshOptions};
+use voxcast::formats::{EXTENSIONS, MESH_EXTENSIONS};
 
-use super::dialogs::{default_button, footer};
+use super::dialogs::{default_button, footer, mesh_options};
 use super::theme::{self, ACCENT, BACKDROP, BODY, DIM, ROUNDING, TEXT, WELL};
 use super::{icons, widgets};
-use crate::mesh_args::MeshArgs;
 use crate::viewer::session::{Departure, Job, Prompt, SKY_EXTENSIONS, Session};
 use crate::{paths, terminal};
 
@@ -191,18 +190,9 @@ impl Chooser {
             Prompt::FileToSave => Box::pin(dialog.set_file_name(&self.typed).save_file()),
             _ => Box::pin(dialog.pick_file()),
         };
-        let wait = move |_| Ok(pollster::block_on(answer).map(PathBuf::from));
-        self.system_dialog = Some(Job::start("The system's dialog".into(), &session.waker, wait));
+        let chosen = async { Ok(answer.await.map(PathBuf::from)) };
+        self.system_dialog = Some(Job::awaiting("The system's dialog".into(), &session.waker, chosen));
     }
-}
-
-fn mesh_options(ui: &mut Ui, mesh: &mut MeshArgs) {
-    const RESOLUTIONS: [(u32, &str); 6] =
-        [(64, "64"), (128, "128"), (256, "256"), (512, "512"), (1024, "1024"), (2048, "2048")];
-    let cells = mesh.resolution.unwrap_or(MeshOptions::DEFAULT_RESOLUTION);
-    ui.label(format!("Cells along the longest side of a mesh: {cells}"));
-    mesh.resolution = widgets::choice(ui, cells, &RESOLUTIONS).or(mesh.resolution);
-    widgets::switch(ui, "Fill closed meshes", &mut mesh.solid);
 }
 
 /// Pasted paths come with spaces or quotes round them, and `~` stands for the home folder.

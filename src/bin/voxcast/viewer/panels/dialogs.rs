@@ -3,9 +3,12 @@
 use std::path::Path;
 
 use egui::{Align, Button, Color32, Id, Key, Layout, Modal, Modifiers, RichText, ScrollArea, Ui};
+use voxcast::formats::MeshOptions;
 
 use super::chooser::Chooser;
 use super::theme::{self, ACCENT, DIM};
+use super::widgets;
+use crate::mesh_args::MeshArgs;
 use crate::paths::is_same_file;
 use crate::terminal;
 use crate::viewer::app::App;
@@ -121,4 +124,13 @@ fn confirm_file(ui: &mut Ui, session: &mut Session, label: &str) -> bool {
         }
     });
     goes_on
+}
+
+pub fn mesh_options(ui: &mut Ui, mesh: &mut MeshArgs) {
+    const RESOLUTIONS: [(u32, &str); 6] =
+        [(64, "64"), (128, "128"), (256, "256"), (512, "512"), (1024, "1024"), (2048, "2048")];
+    let cells = mesh.resolution.unwrap_or(MeshOptions::DEFAULT_RESOLUTION);
+    ui.label(format!("Cells along the longest side of a mesh: {cells}"));
+    mesh.resolution = widgets::choice(ui, cells, &RESOLUTIONS).or(mesh.resolution);
+    widgets::switch(ui, "Fill closed meshes", &mut mesh.solid);
 }

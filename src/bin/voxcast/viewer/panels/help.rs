@@ -4,7 +4,9 @@ use egui::{Align2, Id, ScrollArea, Sense, Ui, vec2};
 
 use super::theme::{BODY, SMALL, TEXT, WELL};
 use super::{dialogs, icons, widgets};
-use crate::viewer::app::{App, Binding, CAMERA_KEYS, EDITING_KEYS, FILE_KEYS, PART_KEYS, PICTURE_KEYS, WINDOW_KEYS};
+use crate::viewer::app::{
+    Action, App, Binding, CAMERA_KEYS, EDITING_KEYS, FILE_KEYS, PART_KEYS, PICTURE_KEYS, WINDOW_KEYS,
+};
 
 const COLUMN_WIDTH: f32 = 270.0;
 const COLUMN_GAP: f32 = 28.0;
@@ -17,6 +19,8 @@ const MOUSE: &[(&str, &str)] = &[
     ("Wheel", "Zoom toward the cursor"),
     ("Alt+click", "Eyedropper, with any tool"),
 ];
+const TOUCH: &[(&str, &str)] =
+    &[("One finger", "Use the tool"), ("Two fingers", "Pan"), ("Pinch", "Zoom, or fly ahead")];
 const FLIGHT: &[(&str, &str)] = &[
     ("W A S D", "Ahead, left, back, right"),
     ("Q E", "Down, up"),
@@ -27,12 +31,15 @@ const FLIGHT: &[(&str, &str)] = &[
 type Section = (&'static str, Vec<(String, &'static str)>);
 
 fn sections() -> [Vec<Section>; 3] {
-    let keys = |bindings: &[Binding]| bindings.iter().map(|binding| (binding.key_names(), binding.help)).collect();
+    let applies = |binding: &&Binding| cfg!(not(web)) || !matches!(binding.action, Action::Quit);
+    let keys = |bindings: &[Binding]| {
+        bindings.iter().filter(applies).map(|binding| (binding.key_names(), binding.help)).collect()
+    };
     let gestures = |rows: &[(&str, &'static str)]| rows.iter().map(|&(keys, help)| (keys.to_owned(), help)).collect();
     [
         vec![("Mouse", gestures(MOUSE)), ("Flying", gestures(FLIGHT)), ("Files", keys(FILE_KEYS))],
         vec![("Camera", keys(CAMERA_KEYS)), ("Parts", keys(PART_KEYS)), ("Window", keys(WINDOW_KEYS))],
-        vec![("Editing", keys(EDITING_KEYS)), ("Picture", keys(PICTURE_KEYS))],
+        vec![("Editing", keys(EDITING_KEYS)), ("Picture", keys(PICTURE_KEYS)), ("Touch", gestures(TOUCH))],
     ]
 }
 

@@ -4,6 +4,7 @@ mod bars;
 mod block_states;
 mod brush;
 mod cards;
+#[cfg_attr(web, path = "page_chooser.rs")]
 mod chooser;
 mod clip;
 mod color;
@@ -11,6 +12,7 @@ mod dialogs;
 mod help;
 mod icons;
 mod light;
+#[cfg(not(web))]
 mod offer;
 mod outline;
 mod overlay;
@@ -116,6 +118,7 @@ impl Panels {
 
         if has_bars {
             cards::tools(ui, app);
+            #[cfg(not(web))]
             offer::show(ui, app);
         }
         cards::messages(ui, app, readings.is_compiling);

@@ -15,8 +15,9 @@ const MAX_CAMERAS: usize = 100;
 
 pub fn view(ui: &mut Ui, app: &mut App) {
     heading(ui, "Picture");
-    choose(ui, &mut app.look.mode, &MODES[..3]);
-    choose(ui, &mut app.look.mode, &MODES[3..]);
+    for row in MODES.chunks(3) {
+        choice(ui, app.look.mode, row).into_iter().for_each(|mode| app.look.set_mode(mode));
+    }
     if app.look.resting_mode() == Mode::Path {
         let mut doublings = app.look.path_samples.ilog2();
         if slider(ui, "Samples", &mut doublings, Scale::even(4..=14, 1.0), |it| (1 << it).to_string()) {

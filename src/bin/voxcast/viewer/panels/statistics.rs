@@ -1,10 +1,11 @@
 //! The tab of times and sizes.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use egui::{Align2, Rect, Sense, Ui, pos2, vec2};
 use voxcast::Scene;
 use voxcast::world::Revision;
+use web_time::Instant;
 
 use super::readings::{FRAMES_KEPT, Measurement, PANELS_PASS, Readings};
 use super::theme::{BACKDROP, DIM, ROUNDING, SERIES, SMALL};

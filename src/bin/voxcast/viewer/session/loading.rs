@@ -13,7 +13,7 @@ use super::job::Progress;
 use super::{Document, Job, Session, Stamps, Topic, file_name};
 use crate::input::{self, CatalogArgs};
 use crate::mesh_args::MeshArgs;
-use crate::paths::{has_extension, is_same_file};
+use crate::paths::{has_extension, is_folder, is_same_file};
 use crate::terminal::grouped;
 
 /// Puts a scene on the device, or says why it does not fit.
@@ -63,7 +63,7 @@ impl Arrival {
 
 /// Whether a dropped file is meant as a resource pack. No voxel file is an archive or such a folder.
 pub(super) fn is_pack(path: &Path) -> bool {
-    has_extension(path, "zip") || has_extension(path, "jar") || path.join("assets").is_dir()
+    has_extension(path, "zip") || has_extension(path, "jar") || is_folder(&path.join("assets"))
 }
 
 /// A pack that has broken since the viewer started does not keep a file from opening.
@@ -223,6 +223,7 @@ impl Session {
                     self.may_overwrite = false;
                     self.accepted_losses.clear();
                     self.notices.allow_repeats();
+                    #[cfg(not(web))]
                     self.forget_offers_of_open_file();
                 } else {
                     self.adopt_reload(document, upload, admit)?;

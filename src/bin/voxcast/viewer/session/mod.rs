@@ -7,7 +7,10 @@ mod job;
 mod loading;
 mod notices;
 mod parts;
+#[cfg_attr(web, path = "page_recovery.rs")]
 mod recovery;
+#[cfg(not(web))]
+mod rescue;
 mod saving;
 mod sky;
 mod unsaved;
@@ -15,17 +18,22 @@ mod watch;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 pub use self::document::{Document, Streaming, file_name};
 pub use self::history::State;
+#[cfg(web)]
+pub use self::job::run_a_job;
 pub use self::job::{Job, Waker};
 pub use self::loading::Admit;
 use self::loading::Loading;
 pub use self::notices::{Level, Notices, Once, Topic};
 pub use self::parts::Parts;
-use self::recovery::Offer;
-pub use self::recovery::{Folders, Recovery};
+#[cfg(not(web))]
+pub use self::recovery::Folders;
+pub use self::recovery::Recovery;
 use self::saving::{Saving, Waiting};
 pub use self::sky::SKY_EXTENSIONS;
 use self::unsaved::Kept;
@@ -33,6 +41,7 @@ use self::watch::{Stamps, Watch};
 use crate::input::CatalogArgs;
 use crate::light::SkyPicture;
 use crate::mesh_args::MeshArgs;
+use crate::paths::has_extension;
 
 /// How often a progress bar moves.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -71,7 +80,8 @@ pub struct Session {
     pub waker: Waker,
     pub recovery: Recovery,
     /// What earlier viewers left unsaved, newest first.
-    pub offers: Vec<Offer>,
+    #[cfg(not(web))]
+    pub offers: Vec<recovery::Offer>,
     /// Set once it is time to quit. A first file that cannot be opened is an error.
     pub outcome: Option<anyhow::Result<()>>,
     /// The dimension for the next Minecraft world that is opened.
@@ -102,7 +112,7 @@ impl Session {
         file: Option<PathBuf>,
         dimension: Option<String>,
         sources: CatalogArgs,
-        folders: Folders,
+        recovery: Recovery,
         waker: Waker,
     ) -> Self {
         let mut session = Self {
@@ -112,7 +122,8 @@ impl Session {
             opened_with: sources.mesh,
             sources,
             dropped_packs: Vec::new(),
-            recovery: Recovery::start(folders, &waker),
+            recovery,
+            #[cfg(not(web))]
             offers: Vec::new(),
             waker,
             outcome: None,
@@ -132,6 +143,7 @@ impl Session {
             watch: None,
         };
         session.start_opening(file);
+        #[cfg(not(web))]
         session.find_offers();
         session
     }
@@ -161,12 +173,24 @@ impl Session {
         }
         let (skies, files): (Vec<_>, Vec<_>) = files.into_iter().partition(|path| sky::is_sky(path));
         skies.into_iter().for_each(|path| self.open_sky(path));
+        // A mesh may come with the files that it refers to.
+        let has_mesh = files.iter().any(|path| ["gltf", "glb", "obj", "ply"].iter().any(|it| has_extension(path, it)));
+        let is_companion =
+            |path: &PathBuf| ["bin", "mtl", "png", "jpg", "jpeg"].iter().any(|it| has_extension(path, it));
+        let files = Vec::from_iter(files.into_iter().filter(|path| !(has_mesh && is_companion(path))));
         let Some(first) = files.first() else { return };
         if files.len() > 1 {
             let (count, name) = (files.len(), file_name(first));
             self.notices.warn(format_args!("{count} files were dropped, and only {name} is opened"));
         }
         self.leave(Departure::Open(Some(first.clone())));
+    }
+
+    /// Like [`open_dropped`](Self::open_dropped), for files that may be the answer to a prompt.
+    #[cfg(web)]
+    pub fn open_chosen(&mut self, files: &[PathBuf]) {
+        self.prompt.take_if(|prompt| matches!(prompt, Prompt::FileToOpen | Prompt::SkyToOpen));
+        self.open_dropped(files);
     }
 
     /// Goes on with leaving, whatever is unsaved.
@@ -229,6 +253,9 @@ impl Session {
     }
 
     fn watch_files(&mut self) {
+        if cfg!(web) {
+            return;
+        }
         let watch = Watch::new(self.model_files.paths().chain(self.catalog_files.paths()), &self.waker);
         self.watch = watch.map_err(|error| self.notices.warn(format_args!("files will not reload: {error}"))).ok();
     }

@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::Waker;
 use crate::terminal;

@@ -1,9 +1,10 @@
 //! Changing the parts of the open document, and playing their animation.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use voxcast::world::{self, Edit, GridId};
 use voxcast::{CellBox, Scene};
+use web_time::Instant;
 
 use super::Document;
 

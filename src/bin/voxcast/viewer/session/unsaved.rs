@@ -1,17 +1,42 @@
-//! Keeping the [`Recovery`](super::Recovery) up to date, and answering what it offers.
+//! Keeping the [`Recovery`](super::Recovery) up to date.
 
-use std::time::{Duration, Instant};
+use std::ffi::OsString;
+use std::time::Duration;
 
 use voxcast::blocks::PaletteRevision;
+use voxcast::formats::vxc::World;
+use web_time::Instant;
 
+use super::Session;
 use super::history::State;
-use super::recovery::{Offer, Origin, Unsaved};
-use super::{Departure, Once, Session, Topic};
-use crate::paths::is_same_file;
-use crate::terminal;
 
 /// A snapshot visits every chunk, so a stroke takes one only this often until it ends.
 const STROKE_INTERVAL: Duration = Duration::from_secs(1);
+
+/// An edit is on the disk within this time.
+pub const MAX_DELAY: Duration = Duration::from_secs(60);
+const MIN_DELAY: Duration = Duration::from_secs(1);
+/// Within those bounds, an autosave waits this many times as long as the last one took to write.
+const DELAY_FACTOR: u32 = 20;
+
+/// The document that edits were made to.
+#[derive(Clone)]
+#[cfg_attr(not(web), derive(serde::Serialize, serde::Deserialize))]
+pub struct Origin {
+    pub name: String,
+    pub stem: String,
+    /// That of its file. A `PathBuf` would be serialised only if it were UTF-8.
+    pub folder: Option<OsString>,
+}
+
+pub struct Unsaved {
+    pub world: World,
+    pub origin: Origin,
+}
+
+pub fn autosave_delay(last_write: Duration) -> Duration {
+    (last_write * DELAY_FACTOR).max(MIN_DELAY).min(MAX_DELAY.saturating_sub(2 * last_write))
+}
 
 /// The snapshot that the recovery has.
 pub(super) struct Kept {
@@ -21,8 +46,9 @@ pub(super) struct Kept {
 
 impl Session {
     pub(super) fn keep_unsaved(&mut self, now: Instant) {
+        #[cfg(not(web))]
         if let Some(error) = self.recovery.take_failure() {
-            self.notices.warn_once(Once::Autosave, format_args!("edits are not being autosaved: {error:#}"));
+            self.notices.warn_once(super::Once::Autosave, format_args!("edits are not being autosaved: {error:#}"));
         }
         let document = &self.document;
         let version = (document.history.state(), document.scene.palette().revision());
@@ -40,54 +66,16 @@ impl Session {
             self.kept = Some(Kept { version, taken: now });
         }
     }
-
-    /// Writes what is unsaved to a rescue file, unless the user has quit and discarded it. The session is then over.
-    pub fn rescue(&mut self) {
-        // A panic may have left the document half changed. The last snapshot is whole.
-        if !std::thread::panicking() {
-            self.document.history.end_step();
-            self.keep_unsaved(Instant::now());
-        }
-        self.recovery.rescue();
-    }
-
-    pub(super) fn find_offers(&mut self) {
-        self.offers = self.recovery.find_offers();
-        if let Some(offer) = self.offers.first() {
-            let (name, path) = (offer.name(), offer.path());
-            terminal::warn(format_args!("an earlier viewer left unsaved edits to {name} in {}", path.display()));
-        }
-    }
-
-    /// Whoever opens a rescue file has found it.
-    pub(super) fn forget_offers_of_open_file(&mut self) {
-        let Some(path) = &self.document.path else { return };
-        let found = self.offers.extract_if(.., |offer| offer.is_rescue_file() && is_same_file(&offer.path(), path));
-        found.for_each(Offer::discard);
-    }
-
-    /// Opens the edits of the first offer.
-    pub fn accept_offer(&mut self) {
-        let Some(offer) = self.offers.first() else { return };
-        match offer.restore() {
-            Ok(path) => {
-                self.discard_offer();
-                self.notices.inform(format_args!("The edits are in {}", path.display()));
-                self.leave(Departure::Open(Some(path)));
-            }
-            Err(error) => self.notices.fail(Topic::Saving, &error),
-        }
-    }
-
-    pub fn discard_offer(&mut self) {
-        if !self.offers.is_empty() {
-            self.offers.remove(0).discard();
-        }
-    }
 }
 
-impl Drop for Session {
-    fn drop(&mut self) {
-        self.rescue();
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_is_on_the_disk_within_a_minute_even_behind_another_write() {
+        for write in [0, 1, 300, 2900, 10_000, 30_000].map(Duration::from_millis) {
+            assert!(autosave_delay(write) + 2 * write <= Duration::from_secs(60), "{write:?}");
+        }
     }
 }

@@ -23,7 +23,7 @@ use voxcast::render::{Projection, Traversal};
 use voxcast::{CellBox, Grid, Scene, Voxel};
 
 use super::app::{App, Claims, Viewport};
-use super::session::{Folders, Level, Session, Streaming};
+use super::session::{Folders, Level, Recovery, Session, Streaming, Waker};
 use crate::input::CatalogArgs;
 
 const GREY: Voxel = Voxel::color([128; 3]);
@@ -57,7 +57,7 @@ impl Desk {
         let path = |name: &str| folder.path().join(name);
         let folders = Folders { autosaves: path("autosaves"), rescues: path("") };
         let sources = CatalogArgs { catalogs: catalogs.iter().copied().map(path).collect(), ..Default::default() };
-        let session = Session::new(file.map(path), None, sources, folders, Arc::new(|| {}));
+        let session = new_session(file.map(path), sources, folders);
         let mut app = App::new(session, Traversal::Leap);
         app.set_viewport(Viewport {
             rect: Rect::from_center_size(CENTER, vec2(400.0, 300.0)),
@@ -182,4 +182,9 @@ impl Desk {
 
 fn key_event(key: Key, pressed: bool, modifiers: Modifiers) -> Event {
     Event::Key { key, physical_key: Some(key), pressed, repeat: false, modifiers }
+}
+
+fn new_session(file: Option<PathBuf>, sources: CatalogArgs, folders: Folders) -> Session {
+    let waker: Waker = Arc::new(|| {});
+    Session::new(file, None, sources, Recovery::start(folders, &waker), waker)
 }

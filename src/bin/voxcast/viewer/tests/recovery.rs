@@ -69,7 +69,7 @@ fn a_panic_writes_a_rescue_file_which_is_offered_until_it_is_opened() {
 fn where_no_rescue_file_can_be_written_the_autosave_is_brought_up_to_date() {
     let mut desk = Desk::with_slab();
     let folders = Folders { autosaves: desk.path("autosaves"), rescues: desk.path("no such folder") };
-    desk.app.session = Session::new(Some(desk.path("slab.vxc")), None, Default::default(), folders, Arc::new(|| {}));
+    desk.app.session = new_session(Some(desk.path("slab.vxc")), Default::default(), folders);
     desk.finish_work();
     desk.set([0, 9, 0], GREY);
     let edited = desk.grid().clone();

@@ -12,16 +12,11 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use voxcast::formats::vxc::World;
 
+pub use self::slot::Offer;
 use self::slot::Slot;
-pub use self::slot::{Offer, Origin};
+use super::unsaved::{MAX_DELAY, Origin, Unsaved, autosave_delay};
 use super::{Waker, unused_path};
 use crate::terminal;
-
-/// An edit is on the disk within this time.
-const MAX_DELAY: Duration = Duration::from_secs(60);
-const MIN_DELAY: Duration = Duration::from_secs(1);
-/// Within those bounds, an autosave waits this many times as long as the last one took to write.
-const DELAY_FACTOR: u32 = 20;
 
 #[derive(Clone)]
 pub struct Folders {
@@ -35,11 +30,6 @@ impl Folders {
         let state = dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir);
         Self { autosaves: state.join("voxcast").join("autosave"), rescues: crate::paths::outside_worlds(".") }
     }
-}
-
-pub struct Unsaved {
-    pub world: World,
-    pub origin: Origin,
 }
 
 #[derive(Default)]
@@ -67,10 +57,6 @@ pub struct Recovery(Arc<Shared>);
 /// A panic elsewhere must not stand in the way of a rescue.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn autosave_delay(last_write: Duration) -> Duration {
-    (last_write * DELAY_FACTOR).max(MIN_DELAY).min(MAX_DELAY.saturating_sub(2 * last_write))
 }
 
 impl Recovery {
@@ -191,16 +177,4 @@ impl Shared {
 
 fn rescue_path(folder: &Path, origin: &Origin) -> PathBuf {
     unused_path(folder, &format!("{}-rescued", origin.stem), "vxc")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_edit_is_on_the_disk_within_a_minute_even_behind_another_write() {
-        for write in [0, 1, 300, 2900, 10_000, 30_000].map(Duration::from_millis) {
-            assert!(autosave_delay(write) + 2 * write <= Duration::from_secs(60), "{write:?}");
-        }
-    }
 }

@@ -9,20 +9,11 @@ use std::time::SystemTime;
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use super::{Folders, Unsaved, rescue_path};
+use super::{Folders, Origin, Unsaved, rescue_path};
 
 const LOCK: &str = "lock";
 const AUTOSAVE: &str = "edits.vxc";
 const RECORD: &str = "record.json";
-
-/// The document that edits were made to.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Origin {
-    pub name: String,
-    pub stem: String,
-    /// That of its file. A `PathBuf` would be serialised only if it were UTF-8.
-    pub folder: Option<OsString>,
-}
 
 #[derive(Serialize, Deserialize)]
 struct Record {

@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use super::session::Recovery;
 use crate::signals;
+use crate::viewer::session::Recovery;
 
 static RECOVERY: OnceLock<Recovery> = OnceLock::new();
 

@@ -1,14 +1,15 @@
 //! A window with a device: what is made again when either the surface or the device is lost.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use web_time::Instant;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
-use super::app::{App, Request};
-use super::display::Display;
-use super::surface::{Surface, Unavailable};
+use crate::viewer::app::{App, Request};
+use crate::viewer::display::Display;
+use crate::viewer::surface::{Surface, Unavailable};
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(20);
 
@@ -22,10 +23,10 @@ pub struct Screen {
 
 impl Screen {
     pub fn open(window: &Arc<Window>, adapter_name: Option<&str>, app: &mut App) -> anyhow::Result<Self> {
-        let (surface, gpu) = Surface::open(window, adapter_name)?;
+        let (surface, gpu) = pollster::block_on(Surface::open(window.clone().into(), adapter_name))?;
         let (scale, longest_side) =
             (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
-        let display = Display::new(gpu, surface.format(), app)?;
+        let display = Display::new(gpu.clone(), gpu.adapter.get_info(), surface.format(), app)?;
         let (egui, root) = (display.egui.clone(), egui::ViewportId::ROOT);
         let input = egui_winit::State::new(egui, root, window, Some(scale), window.theme(), Some(longest_side));
         Ok(Self { display, surface, input, window: window.clone(), is_occluded: false })

@@ -3,25 +3,22 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
+use web_time::Instant;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{CursorGrabMode, Fullscreen, Window, WindowId};
 
-use super::app::{Action, App};
 use super::ending;
 use super::screen::Screen;
-use super::timings::Timings;
+use crate::viewer::app::{Action, App};
+use crate::viewer::restarts::Restarts;
+use crate::viewer::timings::Timings;
 
 const PREFERRED_SIZE: LogicalSize<f64> = LogicalSize::new(1360.0, 840.0);
 const MAX_SHARE_OF_MONITOR: f64 = 0.9;
-/// The viewer gives up after this many failures with no good frame between them.
-const MAX_FAILURES: u32 = 8;
-/// A driver that has been reset needs a moment.
-const RECOVERY_PAUSE: Duration = Duration::from_millis(500);
 
 /// How the event loop ended.
 pub enum Ending {
@@ -37,7 +34,7 @@ pub struct Shell {
     screen: Option<Screen>,
     window: Option<Arc<Window>>,
     due: Option<Instant>,
-    failures: u32,
+    restarts: Restarts,
     /// Files that are dropped together come as an event each.
     dropped: Vec<PathBuf>,
     /// What the window was last told.
@@ -57,7 +54,7 @@ impl Shell {
             screen: None,
             window: None,
             due: None,
-            failures: 0,
+            restarts: Restarts::default(),
             dropped: Vec::new(),
             is_fullscreen: false,
             has_mouse_look: false,
@@ -105,16 +102,15 @@ impl Shell {
         Ok(())
     }
 
-    /// The app holds the scene and its edits, so a new device starts where the old one stopped.
     fn draw_or_recover(&mut self, event_loop: &ActiveEventLoop, window: &Arc<Window>) {
         match self.draw(window) {
-            Ok(()) => self.failures = 0,
-            Err(error) if self.failures == MAX_FAILURES => return self.close(event_loop, Ending::Finished(Err(error))),
+            Ok(()) => self.restarts = Restarts::default(),
             Err(error) => {
                 self.screen = None;
-                self.app.session.notices.warn(format_args!("{error:#}; starting again with all edits kept"));
-                self.due = Some(Instant::now() + RECOVERY_PAUSE * self.failures);
-                self.failures += 1;
+                match self.restarts.after(error, &mut self.app) {
+                    Ok(due) => self.due = Some(due),
+                    Err(error) => return self.close(event_loop, Ending::Finished(Err(error))),
+                }
             }
         }
         self.sync_window(window);
