@@ -10,6 +10,8 @@ install_packages() {
         libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1)
     # Node.js runs Tint, which checks the shaders as a browser would, and Khronos's glTF validator.
     command -v npm >/dev/null || wanted+=(nodejs npm)
+    # The page is tested in a real browser.
+    [[ -n "${VOXCAST_CHROMIUM:-}" ]] || command -v chromium chromium-browser google-chrome >/dev/null || wanted+=(chromium)
     python3 -c 'import ensurepip' 2>/dev/null || wanted+=(python3-venv)
     local -a missing=() as_root=()
     local package
@@ -97,4 +99,5 @@ for test in tests/*.rs tests/*/main.rs tests/released/plain.rs; do
 done
 cargo test --locked --all-features --no-fail-fast "${others[@]}" -- "${with_corpus[@]}" || failed=1
 cargo test --locked --all-features --doc
+scripts/test_web.sh || failed=1
 exit "$failed"

@@ -3,6 +3,8 @@
 WASM=wasm32-unknown-unknown
 # This may be another compiler than the one for native builds, which would spoil those.
 export CARGO_TARGET_DIR="$PWD/target/web-build"
+# Every browser that has WebGPU has these vector instructions.
+export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128"
 
 has_wasm_target() {
     [[ -d "$(rustc --print target-libdir --target "$WASM" 2>/dev/null)" ]]

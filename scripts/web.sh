@@ -10,9 +10,9 @@ if (($# > 2)) || [[ "${1:---serve}" != --serve || ! "${2:-8080}" =~ ^[0-9]+$ ]];
 fi
 
 source scripts/wasm_toolchain.sh
-cargo build --locked --target "$WASM" --release --bin voxcast
+cargo build --locked --target "$WASM" --profile web --bin voxcast
 rm -rf target/web
-bind "$CARGO_TARGET_DIR/$WASM/release/voxcast.wasm" target/web voxcast
+bind "$CARGO_TARGET_DIR/$WASM/web/voxcast.wasm" target/web voxcast
 mv target/web/voxcast.d.ts "$CARGO_TARGET_DIR"
 cp web/page/*.{css,html,js,svg} target/web
 rm target/web/*.d.ts

@@ -61,7 +61,9 @@ impl Pipelines {
             let pipelines = self.clone();
             let compiler = std::thread::Builder::new().name("voxcast shaders".into());
             // With no thread to be had, waiting would never end, and the frame has to compile it.
-            return compiler.spawn(move || drop(pipelines.get(&pass))).is_err();
+            let has_thread = compiler.spawn(move || drop(pipelines.get(&pass))).is_ok();
+            entry.is_claimed.store(has_thread, Ordering::Relaxed);
+            return !has_thread;
         }
         entry.value.get().is_some()
     }

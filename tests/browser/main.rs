@@ -6,6 +6,8 @@
 mod common;
 #[path = "../core/scenes.rs"]
 mod scenes;
+#[path = "../worlds/terrain_version_1.rs"]
+mod terrain_version_1;
 #[path = "../core/truth.rs"]
 mod truth;
 
@@ -61,6 +63,7 @@ async fn light_is_right(headless: &mut Headless) {
 pub async fn check() -> String {
     #[cfg(web)]
     std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
+    terrain_version_1::check();
     let adapter = Gpu::find_adapter_async(&Gpu::instance(), None, None).await.expect("the tests need a GPU driver");
     let gpu = Gpu::with_limits_async(adapter, wgpu::Features::empty(), wgpu::Limits::default()).await.unwrap();
     let mut headless = Headless::new(&gpu);

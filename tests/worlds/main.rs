@@ -17,6 +17,7 @@ mod sources;
 mod specification;
 mod streaming;
 mod terrain;
+mod terrain_version_1;
 mod version_2;
 mod version_2_parts;
 

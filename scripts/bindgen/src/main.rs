@@ -6,5 +6,5 @@ fn main() -> anyhow::Result<()> {
         anyhow::bail!("usage: voxcast-bindgen PROGRAM.wasm FOLDER NAME");
     };
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-    bindgen.input_path(program).out_name(name).web(true)?.typescript(true).generate(folder)
+    bindgen.input_path(program).out_name(name).web(true)?.typescript(true).remove_name_section(true).generate(folder)
 }

@@ -200,7 +200,8 @@ impl Tracer {
         let is_ready = |frame: &Frame| self.gpu.renderer.warm_up(&self.resident, &self.views[0], frame);
         let mut frame = resting.clone().with_mode(mode);
         frame.samples = None;
-        if !is_ready(&frame) {
+        // A browser compiles in turn with its frames, so there the first picture must not wait behind the others.
+        if (cfg!(web) && self.shown.is_none()) || !is_ready(&frame) {
             return frame.with_mode(Mode::Lit);
         }
         // It is wanted as soon as things rest.

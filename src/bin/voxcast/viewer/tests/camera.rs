@@ -44,6 +44,25 @@ fn zooming_and_panning_keep_hold_of_what_is_under_the_cursor() {
 }
 
 #[test]
+fn two_fingers_keep_hold_of_what_is_between_them() {
+    use egui::TouchPhase::{Move, Start};
+    let touch = |finger, phase, pos| Event::Touch {
+        device_id: egui::TouchDeviceId(0),
+        id: egui::TouchId(finger),
+        phase,
+        pos,
+        force: None,
+    };
+    let mut desk = in_perspective();
+    let (held, to) = (point_at(&desk, CENTER), CENTER + vec2(25.0, -10.0));
+    let distance = |desk: &Desk| desk.app.camera().eye.distance(desk.app.rig.pivot());
+    let (before, half) = (distance(&desk), vec2(20.0, 0.0));
+    desk.send([touch(0, Start, CENTER - half), touch(1, Start, CENTER + half)]);
+    desk.send([touch(0, Move, to - 2.0 * half), touch(1, Move, to + 2.0 * half)]);
+    assert!(point_at(&desk, to).distance(held) < 1e-3 && (distance(&desk) / before - 0.5).abs() < 1e-3);
+}
+
+#[test]
 fn no_amount_of_wheel_or_drag_spoils_the_camera() {
     for keys in [&[][..], &[Key::O], &[Key::C]] {
         let mut desk = in_perspective();

@@ -10,7 +10,6 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use voxcast::formats::vxc::World;
 
 pub use self::slot::Offer;
 use self::slot::Slot;
