@@ -1,5 +1,7 @@
 // The card in the middle of the page, which speaks while the viewer cannot. All that it shows goes in as text.
 
+/** @import { Words } from './messages.js' */
+
 /**
  * @template {HTMLElement} T
  * @param {string} id
@@ -16,9 +18,7 @@ export function element(id, type) {
 const card = element('card', HTMLElement);
 const bar = element('loading', HTMLProgressElement);
 
-/** @typedef {{ heading: string, cause?: string, advice?: string, choices?: Record<string, () => void> }} Words */
-
-/** @param {Words} words */
+/** @param {Words & { choices?: Record<string, () => void> }} words */
 export function tell({ heading, cause = '', advice = '', choices = {} }) {
   for (const [id, textContent] of Object.entries({ heading, cause, advice })) {
     Object.assign(element(id, HTMLElement), { textContent, hidden: !textContent });
@@ -49,18 +49,4 @@ export function fill(progress, share) {
 
 export function hideCard() {
   card.hidden = true;
-}
-
-/** @param {number} bytes */
-export function megabytes(bytes) {
-  return `${Math.round(bytes / 1e6).toLocaleString('en')} MB`;
-}
-
-/** An error that has words for the card. */
-export class Setback extends Error {
-  /** @param {Words} words */
-  constructor(words) {
-    super(words.heading);
-    this.words = words;
-  }
 }

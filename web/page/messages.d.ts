@@ -26,15 +26,20 @@ export interface GivenFile {
 
 export interface Start {
   kind: 'start';
-  program: WebAssembly.Module;
   canvas: OffscreenCanvas;
-  file?: GivenFile;
+  address: string | null;
   mode: string | null;
   showsPanels: boolean;
-  adapter: { name: string; isSoftware: boolean };
 }
 
 export type ToViewer = Start | PageEvent | { kind: 'open'; files: GivenFile[] };
+
+/** What has happened, and what to do. */
+export interface Words {
+  heading: string;
+  cause?: string;
+  advice?: string;
+}
 
 export interface State {
   title: string;
@@ -47,7 +52,7 @@ export interface State {
   isAtRest: boolean;
 }
 
-/** Its twin is `Message` in `src/bin/voxcast/browser.rs`. The worker adds `outOfMemory`. */
+/** Its twin is `Message` in `src/bin/voxcast/browser.rs`. The worker adds the last three. */
 export type ToPage =
   | ({ kind: 'state' } & State)
   | { kind: 'progress'; share: number }
@@ -56,4 +61,6 @@ export type ToPage =
   | { kind: 'copy'; text: string }
   | { kind: 'download' | 'autosave'; name: string; file: Blob }
   | { kind: 'refusal' | 'gpuFailure' | 'panic'; cause: string }
-  | { kind: 'outOfMemory'; bytes: number };
+  | { kind: 'loading'; label: string; share?: number }
+  | { kind: 'setback'; words: Words; isAboutFile: boolean }
+  | { kind: 'outOfMemory'; size: string };

@@ -1,8 +1,8 @@
-// The page: it fetches the viewer, starts it in a worker, and does for it what only a page can.
+// The page: it starts the viewer in a worker, and does for it what only a page can.
 
 /** @import { GivenFile, State, ToPage, ToViewer } from './messages.js' */
-import { Setback, element, fill, hideCard, megabytes, showProgress, tell } from './card.js';
-import { download, nameAt, save, takeChosen, takeDropped } from './files.js';
+import { element, fill, hideCard, showProgress, tell } from './card.js';
+import { save, takeChosen, takeDropped } from './files.js';
 import { followKeys, followPointer, followSize } from './input.js';
 
 const parameters = new URLSearchParams(location.search);
@@ -19,40 +19,7 @@ let state;
 /** The latest copy of the unsaved edits. @type {{ name: string, file: Blob } | undefined} */
 let autosave;
 
-async function findAdapter() {
-  const heading = 'voxcast needs WebGPU';
-  if (!isSecureContext) {
-    const cause = 'Browsers offer it only to pages that come by https, or from localhost.';
-    throw new Setback({ heading, cause, advice: 'Open this page by its https address.' });
-  }
-  const adapter = await navigator.gpu?.requestAdapter({ powerPreference: 'high-performance' });
-  if (!adapter) {
-    const cause = navigator.gpu ? 'This browser has it, but found no GPU that it will use.' : 'This browser lacks it.';
-    const advice =
-      'Use a current Chrome, Edge, Firefox or Safari, with graphics acceleration turned on in its settings. ' +
-      'On Linux, Chrome may also need chrome://flags/#enable-unsafe-webgpu.';
-    throw new Setback({ heading, cause, advice });
-  }
-  const { description, vendor, architecture, isFallbackAdapter } = adapter.info;
-  return { name: description || `${vendor} ${architecture}`, isSoftware: isFallbackAdapter === true };
-}
-
-/** @param {string} address @returns {Promise<GivenFile>} */
-async function downloadModel(address) {
-  const path = nameAt(address);
-  return { path, contents: await download(address, (share) => showProgress(`Downloading ${path}`, share)) };
-}
-
-async function start() {
-  const adapter = await findAdapter();
-  const bytes = await download('voxcast_bg.wasm', (share) => showProgress('Loading voxcast', share));
-  const address = parameters.get('file');
-  const [program, file] = await Promise.all([
-    bytes.arrayBuffer().then(WebAssembly.compile),
-    address ? downloadModel(address) : undefined,
-  ]);
-  showProgress('Starting');
-
+function start() {
   const worker = new Worker('worker.js', { type: 'module' });
   /** @param {ToViewer} message */
   const send = (message) => worker.postMessage(message);
@@ -61,8 +28,8 @@ async function start() {
   worker.onmessage = ({ data }) => answer(data);
   worker.onerror = () => stop('voxcast could not start', 'A part of it could not be downloaded.');
   const offscreen = canvas.transferControlToOffscreen();
-  const mode = parameters.get('mode');
-  worker.postMessage({ kind: 'start', program, canvas: offscreen, file, mode, showsPanels, adapter }, [offscreen]);
+  const [address, mode] = [parameters.get('file'), parameters.get('mode')];
+  worker.postMessage({ kind: 'start', canvas: offscreen, address, mode, showsPanels }, [offscreen]);
 
   followSize(canvas, send);
   followPointer(canvas, send);
@@ -101,6 +68,10 @@ async function start() {
 /** @param {ToPage} message */
 function answer(message) {
   switch (message.kind) {
+    case 'loading':
+      return showProgress(message.label, message.share);
+    case 'setback':
+      return tell({ ...message.words, choices: { ...reload, ...(message.isAboutFile && builtinWorld()) } });
     case 'state':
       return follow(message);
     case 'progress':
@@ -129,7 +100,7 @@ function answer(message) {
     case 'outOfMemory':
       return stop(
         "The page's memory is full",
-        `${state?.activity ?? 'The viewer'} needed more than the ${megabytes(message.bytes)} that it had.`,
+        `${state?.activity ?? 'The viewer'} needed more than the ${message.size} that it had.`,
         'A page gets 4,295 MB at most. The desktop viewer opens larger files.',
       );
     case 'panic':
@@ -187,7 +158,8 @@ function stop(heading, cause, advice = '') {
 
 addEventListener('beforeunload', (event) => state?.hasUnsavedEdits && event.preventDefault());
 
-start().catch((error) => {
-  const words = error instanceof Setback ? error.words : { heading: 'voxcast could not start', cause: `${error}` };
-  tell({ ...words, choices: { ...reload, ...(navigator.gpu && builtinWorld()) } });
-});
+try {
+  start();
+} catch (error) {
+  stop('voxcast could not start', `${error}`, 'Use a current Chrome, Edge, Firefox or Safari.');
+}

@@ -1,12 +1,15 @@
 // Runs the viewer: a frame when one is due, and in between the work that a desktop gives to other threads.
 
 /** @import { Start, ToViewer, GivenFile } from './messages.js' */
+import { Setback, download, findAdapter, megabytes, nameAt } from './loading.js';
 import { Viewer, initSync, mount, unmount } from './voxcast.js';
 
 /** @type {Viewer | undefined} */
 let viewer;
 /** @type {WebAssembly.Memory} */
 let memory;
+/** What came before the viewer was there, and still matters. @type {ToViewer[]} */
+const early = [];
 let hasPanicked = false;
 let isFrameAsked = false;
 let isWorkAsked = false;
@@ -68,33 +71,61 @@ function mountAll(files) {
   return tops;
 }
 
-/** @param {Start} start */
-function start({ program, canvas, file, ...options }) {
-  memory = initSync({ module: program }).memory;
-  const [path] = mountAll(file ? [file] : []);
-  viewer = new Viewer(canvas, JSON.stringify({ ...options, file: path }));
+/** @param {string} address @param {string} label */
+function downloadWithProgress(address, label) {
+  return download(address, (share) => postMessage({ kind: 'loading', label, share }));
 }
 
-/** @param {MessageEvent<ToViewer>} event */
-onmessage = ({ data }) => {
-  if (data.kind === 'start') {
-    start(data);
-  } else if (data.kind === 'open') {
-    viewer?.open(mountAll(data.files));
-  } else {
-    // Rust's text has no room for half of a surrogate pair.
-    viewer?.take(JSON.stringify(data, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value)));
+/** @param {Start} start */
+async function start({ canvas, address, ...options }) {
+  let isAboutFile = false;
+  try {
+    const adapter = await findAdapter();
+    const program = await downloadWithProgress('voxcast_bg.wasm', 'Loading voxcast');
+    memory = initSync({ module: await WebAssembly.compile(await program.arrayBuffer()) }).memory;
+    isAboutFile = true;
+    const file = address ? nameAt(address) : undefined;
+    if (address && file) {
+      mount(file, await downloadWithProgress(address, `Downloading ${file}`));
+    }
+    viewer = new Viewer(canvas, JSON.stringify({ ...options, adapter, file }, wellFormed));
+    early.splice(0).forEach(take);
+    wake();
+  } catch (error) {
+    const words = error instanceof Setback ? error.words : { heading: 'voxcast could not start', cause: `${error}` };
+    postMessage({ kind: 'setback', words, isAboutFile });
   }
-  wake();
-};
+}
+
+/** Rust's text has no room for half of a surrogate pair. @param {string} _ @param {unknown} value */
+function wellFormed(_, value) {
+  return typeof value === 'string' ? value.toWellFormed() : value;
+}
+
+/** @param {ToViewer} message */
+function take(message) {
+  if (message.kind === 'start') {
+    start(message);
+  } else if (viewer) {
+    if (message.kind === 'open') {
+      viewer.open(mountAll(message.files));
+    } else {
+      viewer.take(JSON.stringify(message, wellFormed));
+    }
+    wake();
+  } else if (message.kind === 'resize' || message.kind === 'open') {
+    early.push(message);
+  }
+}
+
+onmessage = ({ data }) => take(data);
 
 /** Rust stops with no word of its own only when it cannot have the memory that it asks for. @param {unknown} error */
 function stop(error) {
   if (!hasPanicked) {
     const isOutOfMemory = error instanceof WebAssembly.RuntimeError && error.message.includes('unreachable');
-    postMessage(
-      isOutOfMemory ? { kind: 'outOfMemory', bytes: memory.buffer.byteLength } : { kind: 'panic', cause: `${error}` },
-    );
+    const size = megabytes(memory?.buffer.byteLength);
+    postMessage(isOutOfMemory ? { kind: 'outOfMemory', size } : { kind: 'panic', cause: `${error}` });
   }
   close();
 }

@@ -22,7 +22,9 @@ test('a failed download is explained, and its address stays text', async (t) => 
   await cardSays(page, /could not be downloaded.*<img src=x onerror=alert\(1\)>: the server answered 404.*Check/s);
   assert.equal(await page.locator('img').count(), 0);
 
-  routes.set('cut.vox', (response) => response.writeHead(200, { 'Content-Length': 9000 }).write('VOX ', () => response.destroy()));
+  routes.set('cut.vox', (response) =>
+    response.writeHead(200, { 'Content-Length': 9000 }).write('VOX ', () => response.destroy()),
+  );
   await page.goto(`${SITE}/?file=cut.vox`);
   await cardSays(page, /cut.vox: no whole answer came/);
 
@@ -42,7 +44,10 @@ test('a bad or oversized file is refused with the cause, and another can be open
   writeFileSync(huge, '');
   truncateSync(huge, 5e9);
   await page.setInputFiles('#files', huge);
-  await cardSays(page, /huge.vxc: too large: at least 5000000000 bytes .* the page's memory, and the limit is 536870912/);
+  await cardSays(
+    page,
+    /huge.vxc: too large: at least 5000000000 bytes .* the page's memory, and the limit is 536870912/,
+  );
 
   await page.setInputFiles('#files', { name: `${MARKUP}.vox`, mimeType: '', buffer: readFileSync(LIGHTHOUSE) });
   await titleIs(page, `${MARKUP}.vox - voxcast`);
@@ -67,6 +72,6 @@ test('when the GPU is gone for good, the unsaved edits can be downloaded', async
   await page.mouse.move(200, 200);
   await cardSays(page, /The GPU keeps failing.*restart the browser/s);
   const rescued = await downloadOf(page, () => page.click('text=Download your unsaved edits'));
-  const [before, after] = [LIGHTHOUSE, rescued].map((path) => JSON.parse(voxcast('info', '--json', path)).voxels);
+  const [before, after] = [LIGHTHOUSE, rescued].map((path) => JSON.parse(voxcast('info', '--json', path)).solid_voxels);
   assert(after < before && after > before - 100, `${after} of ${before} voxels`);
 });

@@ -7,12 +7,23 @@ import { test } from 'node:test';
 
 import { PNG } from 'pngjs';
 
-import { ROOT, SCRATCH, difference, downloadOf, eventually, pictureAtRest, share, titleIs, visit, voxcast } from './harness.js';
+import {
+  ROOT,
+  SCRATCH,
+  difference,
+  downloadOf,
+  eventually,
+  pictureAtRest,
+  share,
+  titleIs,
+  visit,
+  voxcast,
+} from './harness.js';
 
 const LIGHTHOUSE = join(ROOT, 'assets/lighthouse.vox');
 const isRed = (red, green, blue) => red > 1.6 * green && red > 1.6 * blue && red > 90;
 const showsTheLighthouse = (picture) => assert(share(picture, isRed) > 0.003);
-const voxelsOf = (path) => JSON.parse(voxcast('info', '--json', path)).voxels;
+const voxelsOf = (path) => JSON.parse(voxcast('info', '--json', path)).solid_voxels;
 
 async function drag(page, [x, y], [right, down]) {
   await page.mouse.move(x, y);
@@ -52,7 +63,10 @@ test('a file is opened, orbited, edited, undone and saved', async (t) => {
   await page.keyboard.press('Control+z');
   await titleIs(page, 'lighthouse.vox* - voxcast');
 
-  const [question] = await Promise.all([page.waitForEvent('dialog'), page.close({ runBeforeUnload: true })]);
+  const [question] = await Promise.all([
+    page.waitForEvent('dialog'),
+    page.evaluate(() => void setTimeout(() => location.reload())),
+  ]);
   assert.equal(question.type(), 'beforeunload');
   await question.dismiss();
 
@@ -127,7 +141,9 @@ test('a dropped mesh finds its texture, and a dropped pack dresses a schematic',
   const [block] = Object.keys(JSON.parse(voxcast('info', '--json', 'sheet.schem')).blocks);
   await drop(page, [join(SCRATCH, 'sheet.schem')]);
   await titleIs(page, 'sheet.schem - voxcast');
-  await drop(page, [write('pack.zip', zipOf(`assets/minecraft/textures/block/${block.split(':')[1]}.png`, flat([255, 0, 0])))]);
+  await drop(page, [
+    write('pack.zip', zipOf(`assets/minecraft/textures/block/${block.split(':')[1]}.png`, flat([255, 0, 0]))),
+  ]);
   await pictureAtRest(page, (picture) => assert(share(picture, isRed) > 0.03));
 });
 
@@ -135,10 +151,21 @@ test('a dropped mesh finds its texture, and a dropped pack dresses a schematic',
 function zipOf(name, contents) {
   const words = (...values) => Buffer.from(Uint32Array.from(values).buffer);
   const shorts = (...values) => Buffer.from(Uint16Array.from(values).buffer);
-  const facts = Buffer.concat([shorts(20, 0, 0), words(0, 0, contents.length, contents.length), shorts(name.length, 0)]);
+  const facts = Buffer.concat([
+    shorts(20, 0, 0),
+    words(0, 0, contents.length, contents.length),
+    shorts(name.length, 0),
+  ]);
   const entry = Buffer.concat([words(0x04034b50), facts, Buffer.from(name), contents]);
   const listing = Buffer.concat([words(0x02014b50), shorts(20), facts, Buffer.alloc(14), Buffer.from(name)]);
-  return Buffer.concat([entry, listing, words(0x06054b50), shorts(0, 0, 1, 1), words(listing.length, entry.length), shorts(0)]);
+  return Buffer.concat([
+    entry,
+    listing,
+    words(0x06054b50),
+    shorts(0, 0, 1, 1),
+    words(listing.length, entry.length),
+    shorts(0),
+  ]);
 }
 
 test('the built-in world streams in', async (t) => {
