@@ -123,7 +123,7 @@ onmessage = ({ data }) => take(data);
 /** Rust stops with no word of its own only when it cannot have the memory that it asks for. @param {unknown} error */
 function stop(error) {
   if (!hasPanicked) {
-    const isOutOfMemory = error instanceof WebAssembly.RuntimeError && error.message.includes('unreachable');
+    const isOutOfMemory = error instanceof WebAssembly.RuntimeError && /unreachable/i.test(error.message);
     const size = megabytes(memory?.buffer.byteLength);
     postMessage(isOutOfMemory ? { kind: 'outOfMemory', size } : { kind: 'panic', cause: `${error}` });
   }

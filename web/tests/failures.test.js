@@ -54,6 +54,12 @@ test('a bad or oversized file is refused with the cause, and another can be open
   assert.equal(await page.isVisible('#card'), false);
 });
 
+test('a file that fills the memory is named, with the size', async (t) => {
+  voxcast('generate', '--size', '1024,256,1024', '-o', 'land.vxc');
+  const { page } = await visit(t, '?file=land.vxc', { flags: ['--js-flags=--wasm-max-mem-pages=384'] });
+  await cardSays(page, /memory is full.*Opening land.vxc needed more than the \d+ MB/s);
+});
+
 test('when the GPU is gone for good, the unsaved edits can be downloaded', async (t) => {
   const { page } = await visit(t, '?file=lighthouse.vox&mode=albedo');
   await titleIs(page, 'lighthouse.vox - voxcast');

@@ -59,10 +59,10 @@ function findChromium() {
 }
 
 /** Opens an address in a browser of its own. The test fails if the console has an error that it has not taken. */
-export async function visit(test, address, { hasGpu = true, prepare, ...options } = {}) {
+export async function visit(test, address, { hasGpu = true, flags = [], prepare, ...options } = {}) {
   const browser = await chromium.launch({
     executablePath: findChromium(),
-    args: [...QUIET, ...(hasGpu ? SWIFTSHADER : [])],
+    args: [...QUIET, ...flags, ...(hasGpu ? SWIFTSHADER : [])],
   });
   const page = await browser.newPage({ viewport: { width: 800, height: 480 }, ...options });
   page.setDefaultTimeout(PATIENCE);

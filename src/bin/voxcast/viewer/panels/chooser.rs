@@ -3,11 +3,10 @@
 use std::ffi::OsString;
 use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
-use egui::text::{CCursor, CCursorRange};
-use egui::{Align, Align2, Id, Layout, ScrollArea, Sense, TextEdit, Ui, vec2};
+use egui::{Align, Align2, Layout, ScrollArea, Sense, Ui, vec2};
 use voxcast::formats::{EXTENSIONS, MESH_EXTENSIONS};
 
-use super::dialogs::{default_button, footer, mesh_options};
+use super::dialogs::{default_button, footer, mesh_options, name_field};
 use super::theme::{self, ACCENT, BACKDROP, BODY, DIM, ROUNDING, TEXT, WELL};
 use super::{icons, widgets};
 use crate::viewer::session::{Departure, Job, Prompt, SKY_EXTENSIONS, Session};
@@ -81,7 +80,7 @@ impl Chooser {
             egui::Label::new(egui::RichText::new(terminal::plain_text(self.folder.display())).color(DIM)).truncate(),
         );
         let mut chosen = self.show_folder(ui);
-        self.show_field(ui);
+        name_field(ui, &mut self.typed, "A name or a path", std::mem::take(&mut self.selects_all));
         if !is_saving && !is_for_sky {
             mesh_options(ui, &mut session.sources.mesh);
         }
@@ -158,22 +157,6 @@ impl Chooser {
             });
         });
         chosen
-    }
-
-    /// The field always has the keyboard, and what is typed replaces a name that was put there.
-    fn show_field(&mut self, ui: &mut Ui) {
-        let id = Id::new("file name");
-        if std::mem::take(&mut self.selects_all) {
-            let mut state = TextEdit::load_state(ui, id).unwrap_or_default();
-            let all = CCursorRange::two(CCursor::new(0), CCursor::new(self.typed.chars().count()));
-            state.cursor.set_char_range(Some(all));
-            state.store(ui, id);
-        }
-        if !ui.is_sizing_pass() && !ui.memory(|memory| memory.has_focus(id)) {
-            ui.memory_mut(|memory| memory.request_focus(id));
-        }
-        let field = TextEdit::singleline(&mut self.typed).id(id).hint_text("A name or a path").return_key(None);
-        ui.add(field.margin(vec2(9.0, 6.0)).desired_width(f32::INFINITY));
     }
 
     fn typed_path(&self) -> PathBuf {

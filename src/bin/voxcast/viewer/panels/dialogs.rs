@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use egui::{Align, Button, Color32, Id, Key, Layout, Modal, Modifiers, RichText, ScrollArea, Ui};
+use egui::text::{CCursor, CCursorRange};
+use egui::{Align, Button, Color32, Id, Key, Layout, Modal, Modifiers, RichText, ScrollArea, TextEdit, Ui, vec2};
 use voxcast::formats::MeshOptions;
 
 use super::chooser::Chooser;
@@ -133,4 +134,20 @@ pub fn mesh_options(ui: &mut Ui, mesh: &mut MeshArgs) {
     ui.label(format!("Cells along the longest side of a mesh: {cells}"));
     mesh.resolution = widgets::choice(ui, cells, &RESOLUTIONS).or(mesh.resolution);
     widgets::switch(ui, "Fill closed meshes", &mut mesh.solid);
+}
+
+/// A field that always has the keyboard. After `selects_all`, what is typed replaces the name that was there.
+pub fn name_field(ui: &mut Ui, name: &mut String, hint: &str, selects_all: bool) {
+    let id = Id::new("file name");
+    if selects_all {
+        let mut state = TextEdit::load_state(ui, id).unwrap_or_default();
+        let all = CCursorRange::two(CCursor::new(0), CCursor::new(name.chars().count()));
+        state.cursor.set_char_range(Some(all));
+        state.store(ui, id);
+    }
+    if !ui.is_sizing_pass() && !ui.memory(|memory| memory.has_focus(id)) {
+        ui.memory_mut(|memory| memory.request_focus(id));
+    }
+    let field = TextEdit::singleline(name).id(id).hint_text(hint).return_key(None);
+    ui.add(field.margin(vec2(9.0, 6.0)).desired_width(f32::INFINITY));
 }

@@ -1,8 +1,8 @@
 //! Choosing a file in a page, where the browser has the list of files and a save is a download.
 
-use egui::{Align, Id, Layout, TextEdit, Ui, vec2};
+use egui::{Align, Layout, Ui};
 
-use super::dialogs::{default_button, footer, mesh_options};
+use super::dialogs::{default_button, footer, mesh_options, name_field};
 use super::widgets;
 use crate::browser::Message;
 use crate::viewer::session::{Departure, Prompt, SKY_EXTENSIONS, Session};
@@ -14,11 +14,12 @@ pub struct Chooser {
     pub prompt: Prompt,
     stem: String,
     extension: &'static str,
+    is_new: bool,
 }
 
 impl Chooser {
     pub fn new(prompt: Prompt, session: &Session) -> Self {
-        let chooser = Self { prompt, stem: session.stem(), extension: FORMATS[0].0 };
+        let chooser = Self { prompt, stem: session.stem(), extension: FORMATS[0].0, is_new: true };
         if chooser.prompt != Prompt::FileToSave {
             chooser.ask_the_browser();
         }
@@ -62,8 +63,7 @@ impl Chooser {
 
     fn show_saving(&mut self, ui: &mut Ui, session: &mut Session) {
         ui.heading("Save as");
-        let field = TextEdit::singleline(&mut self.stem).id(Id::new("file name")).hint_text("A name").return_key(None);
-        ui.add(field.margin(vec2(9.0, 6.0)).desired_width(f32::INFINITY));
+        name_field(ui, &mut self.stem, "A name", std::mem::take(&mut self.is_new));
         self.extension = widgets::choice(ui, self.extension, &FORMATS).unwrap_or(self.extension);
         widgets::note(ui, "The file goes to your downloads. You are told first of any losses.");
         footer(ui, |ui| {
