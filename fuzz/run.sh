@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes each target in turn: fuzz/run.sh [SECONDS [TARGET...]]. Needs `cargo install cargo-fuzz`.
+# Fuzzes each target in turn: fuzz/run.sh [SECONDS [TARGET...]]. Needs `cargo install --locked cargo-fuzz`.
 # The parsers are safe Rust, so there is no sanitizer and the stable toolchain will do; overflow checks are on.
 set -euo pipefail
 cd "$(dirname "$0")"

@@ -87,6 +87,28 @@ impl Element {
         steps[0].abs().max(steps[1].abs()).max_element()
     }
 
+    /// The smallest box that still shows, where it was, all of a rectangle of each face's tile.
+    pub(crate) fn cropped(&self, kept: impl Fn(&ElementFace) -> [Vec2; 2]) -> Self {
+        let (mut low, mut high) = (Vec3::ONE, Vec3::ZERO);
+        for (side, face) in Face::ALL.into_iter().zip(self.faces).filter_map(|(side, face)| Some((side, face?))) {
+            let corners = kept(&face).map(|uv| face.point_at(uv));
+            for corner in if corners.iter().all(|it| it.is_finite()) { corners } else { [Vec2::ZERO, Vec2::ONE] } {
+                let share = side.unproject(corner.clamp(Vec2::ZERO, Vec2::ONE));
+                (low, high) = (low.min(share), high.max(share));
+            }
+        }
+        let crop =
+            |side: Face| {
+                let face = self.faces[side as usize]?;
+                Some(face.with_corners(
+                    [0, 1, 2, 3].map(|it| face.uv_at(side.project(low + (high - low) * side.corner(it)))),
+                ))
+            };
+        // This form is exact at 0 and 1, so that each face stays in its plane.
+        let [from, to] = [low, high].map(|share| self.from * (1.0 - share) + self.to * share);
+        Self { from, to, faces: Face::ALL.map(crop), ..*self }
+    }
+
     pub(crate) fn is_rotated(&self) -> bool {
         self.rotation != Quat::IDENTITY
     }

@@ -1,6 +1,6 @@
 //! What one face of an element shows.
 
-use glam::Vec2;
+use glam::{Mat2, Vec2};
 
 use crate::blocks::{Face, Turn};
 
@@ -53,6 +53,12 @@ impl ElementFace {
     pub(super) fn uv_at(&self, point: Vec2) -> Vec2 {
         let [top_left, top_right, _, bottom_left] = self.corners();
         top_left + (top_right - top_left) * point.x + (bottom_left - top_left) * point.y
+    }
+
+    /// The inverse of [`uv_at`](Self::uv_at). It is not finite if the face shows no area of its tile.
+    pub(super) fn point_at(&self, uv: Vec2) -> Vec2 {
+        let [top_left, top_right, _, bottom_left] = self.corners();
+        Mat2::from_cols(top_right - top_left, bottom_left - top_left).inverse() * (uv - top_left)
     }
 
     /// This face of `side`, once its box is turned.

@@ -172,6 +172,20 @@ fn a_pack_s_blocks_have_the_materials_and_the_light_of_the_game_s() {
 }
 
 #[test]
+fn what_glows_in_a_torch_is_no_larger_than_its_flame() {
+    let mut files = Files::default();
+    let plane =
+        json!({"from": [0, 0, 8], "to": [16, 16, 8], "faces": {"south": {"texture": "block/torch", "rotation": 180}}});
+    files.block("torch", json!({"elements": [plane]}));
+    files.texture("torch", ".... ..W. ..m. ..m.", 4);
+    let folder = tempfile::tempdir().unwrap();
+    let loaded = read_with(&files.to_folder(folder.path()), &["torch"]);
+    let &[_, flame] = block_at(&loaded.scene, 0).shape.as_ref().unwrap().elements() else { panic!("it has no flame") };
+    assert_eq!([flame.from, flame.to].map(<[f32; 3]>::from), [[0.25, 0.25, 0.5], [0.5, 0.5, 0.5]]);
+    assert_eq!(flame.uv_at(voxcast::Face::PosZ, flame.from).map(<[f32; 2]>::from), Some([0.75, 0.25]));
+}
+
+#[test]
 fn damaged_packs_never_panic() {
     let folder = tempfile::tempdir().unwrap();
     let mut files = red_stone();

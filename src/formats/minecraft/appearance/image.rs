@@ -82,6 +82,14 @@ impl Image {
         visibility_of(places.map(|index| self.texels[index as usize]))
     }
 
+    /// The corners of the rectangle round its texels that are not clear, from 0 to 1.
+    pub fn bounds(&self) -> [Vec2; 2] {
+        let shown = (0..).zip(&self.texels).filter(|(_, [.., alpha])| *alpha > 0);
+        let places = shown.map(|(index, _)| Vec2::new((index % self.side) as f32, (index / self.side) as f32));
+        let corners = places.fold([Vec2::INFINITY, Vec2::ZERO], |[low, high], at| [low.min(at), high.max(at + 1.0)]);
+        corners.map(|corner| corner / self.side as f32)
+    }
+
     /// The mean colour that a face shows, in linear light.
     pub fn mean_on(&self, face: &ElementFace) -> Vec3 {
         self.mean * face.color.map_or(Vec3::ONE, rgb_to_linear)

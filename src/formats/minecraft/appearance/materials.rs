@@ -1,6 +1,6 @@
 //! From painted elements to a block: what each is made of, what glows, and the water round it.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::image::Image;
 use super::light::{self, Glow};
@@ -92,6 +92,9 @@ impl Appearances {
             slot.iter_mut().for_each(|face| face.tile = tile);
         }
         let material = Material::emissive(self.mean_color(&[overlay])?, emission);
+        // Rays aim at the box of what glows, and a torch's flame is a small part of the planes that show it.
+        let overlay =
+            overlay.cropped(|face| face.tile.map_or([Vec2::ZERO, Vec2::ONE], |it| self.tiles.image(it).bounds()));
         Some(overlay.made_of(Material { visibility: Visibility::Cutout, ..material }))
     }
 
