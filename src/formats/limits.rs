@@ -56,6 +56,11 @@ pub(super) fn column_bytes(stored: usize) -> Limit {
     Limit { most: COLUMN_BYTES.most.min((4 << 20) + 64 * stored as u64), ..COLUMN_BYTES }
 }
 
+/// An empty compound takes one byte and packs to almost none, so a bound on bytes alone leaves a region slow to read.
+pub(super) fn column_tags(stored: usize, bytes: Limit) -> Limit {
+    Limit { most: COLUMN_TAGS.most.min(bytes.most / 4).min((1 << 15) + 32 * stored as u64), ..COLUMN_TAGS }
+}
+
 #[cfg(feature = "skies")]
 pub(super) const SKY_SIDE: Limit = Limit { most: 1 << 15, what: "pixels along a side of a sky" };
 #[cfg(feature = "skies")]

@@ -37,6 +37,7 @@ fn a_bad_column_is_skipped_and_counted_and_the_rest_shows() {
     bad_lz4[18] ^= 1;
     let huge_lz4 = [&b"\x04LZ4Block\x26\x01\0\0\0"[..], &i32::MAX.to_le_bytes(), &[0; 5]].concat();
     let many_sections = document("", &[("sections", list(&vec![compound(&[("Y", Tag(1, vec![0]))]); 600]))]);
+    let empty_sections = document("", &[("sections", list(&vec![compound(&[]); 1_000_000]))]);
     for (file, cause) in [
         (patched(8, &[0, 9, 0, 1]), "starts at byte 9437184"),
         (patched(8, &[0, 0, 1, 1]), "starts at byte 4096"),
@@ -52,6 +53,7 @@ fn a_bad_column_is_skipped_and_counted_and_the_rest_shows() {
         (with_last(compressed(2, &padded(1 << 30, 1 << 20))), "too large: at least 1073741834 bytes"),
         (with_last(compressed(2, &[0; 1 << 16])), "not NBT"),
         (with_last(compressed(2, &many_sections)), "at most 512"),
+        (with_last(compressed(2, &empty_sections)), "at least 1000001 NBT values"),
         (with_last(bad_lz4), "checksum"),
         (with_last(huge_lz4), "too large: at least 2147483647 bytes"),
     ] {

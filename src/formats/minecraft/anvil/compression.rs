@@ -13,12 +13,13 @@ pub(super) const KINDS: std::ops::RangeInclusive<u8> = 1..=4;
 
 /// `most` bounds the bytes once decompressed.
 pub(super) fn unpack(kind: u8, bytes: &[u8], most: Limit) -> Result<Document> {
-    let inflate = |source| Document::inflate(source, most, limits::COLUMN_TAGS);
+    let most_tags = limits::column_tags(bytes.len(), most);
+    let inflate = |source| Document::inflate(source, most, most_tags);
     match kind {
         1 => inflate(Box::new(GzDecoder::new(bytes))),
         2 => inflate(Box::new(ZlibDecoder::new(bytes))),
         3 => inflate(Box::new(bytes)),
-        4 => Document::inflate(Box::new(&lz4_blocks(bytes, most)?[..]), most, limits::COLUMN_TAGS),
+        4 => Document::inflate(Box::new(&lz4_blocks(bytes, most)?[..]), most, most_tags),
         _ => Err(unsupported(format_args!("its compression is number {kind}, and the game's are 1 to 4"))),
     }
 }
