@@ -11,10 +11,13 @@ cfg_select! {
         pub use self::mounted::{Contents, File, mount, unmount};
         pub(crate) use self::mounted::{absolute, canonicalize, metadata, read_dir};
         pub use self::written::{abandon_writes, is_stream, take_written, write_atomically};
+        #[cfg(feature = "meshes")]
         pub(crate) use self::written::create_dir_all;
     }
     _ => {
-        pub(crate) use std::fs::{File, canonicalize, create_dir_all, metadata, read_dir};
+        #[cfg(feature = "meshes")]
+        pub(crate) use std::fs::create_dir_all;
+        pub(crate) use std::fs::{File, canonicalize, metadata, read_dir};
         pub(crate) use std::path::absolute;
     }
 }

@@ -37,6 +37,7 @@ pub fn abandon_writes<T>(end: impl FnOnce() -> T) -> T {
     end()
 }
 
+#[cfg(feature = "meshes")]
 pub fn create_dir_all(_: &Path) -> io::Result<()> {
     Ok(())
 }
