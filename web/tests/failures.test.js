@@ -18,7 +18,8 @@ test('with no WebGPU it says what to do', async (t) => {
 });
 
 test('a failed download is explained, and its address stays text', async (t) => {
-  const { page, errors } = await visit(t, `?file=${encodeURIComponent(MARKUP)}`);
+  // The browser itself reports each request that fails.
+  const { page } = await visit(t, `?file=${encodeURIComponent(MARKUP)}`, { expected: /^Failed to load resource/ });
   await cardSays(page, /could not be downloaded.*<img src=x onerror=alert\(1\)>: the server answered 404.*Check/s);
   assert.equal(await page.locator('img').count(), 0);
 
@@ -31,8 +32,6 @@ test('a failed download is explained, and its address stays text', async (t) => 
   routes.set('huge.vox', (response) => response.writeHead(200, { 'Content-Length': 5e9 }).write('VOX '));
   await page.goto(`${SITE}/?file=huge.vox`);
   await cardSays(page, /huge.vox: too large for the page's memory: at least 5,000 MB, and the limit is 537 MB/);
-  // The browser itself reports each request that fails.
-  assert(errors.splice(0).every((error) => error.startsWith('Failed to load resource')));
 });
 
 test('a bad or oversized file is refused with the cause, and another can be opened', async (t) => {

@@ -58,8 +58,8 @@ function findChromium() {
   return found;
 }
 
-/** Opens an address in a browser of its own. The test fails if the console has an error that it has not taken. */
-export async function visit(test, address, { hasGpu = true, flags = [], prepare, ...options } = {}) {
+/** Opens an address in a browser of its own. The test fails if the console has an error that is not `expected`. */
+export async function visit(test, address, { hasGpu = true, flags = [], expected, prepare, ...options } = {}) {
   const browser = await chromium.launch({
     executablePath: findChromium(),
     args: [...QUIET, ...flags, ...(hasGpu ? SWIFTSHADER : [])],
@@ -72,11 +72,14 @@ export async function visit(test, address, { hasGpu = true, flags = [], prepare,
   page.on('pageerror', (error) => errors.push(`${error}`));
   test.after(async () => {
     await browser.close();
-    assert.deepEqual(errors, []);
+    assert.deepEqual(
+      errors.filter((error) => !expected?.test(error)),
+      [],
+    );
   });
   await prepare?.(page);
   await page.goto(`${SITE}/${address}`);
-  return { page, errors, warnings };
+  return { page, warnings };
 }
 
 /** Tries `check` until it stops throwing. The viewer answers in its own time. */

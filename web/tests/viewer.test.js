@@ -46,7 +46,8 @@ async function drop(page, paths) {
 test('a file is opened, orbited, edited, undone and saved', async (t) => {
   const requests = [];
   const { page } = await visit(t, '?mode=albedo');
-  await titleIs(page, 'Built-in world - voxcast');
+  // A browser shows its dialog only within seconds of the key, which a software GPU may take to compile a shader.
+  await pictureAtRest(page);
   page.on('request', (request) => request.url().startsWith('blob:') || requests.push(request.url()));
   const [chooser] = await Promise.all([page.waitForEvent('filechooser'), page.keyboard.press('Control+o')]);
   await chooser.setFiles(LIGHTHOUSE);
