@@ -174,9 +174,8 @@ fn a_pack_s_blocks_have_the_materials_and_the_light_of_the_game_s() {
 #[test]
 fn what_glows_in_a_torch_is_no_larger_than_its_flame() {
     let mut files = Files::default();
-    let plane =
-        json!({"from": [0, 0, 8], "to": [16, 16, 8], "faces": {"south": {"texture": "block/torch", "rotation": 180}}});
-    files.block("torch", json!({"elements": [plane]}));
+    let plane = json!({"from": [0, 0, 8], "to": [16, 16, 8], "faces": {"south": {"texture": "#t", "rotation": 180}}});
+    files.block("torch", json!({"textures": {"t": "block/torch"}, "elements": [plane]}));
     files.texture("torch", ".... ..W. ..m. ..m.", 4);
     let folder = tempfile::tempdir().unwrap();
     let loaded = read_with(&files.to_folder(folder.path()), &["torch"]);
