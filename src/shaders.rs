@@ -30,5 +30,7 @@ pub(crate) fn bind<'a>(
 pub(crate) mod back_ends;
 #[cfg(test)]
 pub(crate) mod inspect;
+#[cfg(not(web))]
+pub(crate) mod specialise;
 #[cfg(test)]
 mod tests;

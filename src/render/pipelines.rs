@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::FxHashMap;
 use wgpu::{BindGroupLayout, ComputePipeline, Device};
 
-use super::passes::{Pass, Shader};
+use super::passes::Pass;
 use super::scene_group;
 use super::switches::Switches;
 use crate::locks::lock;
@@ -39,14 +39,14 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
 pub(super) struct Pipelines {
     device: Device,
     pub scene_layout: BindGroupLayout,
-    modules: Cache<&'static str, (wgpu::ShaderModule, BindGroupLayout)>,
+    layouts: Cache<&'static str, BindGroupLayout>,
     variants: Cache<(&'static str, Switches), (ComputePipeline, BindGroupLayout)>,
 }
 
 impl Pipelines {
     pub fn new(device: &Device) -> Self {
         let scene_layout = layout(device, "scene", (0..).zip(scene_group::BINDINGS.map(|(_, ty)| ty)));
-        Self { device: device.clone(), scene_layout, modules: Cache::new(), variants: Cache::new() }
+        Self { device: device.clone(), scene_layout, layouts: Cache::new(), variants: Cache::new() }
     }
 
     /// A pass's pipeline and the layout of its own bindings. It waits if they have yet to be made.
@@ -70,16 +70,17 @@ impl Pipelines {
 
     fn compile(&self, pass: &Pass) -> (ComputePipeline, BindGroupLayout) {
         let (device, label) = (&self.device, pass.shader.label);
-        let (module, own_layout) = self.modules.get(label, || {
+        let own_layout = self.layouts.get(label, || {
             let types = pass.bindings.iter().map(|binding| (binding.number, binding.resource.binding_type()));
-            (trusted_module(device, pass.shader), layout(device, label, types))
+            layout(device, label, types)
         });
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some(label),
             bind_group_layouts: &[Some(&self.scene_layout), Some(&own_layout)],
             immediate_size: 0,
         });
-        let constants = &pass.switches.constants();
+        let (source, switches) = source_of(pass);
+        let (module, constants) = (trusted_module(device, label, source), &switches.constants());
         // Every pass fills its workgroup memory before it reads any.
         let compilation_options =
             wgpu::PipelineCompilationOptions { constants, zero_initialize_workgroup_memory: false };
@@ -102,11 +103,26 @@ fn layout(device: &Device, label: &str, types: impl Iterator<Item = (u32, wgpu::
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
 }
 
+/// A pass's shader, and the switches that are on in what is left of it.
+#[cfg(not(web))]
+fn source_of(pass: &Pass) -> (wgpu::ShaderSource<'static>, Switches) {
+    let whole = wgpu::naga::front::wgsl::parse_str(pass.shader.source).expect("the tests parse every shader");
+    let is_on = |name: &str| Switches::from_name(name).map(|switch| pass.switches.contains(switch));
+    let module = crate::shaders::specialise::specialised(whole, is_on);
+    let left = module.overrides.iter().filter_map(|(_, switch)| Switches::from_name(switch.name.as_ref()?)).collect();
+    (wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(module)), pass.switches & left)
+}
+
+/// A browser takes only WGSL.
+#[cfg(web)]
+fn source_of(pass: &Pass) -> (wgpu::ShaderSource<'static>, Switches) {
+    (wgpu::ShaderSource::Wgsl(pass.shader.source.into()), pass.switches)
+}
+
 /// Compiles a shader without the counter that wgpu adds to every loop, which slows a lit frame by an eighth.
 #[expect(unsafe_code)]
-fn trusted_module(device: &Device, shader: &Shader) -> wgpu::ShaderModule {
-    let source = wgpu::ShaderSource::Wgsl(shader.source.into());
-    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(shader.label), source };
+fn trusted_module(device: &Device, label: &str, source: wgpu::ShaderSource) -> wgpu::ShaderModule {
+    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
     let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
     // SAFETY: bounds checks stay on, and every loop ends. Each step of a walk lowers its cell toward the grid's
     // bounds, the trees have no cycles, and all other loops count to a limit.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::back_ends::{casts_of_packed_vectors, translate};
 use super::inspect::{LINKED, parse};
+use super::specialise::specialised;
 
 /// The modules that each file under `folder` imports.
 fn imports(folder: &Path, prefix: &str, found: &mut BTreeMap<String, Vec<String>>) {
@@ -40,11 +41,45 @@ fn every_pass_translates_with_each_switch() {
         let switches: Vec<_> =
             shader.module.overrides.iter().filter_map(|(_, switch)| switch.name.as_deref()).collect();
         for on in switches.chunks(1).chain([&[][..], &switches]) {
-            let metal = translate(&shader.name, &shader.module, on);
+            let module = specialised(shader.module.clone(), |switch| Some(on.contains(&switch)));
+            let left = module.overrides.iter().filter_map(|(_, switch)| switch.name.as_deref());
+            let metal = translate(&shader.name, &module, &Vec::from_iter(left.filter(|switch| on.contains(switch))));
             casts.extend(casts_of_packed_vectors(&metal).into_iter().map(|cast| (cast.to_owned(), &shader.name)));
         }
     }
     assert!(casts.is_empty(), "Metal refuses these casts of packed vectors: {casts:#?}");
+}
+
+#[test]
+fn specialising_drops_only_what_cannot_run() {
+    let is_kept = |statements: &str| {
+        let source = format!(
+            "override ON = false; override OFF = false;
+             @group(0) @binding(0) var<storage, read_write> count: u32;
+             fn work() {{ count++; }}
+             fn never() -> bool {{ return count > 1u && OFF; }}
+             fn at_times() -> bool {{ if count > 1u {{ return ON; }} return OFF; }}
+             @compute @workgroup_size(1) fn main() {{ {statements} }}"
+        );
+        let module = specialised(parse(&source), |switch| Some(switch == "ON"));
+        translate(statements, &module, &[]);
+        module.functions.iter().any(|(_, function)| function.name.as_deref() == Some("work"))
+    };
+    for (statements, can_run) in [
+        ("if ON { work(); }", true),
+        ("if ON {} else { work(); }", false),
+        ("if OFF && count > 1u { work(); }", false),
+        ("if OFF || count > 1u { work(); }", true),
+        ("if ON && count > 1u {} else { work(); }", true),
+        ("if !(count > 1u || ON) { work(); }", false),
+        ("if !OFF { return; } work();", false),
+        ("loop { if ON { break; } } work();", true),
+        ("if never() { work(); }", false),
+        ("if at_times() { work(); }", true),
+        ("var again = OFF; while count < 9u { if again { work(); } again = ON; }", true),
+    ] {
+        assert_eq!(is_kept(statements), can_run, "{statements}");
+    }
 }
 
 #[test]
