@@ -2,7 +2,7 @@
 //!
 //! A driver would drop that code too, but only after it has inlined every call in it, which is most of its work.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wgpu::naga::{
     self, Arena, Block, Expression, Function, Handle, Literal, LocalVariable, Module, Override, Statement,
     UnaryOperator,
@@ -32,11 +32,12 @@ struct Known {
 
 /// Returns the function's answer, if it has only one.
 fn prune_function(function: &mut Function, known: &Known) -> Option<bool> {
-    // A name would keep an expression whose statement is gone.
-    function.named_expressions.clear();
-    let Function { expressions, local_variables, body, .. } = function;
-    let mut pruner = Pruner { known, expressions, local_variables, stores: FxHashMap::default(), returns: Vec::new() };
+    let Function { expressions, local_variables, named_expressions, body, .. } = function;
+    let (stores, emitted, returns) = Default::default();
+    let mut pruner = Pruner { known, expressions, local_variables, stores, emitted, returns };
     pruner.prune(body);
+    // A name would keep an expression whose statement is gone. The rest stay, as Metal needs some `let`s to unpack vectors.
+    named_expressions.retain(|expression, _| pruner.emitted.contains(expression));
     pruner.returns.into_iter().reduce(agreed)?
 }
 
@@ -50,6 +51,7 @@ struct Pruner<'a> {
     local_variables: &'a Arena<LocalVariable>,
     /// naga turns `&&` and `||` into an `if` that stores to a nameless variable, which is only read after it.
     stores: FxHashMap<Handle<LocalVariable>, Option<bool>>,
+    emitted: FxHashSet<Handle<Expression>>,
     returns: Vec<Option<bool>>,
 }
 
@@ -91,6 +93,7 @@ impl Pruner<'_> {
 
     fn visit(&mut self, statement: &mut Statement) {
         match statement {
+            Statement::Emit(expressions) => self.emitted.extend(expressions.clone()),
             Statement::Block(block) => self.prune(block),
             Statement::If { accept: first, reject: second, .. }
             | Statement::Loop { body: first, continuing: second, .. } => {
