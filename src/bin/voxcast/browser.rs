@@ -1,4 +1,4 @@
-//! What the viewer asks of the page that it runs in. `web/worker.js` answers these calls.
+//! What the viewer asks of the page that it runs in. `web/page/worker.js` answers these calls.
 
 use serde::Serialize;
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -10,7 +10,7 @@ extern "C" {
     pub fn wake();
 }
 
-/// `web/messages.d.ts` has its twin.
+/// `web/page/messages.d.ts` has its twin.
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Message<'a> {

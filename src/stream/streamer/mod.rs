@@ -154,7 +154,8 @@ impl Streamer {
 
     /// Makes chunks on this thread for about `time`, for a later update to take in. Tells whether more are wanted.
     ///
-    /// In a browser there are no workers, and each update spends 8 ms on that. Idle time spent here loads the view sooner.
+    /// In a browser there are no workers, and an update that finds no chunks ready makes them for about 8 ms. Idle time
+    /// spent here loads the view sooner.
     pub fn make_chunks(&self, time: Duration) -> bool {
         self.workers.help(time)
     }

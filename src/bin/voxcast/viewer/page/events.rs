@@ -11,7 +11,7 @@ use web_time::Instant;
 const TOUCH_DELAY: Duration = Duration::from_millis(150);
 const TOUCH_SLACK: f32 = 10.0;
 
-/// `web/messages.d.ts` has its twin. Positions are in CSS pixels.
+/// `web/page/messages.d.ts` has its twin. Positions are in CSS pixels.
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum PageEvent {

@@ -1,5 +1,5 @@
 //! The viewer in a web page. It runs in a worker and draws on a canvas that the page has handed over, so nothing that
-//! it does holds the page up. `web/worker.js` drives it.
+//! it does holds the page up. `web/page/worker.js` drives it.
 
 mod canvas;
 mod events;
@@ -25,7 +25,7 @@ use crate::browser::{self, Message, State};
 use crate::input::CatalogArgs;
 use crate::logging;
 
-/// Input waits for no longer than this while chunks are made between frames.
+/// Between frames, chunks are made for about this long at a time, so that input can get through.
 const SLICE: Duration = Duration::from_millis(4);
 
 /// What the page's address and the browser say.
