@@ -136,9 +136,13 @@ impl Gpu {
 
     /// Submits an encoder and waits until the GPU has run it.
     pub fn run(&self, encoder: wgpu::CommandEncoder) -> Result<(), RenderError> {
-        let submission_index = Some(self.queue.submit([encoder.finish()]));
+        self.wait(self.queue.submit([encoder.finish()]))
+    }
+
+    /// Waits until the GPU has run a submission. Later ones may still be running.
+    pub(crate) fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<(), RenderError> {
         self.check()?;
-        let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        let waited = self.device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None });
         self.check()?;
         waited.map(drop).map_err(|error| RenderError::Device(error.to_string()))
     }
