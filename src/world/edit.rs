@@ -143,9 +143,9 @@ impl Grid {
             }
             let mut voxels = old.to_voxels();
             let mut changed = false;
-            for (row, cells) in voxels.as_chunks_mut::<16>().0.iter_mut().enumerate() {
-                let Some(span) = shape.row_span(position * Chunk::SIDE + Chunk::cell_at(row * 16)) else { continue };
-                for voxel in &mut cells[span] {
+            let rows = voxels.as_chunks_mut::<16>().0.iter_mut().zip(shape.rows_in(CellBox::of_chunk(position)));
+            for (cells, inside) in rows.filter(|&(_, inside)| inside != 0) {
+                for voxel in &mut cells[inside.trailing_zeros() as usize..=inside.ilog2() as usize] {
                     changed |= edit(*voxel) != *voxel;
                     *voxel = edit(*voxel);
                 }

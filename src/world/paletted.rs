@@ -40,9 +40,15 @@ impl Paletted {
             if *row == [row[0]; 16] {
                 *indices = [interner.count(row[0], 16)?; 16];
             } else {
-                for (&voxel, index) in row.iter().zip(indices) {
-                    *index = interner.count(voxel, 1)?;
+                // A bit for each cell that ends a run of one voxel.
+                let mut ends = (0..15).fold(1 << 15, |ends, x| ends | u32::from(row[x] != row[x + 1]) << x);
+                let (mut start, mut spread) = (0, [0; 32]);
+                while ends != 0 {
+                    let end = ends.trailing_zeros() as usize + 1;
+                    spread[start..start + 16].fill(interner.count(row[start], (end - start) as u16)?);
+                    (start, ends) = (end, ends & (ends - 1));
                 }
+                indices.copy_from_slice(&spread[..16]);
             }
         }
         let bits = bits_for(interner.entries.len());

@@ -1,7 +1,5 @@
 //! The sets of cells that bulk edits work on.
 
-use std::ops::RangeInclusive;
-
 use glam::{DVec3, IVec3};
 
 use super::CellBox;
@@ -68,16 +66,25 @@ impl Shape {
         CellBox::new(IVec3::ZERO, IVec3::ONE).cells().all(|at| self.contains(corner(at)))
     }
 
-    /// The offsets along x at which a row of a chunk, which starts at `first`, is in the shape.
-    pub(super) fn row_span(&self, first: IVec3) -> Option<RangeInclusive<usize>> {
-        let inside = |offset: usize| self.contains(first + IVec3::X * offset as i32);
-        let deepest = (self.deepest_cell(CellBox::new(first, first + IVec3::X * 15)).x - first.x) as usize;
-        if !inside(deepest) {
-            return None;
+    /// For each row of a chunk's cells, in their order, a bit for each cell that is in the shape.
+    pub(super) fn rows_in(&self, chunk: CellBox) -> [u16; 256] {
+        let along = |axis: usize| -> [i32; 16] { std::array::from_fn(|offset| chunk.min()[axis] + offset as i32) };
+        match *self {
+            Self::Box(cells) => {
+                let [xs, ys, zs] = [0, 1, 2]
+                    .map(|axis| bits(along(axis).map(|at| (cells.min()[axis]..=cells.max()[axis]).contains(&at))));
+                std::array::from_fn(|row| xs * (ys >> (row % 16) & zs >> (row / 16) & 1))
+            }
+            Self::Sphere { center, radius } => {
+                let [xs, ys, zs] =
+                    [0, 1, 2].map(|axis| along(axis).map(|at| (f64::from(at) + 0.5 - center[axis]).powi(2)));
+                // The sum is in the order that `contains` has, so that both round alike.
+                std::array::from_fn(|row| bits(xs.map(|x| x + ys[row % 16] + zs[row / 16] <= radius * radius)))
+            }
         }
-        // Most rows run out of the chunk at one end at least, so each end is tried before it is searched for.
-        let start = if inside(0) { 0 } else { (0..deepest).rfind(|&offset| !inside(offset))? + 1 };
-        let end = if inside(15) { 15 } else { (deepest..16).find(|&offset| !inside(offset))? - 1 };
-        Some(start..=end)
     }
+}
+
+fn bits(flags: [bool; 16]) -> u16 {
+    flags.into_iter().enumerate().fold(0, |bits, (at, flag)| bits | u16::from(flag) << at)
 }
