@@ -1,7 +1,9 @@
-//! A bounding volume hierarchy over objects, quick enough to rebuild every frame.
+//! A bounding volume hierarchy over objects, quick enough to fit to them every frame.
+
+use std::hint::select_unpredictable;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec3, Vec3, Vec3A};
+use glam::{UVec3, Vec3, Vec3A, Vec3Swizzles};
 
 /// Marks a child that is an object rather than a node.
 pub(super) const LEAF: u32 = 1 << 31;
@@ -9,9 +11,13 @@ pub(super) const LEAF: u32 = 1 << 31;
 pub(super) const MAX_DEPTH: u32 = 32;
 /// The bits of a Morton code on each axis.
 const AXIS_BITS: u32 = 10;
+/// A tree of more objects than this keeps its shape for some frames, unless its boxes have grown by this factor.
+const ALWAYS_SORTED: usize = 1024;
+const MOST_FITS: u32 = 32;
+const MOST_GROWTH: f32 = 1.1;
 
 /// A box with what it holds: an object, or a node.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Bounded {
     pub low: Vec3A,
     pub high: Vec3A,
@@ -46,6 +52,12 @@ pub(super) struct TreeBuilder {
     /// A Morton code above an index into `objects`.
     keys: Vec<u64>,
     spare: Vec<u64>,
+    /// Each node's children, as indices into `boxes` or, with [`LEAF`], into `objects`. They follow their parent.
+    children: Vec<[u32; 2]>,
+    boxes: Vec<Bounded>,
+    /// The surface of all nodes when the objects were sorted, and how often the tree has been fitted since.
+    sorted_area: f32,
+    fits: u32,
 }
 
 impl TreeBuilder {
@@ -55,13 +67,41 @@ impl TreeBuilder {
 
     /// Fills [`node_count`](Self::node_count) nodes, root first.
     pub fn build(&mut self, nodes: &mut [[Child; 2]]) {
-        self.sort();
-        match self.keys[..] {
+        match self.objects[..] {
             [] => {}
             // A child on no layer is never entered.
-            [only] => nodes[0] = [self.leaf(only).into(), Child::zeroed()],
-            _ => _ = self.split(&self.keys, 0, nodes, 0),
+            [only] => nodes[0] = [Bounded { index: only.index | LEAF, ..only }.into(), Child::zeroed()],
+            _ => {
+                // Any shape is right for the same number of objects. One that suits them less only slows rays.
+                let keeps_shape =
+                    self.children.len() == nodes.len() && nodes.len() >= ALWAYS_SORTED && self.fits < MOST_FITS;
+                if !(keeps_shape && self.fit(nodes) <= MOST_GROWTH * self.sorted_area) {
+                    self.sort();
+                    self.children.resize(nodes.len(), [0; 2]);
+                    split(&self.keys, 0, &mut self.children, 0);
+                    (self.sorted_area, self.fits) = (self.fit(nodes), 0);
+                }
+                self.fits += 1;
+            }
         }
+    }
+
+    /// Writes the nodes from the leaves up, and returns half their surface.
+    fn fit(&mut self, nodes: &mut [[Child; 2]]) -> f32 {
+        self.boxes.resize(nodes.len(), Bounded::default());
+        let mut areas = Vec3A::ZERO;
+        for (index, (node, children)) in nodes.iter_mut().zip(&self.children).enumerate().rev() {
+            let [a, b] = children.map(|child| {
+                let list = select_unpredictable(child >= LEAF, &self.objects[..], &self.boxes[..]);
+                let bounded = list[(child & !LEAF) as usize];
+                Bounded { index: bounded.index | child & LEAF, ..bounded }
+            });
+            *node = [a.into(), b.into()];
+            let (low, high) = (a.low.min(b.low), a.high.max(b.high));
+            self.boxes[index] = Bounded { low, high, index: index as u32, layers: a.layers | b.layers };
+            areas += (high - low) * (high - low).yzx();
+        }
+        areas.element_sum()
     }
 
     fn sort(&mut self) {
@@ -88,27 +128,23 @@ impl TreeBuilder {
             std::mem::swap(&mut self.keys, &mut self.spare);
         }
     }
+}
 
-    fn leaf(&self, key: u64) -> Bounded {
-        let object = self.objects[key as u32 as usize];
-        Bounded { index: object.index | LEAF, ..object }
+/// Returns the subtree's root. That of n objects takes the n − 1 nodes from `index` on.
+fn split(keys: &[u64], depth: u32, children: &mut [[u32; 2]], index: usize) -> u32 {
+    if let [only] = *keys {
+        return only as u32 | LEAF;
     }
-
-    /// The subtree of n objects takes the n − 1 nodes from `index` on.
-    fn split(&self, keys: &[u64], depth: u32, nodes: &mut [[Child; 2]], index: usize) -> Bounded {
-        let differing = keys[0] ^ keys[keys.len() - 1];
-        let middle = if differing >> 32 == 0 || depth + keys.len().next_power_of_two().ilog2() >= MAX_DEPTH {
-            keys.len() / 2
-        } else {
-            keys.partition_point(|key| key >> differing.ilog2() & 1 == 0)
-        };
-        let mut child = |keys: &[u64], index| {
-            if let [only] = *keys { self.leaf(only) } else { self.split(keys, depth + 1, nodes, index) }
-        };
-        let (a, b) = (child(&keys[..middle], index + 1), child(&keys[middle..], index + middle));
-        nodes[index] = [a.into(), b.into()];
-        Bounded { low: a.low.min(b.low), high: a.high.max(b.high), index: index as u32, layers: a.layers | b.layers }
-    }
+    let differing = keys[0] ^ keys[keys.len() - 1];
+    let middle = if differing >> 32 == 0 || depth + keys.len().next_power_of_two().ilog2() >= MAX_DEPTH {
+        keys.len() / 2
+    } else {
+        keys.partition_point(|key| key >> differing.ilog2() & 1 == 0)
+    };
+    let (first, second) = keys.split_at(middle);
+    children[index] =
+        [split(first, depth + 1, children, index + 1), split(second, depth + 1, children, index + middle)];
+    index as u32
 }
 
 /// Interleaves three 10-bit numbers.

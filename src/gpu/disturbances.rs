@@ -6,8 +6,9 @@ use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;
 
 use super::material_rows::BlockTraits;
-use super::objects::{Drawn, ObjectTable};
+use super::objects::ObjectTable;
 use super::packed_scene::PackedScene;
+use super::placement::Drawn;
 use super::plan::Plan;
 use super::tables::Block;
 use crate::stamp::Stamp;

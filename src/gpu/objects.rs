@@ -1,8 +1,6 @@
 //! Grids and their placements as shaders see them. `shaders/trace/objects.wesl` reads this layout.
 
-use bytemuck::{Pod, Zeroable};
-use encase::ShaderType;
-use glam::{DAffine3, DMat3, DQuat, DVec3, IVec3, Vec3};
+use glam::{DQuat, DVec3, IVec3};
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 
@@ -13,69 +11,11 @@ use super::levels::LevelRow;
 use super::object_numbers::ObjectNumbers;
 use super::packed_scene::PackedScene;
 use super::pieces::PieceId;
+use super::placement::{Footing, Placement, Pose};
 use super::tables::Block;
-use crate::world::{CellBox, GridId, Object, Scene};
+use crate::world::{GridId, Object, Scene};
 
 const PRIORITIES_PER_BLOCK: usize = size_of::<Block>() / size_of::<u32>();
-
-/// Splits a position into a cell and an offset in `0..1`, which keeps it as exact far from the origin as near it.
-pub(crate) fn split_position(position: DVec3) -> (IVec3, Vec3) {
-    // `floor` is a library call on baseline x86-64, and this runs for every object in every frame.
-    let truncated = position.as_ivec3();
-    let cell = truncated.saturating_sub(IVec3::from(position.cmplt(truncated.as_dvec3())));
-    (cell, (position - cell.as_dvec3()).as_vec3().min(Vec3::splat(1.0f32.next_down())))
-}
-
-/// `Placement` in `shaders/trace/objects.wesl`, which explains the fields.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable, ShaderType)]
-#[repr(C)]
-pub(super) struct Placement {
-    x_axis: Vec3,
-    pivot_offset_x: f32,
-    y_axis: Vec3,
-    pivot_offset_y: f32,
-    z_axis: Vec3,
-    pivot_offset_z: f32,
-    pivot_cell: IVec3,
-    grid_and_flags: u32,
-}
-
-impl Placement {
-    pub const CASTS_NO_SHADOWS: u32 = 1 << 31;
-    pub const RECEIVES_NO_SHADOWS: u32 = 1 << 30;
-    pub const GENERATION: u32 = 15 << 26;
-
-    fn flags(object: &Object, generation: u8) -> u32 {
-        let unless = |does: bool, flag| if does { 0 } else { flag };
-        unless(object.casts_shadows, Self::CASTS_NO_SHADOWS)
-            | unless(object.receives_shadows, Self::RECEIVES_NO_SHADOWS)
-            | (u32::from(generation) << Self::GENERATION.trailing_zeros() & Self::GENERATION)
-    }
-}
-
-/// An object, as read back from its blocks.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Drawn {
-    pub transform: DAffine3,
-    pub cells: CellBox,
-    pub grid_block: u32,
-}
-
-impl Drawn {
-    pub fn of(blocks: &[Block], number: u32) -> Option<Self> {
-        let placement: Placement = bytemuck::cast(*blocks.get(number as usize)?);
-        let grid_block =
-            Some(placement.grid_and_flags % (1 << Placement::GENERATION.trailing_zeros())).filter(|&at| at != 0)?;
-        let grid: GridHeader = bytemuck::cast(blocks[grid_block as usize]);
-        let Placement { x_axis, y_axis, z_axis, pivot_offset_x, pivot_offset_y, pivot_offset_z, .. } = placement;
-        let [x, y, z] = [x_axis, y_axis, z_axis].map(|axis| axis.as_dvec3() / f64::from(axis.length_squared()));
-        let axes = DMat3::from_cols(x, y, z);
-        let pivot =
-            placement.pivot_cell.as_dvec3() + Vec3::new(pivot_offset_x, pivot_offset_y, pivot_offset_z).as_dvec3();
-        let transform = DAffine3::from_mat3_translation(axes, pivot - axes * grid.pivot().as_dvec3());
-        Some(Self { transform, cells: grid.cells(), grid_block })
-    }
-}
 
 /// The largest object whose cells are the scene's own. Rays enter it with no search and no transform.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -124,7 +64,7 @@ impl ObjectTable {
     pub fn most_bytes(&self, scene: &Scene) -> u64 {
         let objects = scene.objects().len();
         let numbers = 1 + self.numbers.highest().max(objects);
-        let priorities = if has_priorities(scene) { numbers.div_ceil(PRIORITIES_PER_BLOCK) } else { 0 };
+        let priorities = numbers.div_ceil(PRIORITIES_PER_BLOCK);
         (size_of::<Block>() * (numbers + priorities + objects + scene.grids().len())) as u64
     }
 
@@ -144,11 +84,13 @@ impl ObjectTable {
         let mut numbers = std::mem::take(&mut self.numbers);
         numbers.follow(scene);
         self.has_stretch = false;
-        self.has_priorities = has_priorities(scene);
-        // A ray leaves the main object with no lift, so it could start inside an object that shares the surface.
-        let main = (scene.objects().filter(|(_, object)| !self.has_priorities && can_be_main(object)))
+        self.has_priorities = false;
+        let main = (scene.objects().inspect(|(_, object)| self.has_priorities |= object.priority != 0))
+            .filter(|(_, object)| can_be_main(object))
             .filter_map(|(id, object)| Some((numbers.number(id)?, object, self.grids.first.get(object.grid)?)))
             .max_by_key(|(.., grid)| grid.cells.volume());
+        // A ray leaves the main object with no lift, so it could start inside an object that shares the surface.
+        let main = main.filter(|_| !self.has_priorities);
         self.main_grid = main.map(|(_, object, _)| object.grid);
         self.main = main.map(|(number, object, grid)| MainObject {
             grid: grid.header,
@@ -169,8 +111,16 @@ impl ObjectTable {
         }
         self.tree.objects.clear();
         self.glowing.clear();
-        for (id, number, generation) in numbers.iter().filter(|&(id, ..)| scene[id].is_shown()) {
-            self.place(number, generation, &scene[id]);
+        // Objects of one grid mostly follow one another.
+        let mut footings = (None, Vec::new());
+        for (id, number, generation) in numbers.iter() {
+            let object = &scene[id];
+            if object.is_shown() {
+                if footings.0.replace(object.grid) != Some(object.grid) {
+                    self.find_footings(object.grid, &mut footings.1);
+                }
+                self.place(number, Placement::flags(object, generation), object, &footings.1);
+            }
         }
         self.glowing.sort_by_key(|object| object.number);
         self.numbers = numbers;
@@ -179,21 +129,28 @@ impl ObjectTable {
         self.tree.build(bytemuck::cast_slice_mut(&mut self.blocks[self.root as usize..]));
     }
 
-    /// Writes the blocks of an object and of its further islands.
-    fn place(&mut self, number: u32, generation: u8, object: &Object) {
-        let Some(&piece) = self.grids.first.get(object.grid) else { return };
-        let flags = Placement::flags(object, generation);
-        let grid_block = self.grid_blocks.get(object.grid).copied().unwrap_or_else(|| self.add_grid_block(&piece));
-        self.grid_blocks.insert(object.grid, grid_block);
-        self.place_piece(number, grid_block | flags, object, &piece);
+    /// Lists a grid's pieces, and adds the blocks of those that have none yet.
+    fn find_footings(&mut self, grid: GridId, footings: &mut Vec<Footing>) {
+        footings.clear();
+        let Some(&piece) = self.grids.first.get(grid) else { return };
+        let block = self.grid_blocks.get(grid).copied().unwrap_or_else(|| self.add_grid_block(&piece));
+        self.grid_blocks.insert(grid, block);
+        footings.push(Footing::new(&piece, block));
+        for island in self.grids.further_islands.get(&grid).cloned().unwrap_or_default() {
+            let block = self.island_blocks.get(&island.id).copied().unwrap_or_else(|| self.add_grid_block(&island));
+            self.island_blocks.insert(island.id, block);
+            footings.push(Footing::new(&island, block));
+        }
+    }
 
-        for island in self.grids.further_islands.get(&object.grid).cloned().unwrap_or_default() {
-            let grid_block =
-                self.island_blocks.get(&island.id).copied().unwrap_or_else(|| self.add_grid_block(&island));
-            self.island_blocks.insert(island.id, grid_block);
-            // The block after an island's placement has the number of its object.
-            self.blocks.extend([Block::default(), [number; 16]]);
-            self.place_piece(self.blocks.len() as u32 - 2, grid_block | flags, object, &island);
+    /// Writes the blocks of an object and of its further islands.
+    fn place(&mut self, number: u32, flags: u32, object: &Object, footings: &[Footing]) {
+        for (island, footing) in footings.iter().enumerate() {
+            if island > 0 {
+                // The block after an island's placement has the number of its object.
+                self.blocks.extend([Block::default(), [number; 16]]);
+            }
+            self.place_piece(if island > 0 { self.blocks.len() as u32 - 2 } else { number }, flags, object, footing);
         }
     }
 
@@ -210,48 +167,27 @@ impl ObjectTable {
     }
 
     /// Writes a placement and adds it to the tree, unless it has nothing to draw within reach of a camera.
-    fn place_piece(&mut self, number: u32, grid_and_flags: u32, object: &Object, grid: &DrawnPiece) {
+    fn place_piece(&mut self, number: u32, flags: u32, object: &Object, footing: &Footing) {
         let is_main = self.main.is_some_and(|main| main.number == number);
-        let (pivot, (low, high)) = (grid.header.pivot().as_dvec3(), grid.cells.span());
-        let position = object.to_scene(pivot);
-        if !is_main && !position.abs().cmple(DVec3::splat(-f64::from(i32::MIN))).all() {
+        let pose = Pose::new(object, footing);
+        if !is_main && !pose.is_within_reach() {
             return;
         }
-        let (pivot_cell, offset) = split_position(position);
-        let (rotation, size) = (DMat3::from_quat(object.transform.rotation), object.voxel_size());
-        let axes = rotation.mul_diagonal_scale(size.recip()).as_mat3();
+        let placement = pose.placement(footing.block | flags);
+        self.blocks[number as usize] = bytemuck::cast(placement);
         self.has_stretch |= object.is_stretched();
-        self.blocks[number as usize] = bytemuck::cast(Placement {
-            x_axis: axes.x_axis,
-            pivot_offset_x: offset.x,
-            y_axis: axes.y_axis,
-            pivot_offset_y: offset.y,
-            z_axis: axes.z_axis,
-            pivot_offset_z: offset.z,
-            pivot_cell,
-            grid_and_flags,
-        });
-        if grid.glows {
+        if let Some(piece) = footing.glowing {
             let number = if is_main { 0 } else { number };
-            self.glowing.push(GlowingObject { number, piece: grid.id, object: *object });
+            self.glowing.push(GlowingObject { number, piece, object: *object });
         }
         if is_main {
             return;
         }
-
         self.shares_main_grid |= self.main_grid == Some(object.grid);
         if self.tree.objects.is_empty() {
-            self.anchor = pivot_cell;
+            self.anchor = placement.pivot_cell;
         }
-        let place = |point: DVec3| position - self.anchor.as_dvec3() + rotation * ((point - pivot) * size);
-        let center = place(low.midpoint(high));
-        let reach = rotation.abs() * ((high - low) * (size.abs() / 2.0));
-        let (mut low, mut high) = ((center - reach).as_vec3a(), (center + reach).as_vec3a());
-        if let Some(ball) = grid.ball {
-            let (center, radius) = (place(ball.center), ball.radius * size.abs().max_element());
-            low = low.max((center - radius).as_vec3a());
-            high = high.min((center + radius).as_vec3a());
-        }
+        let (low, high) = pose.span_from(self.anchor, footing);
         self.tree.objects.push(Bounded { low, high, index: number, layers: object.layers });
     }
 
@@ -281,7 +217,7 @@ impl ObjectTable {
         true
     }
 
-    /// The blocks, from which [`Drawn::of`] reads the objects.
+    /// The blocks, from which [`Drawn::of`](super::placement::Drawn::of) reads the objects.
     pub fn blocks(&self) -> &[Block] {
         &self.blocks
     }
@@ -296,16 +232,12 @@ impl ObjectTable {
     }
 }
 
-fn has_priorities(scene: &Scene) -> bool {
-    scene.objects().any(|(_, object)| object.priority != 0)
-}
-
 fn can_be_main(object: &Object) -> bool {
     let transform = object.transform;
-    object.is_shown()
+    transform.rotation == DQuat::IDENTITY
+        && object.is_shown()
         && object.casts_shadows
         && object.receives_shadows
-        && transform.rotation == DQuat::IDENTITY
         && transform.scale == 1.0
         && object.stretch == DVec3::ONE
         && transform.translation.as_ivec3().as_dvec3() == transform.translation

@@ -49,6 +49,25 @@ fn moving_objects_agree_with_the_cpu_and_upload_no_voxels() {
     tally.finish();
 }
 
+/// So many keep their tree's shape from frame to frame.
+#[test]
+fn a_drifting_swarm_agrees_with_the_cpu() {
+    let (mut random, mut scene, mut tally) = (Random(13), Scene::new(), Tally::default());
+    let grid = scene.add_grid(boxes(&[([0, 0, 0], [2, 1, 3], WHITE)]));
+    let mut objects: Vec<_> =
+        (0..1500).map(|_| scene.place(grid, random_transform(&mut random, DVec3::ZERO))).collect();
+    let mut headless = upload(&scene);
+    for drift in [0.3, 0.3, 40.0, 0.3] {
+        objects.iter().for_each(|&object| scene[object].transform.translation += random.point(drift));
+        // Their number stays the same, and their order does not.
+        scene.remove_object(objects.swap_remove(7));
+        objects.push(scene.place(grid, random_transform(&mut random, DVec3::ZERO)));
+        headless.update(&scene).unwrap();
+        tally.compare(&headless, &scene, Camera::looking_at(random.point(90.0), DVec3::ZERO), [48, 36]);
+    }
+    tally.finish();
+}
+
 #[test]
 fn copies_share_their_voxels_and_may_all_stand_in_one_place() {
     let mut scene = Scene::from(clutter(13, IVec3::ZERO, 20.0));
