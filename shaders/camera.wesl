@@ -2,13 +2,15 @@
 
 import package::frame::frame;
 import package::math::INFINITY_BITS;
-import package::switches::{HAS_GLASS, SHARED_ORIGIN};
+import package::switches::{HAS_GLASS, HAS_LEVELS, SHARED_ORIGIN};
 import package::trace::grid::EMPTY;
 import package::trace::ray::{NO_OBJECT, Ray, moved_to};
 import package::trace::scene::{Hit, is_hit};
 
-// The workgroup of a pass that casts them.
-const TILE = vec2(8u, 16u);
+// The workgroup of a pass that casts them. The long shaders for levels of detail are up to a sixth faster in a tall one.
+const TILE_WIDTH = 8u;
+const TALL_TILE_HEIGHT = 32u;
+override TILE_HEIGHT = TALL_TILE_HEIGHT >> u32(!HAS_LEVELS);
 
 // The direction is not normalised, since that would round it a second time.
 fn camera_ray(pixel: vec2u) -> Ray {

@@ -17,7 +17,7 @@ import package::trace::objects::{
     cells_per_unit, direction_to_scene, grid_of, own_cell, ray_in_object, solid_angle_scale,
 };
 import package::trace::ray::{Ray, position_from, toward_light};
-import package::trace::scene::{Hit, is_hit, ray_from, trace, transmittance_to};
+import package::trace::scene::{Hit, is_hit, ray_from, transmittance_to};
 
 fn slot_of_hit(hit: Hit) -> u32 {
     return 2u * sighting_slot(hit.object, own_cell(hit.object, hit.cell));
@@ -53,7 +53,7 @@ fn face_areas(glow: GlowBox) -> vec3f {
     return 4.0 * glow.reach.yzx * glow.reach.zxy;
 }
 
-// Roughly the PDF, times π, with which `emitted_light` aims at a hit. Both ways of finding an emitter weigh themselves
+// Roughly the PDF, times π, with which `aim_at_emitter` aims at a hit. Both ways of finding an emitter weigh themselves
 // by this same guess, so its errors cancel. The tree favours near voxels, so of n it takes one in about √n.
 fn emitter_pdf(hit: Hit, glow: GlowBox, distance: f32) -> f32 {
     let cells = cells_per_unit(hit.object);
@@ -78,13 +78,28 @@ fn share_of_bounced_ray(hit: Hit, ray: Ray, pdf: f32, before: f32) -> f32 {
     return select(1.0, pdf / (pdf + emitter_pdf(hit, glow, before + hit.t)), can_aim);
 }
 
-// One sample of it. It comes straight through glass, as the sun's does. No ray is cast if there seems to be less than
-// `least_light`.
-fn emitted_light(surface: Surface, start: Ray, least_light: f32) -> vec3f {
+// A ray on its way to a point of a glowing voxel. It goes straight through glass, as the sun's does.
+struct Aim {
+    ray: Ray,
+    // What the voxel's emission is multiplied by, before the two ways of finding it are weighed.
+    weight: vec3f,
+    // The PDF, times π, with which a bounce would have gone this way.
+    bounce_pdf: f32,
+    object: u32,
+    own_cell: vec3i,
+    travelled: f32,
+    // How much further it may go. At zero there is no ray.
+    reach: f32,
+    surfaces: u32,
+}
+
+// Picks a point for one sample of that light. The last two arguments are for `choose_brick`.
+fn aim_at_emitter(surface: Surface, start: Ray, dim_light: f32, roulette_number: f32) -> Aim {
     let picks = sample_pair();
-    let choice = choose_brick(position_from(frame.emitter_anchor, start), surface.normal, picks.x, least_light);
+    let position = position_from(frame.emitter_anchor, start);
+    let choice = choose_brick(position, surface.normal, picks.x, dim_light, roulette_number);
     if choice.weight == 0.0 {
-        return vec3(0.0);
+        return Aim();
     }
     let spot = sample_pair() - 0.5;
     let brick = leaf_brick(choice.leaf);
@@ -102,7 +117,7 @@ fn emitted_light(surface: Surface, start: Ray, least_light: f32) -> vec3f {
     let clearance = select(vec3(0.0), max(abs(to_center) - glow.reach, vec3(0.0)) * face_areas(glow), is_shown);
     let total = clearance.x + clearance.y + clearance.z;
     if total == 0.0 {
-        return vec3(0.0);
+        return Aim();
     }
     let passed = step(vec2(clearance.x, clearance.x + clearance.y), vec2(picks.y * total));
     let axis = vec3(1.0 - passed.x, passed.x - passed.y, passed.y);
@@ -112,32 +127,41 @@ fn emitted_light(surface: Surface, start: Ray, least_light: f32) -> vec3f {
     let direction = direction_to_scene(brick.object, to_point / cells_away);
     let response = reflectance(surface, direction, 0.0);
     if greatest(response) <= 0.0 {
-        return vec3(0.0);
+        return Aim();
     }
 
-    // What glows in a shape may lie as far behind its box's face as the cell's diagonal.
-    let reach = (cells_away + 2.0) / cells_per_unit(brick.object);
-    var ray = toward_light(start, direction);
-    var hit: Hit;
-    var travelled = 0.0;
-    var clear = vec3(1.0);
-    for (var crossed = 1u; ; crossed++) {
-        hit = trace(ray, reach - travelled);
-        travelled += hit.t;
-        clear *= transmittance_to(hit);
-        if hit.object == brick.object && all(own_cell(hit.object, hit.cell) == corner + cell_in_brick) {
-            break;
-        }
-        if !HAS_GLASS || !is_hit(hit) || (hit.voxel != EMPTY && !is_translucent(hit.voxel)) || crossed == MAX_SURFACES {
-            return vec3(0.0);
-        }
-        clear *= 1.0 - select(0.0, surface_at(hit, direction).cover, hit.voxel != EMPTY);
-        ray = ray_from(hit, ray, true);
-    }
-    note_sighting(hit);
     // A face is picked in proportion to its cosine, so the cosine cancels in the PDF.
     let solid_angle = total / (cells_away * cells_away * cells_away) * solid_angle_scale(brick.object, direction);
-    let pdf = emitter_pdf(hit, glow, travelled);
-    let weight = choice.weight * voxel.weight * pdf / max(pdf + reflection_pdf(surface, direction), 1e-30);
-    return surface_at(hit, direction).emission * clear * response * (weight * solid_angle / PI);
+    let weight = response * (choice.weight * voxel.weight * solid_angle / PI);
+    // What glows in a shape may lie as far behind its box's face as the cell's diagonal.
+    let reach = (cells_away + 2.0) / cells_per_unit(brick.object);
+    let bounce_pdf = reflection_pdf(surface, direction);
+    return Aim(toward_light(start, direction), weight, bounce_pdf, brick.object, corner + cell_in_brick, 0.0, reach, 0u);
+}
+
+// Takes an aim past its ray's hit. Returns its light, if that was the voxel.
+fn advance_aim(aim: ptr<function, Aim>, hit: Hit) -> vec3f {
+    let reach = (*aim).reach - hit.t;
+    (*aim).reach = 0.0;
+    if !is_hit(hit) {
+        return vec3(0.0);
+    }
+    let has_arrived = hit.object == (*aim).object && all(own_cell(hit.object, hit.cell) == (*aim).own_cell);
+    (*aim).surfaces += 1u;
+    let crosses = HAS_GLASS && (hit.voxel == EMPTY || is_translucent(hit.voxel)) && (*aim).surfaces < MAX_SURFACES;
+    if !has_arrived && !crosses {
+        return vec3(0.0);
+    }
+    (*aim).travelled += hit.t;
+    (*aim).weight *= transmittance_to(hit);
+    let surface = surface_at(hit, (*aim).ray.direction);
+    if !has_arrived {
+        (*aim).weight *= 1.0 - select(0.0, surface.cover, hit.voxel != EMPTY);
+        (*aim).ray = ray_from(hit, (*aim).ray, true);
+        (*aim).reach = reach;
+        return vec3(0.0);
+    }
+    note_sighting(hit);
+    let pdf = emitter_pdf(hit, glow_box_at(hit.object, hit.cell), (*aim).travelled);
+    return surface.emission * (*aim).weight * (pdf / max(pdf + (*aim).bounce_pdf, 1e-30));
 }

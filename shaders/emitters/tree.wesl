@@ -19,7 +19,13 @@ fn power_in_tree() -> f32 {
     return f32(light_tree[0][0].w + light_tree[0][2].w) * frame.emitter_power_unit;
 }
 
-fn child_importance(first: vec4u, second: vec4u, position: vec3f, normal: vec3f) -> f32 {
+// How much a child's lamps light a surface: a guess, and the most that they could.
+struct Importance {
+    likely: f32,
+    most: f32,
+}
+
+fn child_importance(first: vec4u, second: vec4u, position: vec3f, normal: vec3f) -> Importance {
     let low = bitcast<vec3f>(~first.xyz);
     let high = bitcast<vec3f>(second.xyz);
     let to_center = 0.5 * (low + high) - position;
@@ -32,7 +38,8 @@ fn child_importance(first: vec4u, second: vec4u, position: vec3f, normal: vec3f)
     // The mean of 1 / d² over evenly spread distances is one over the product of the least and the greatest.
     let falloff = inverseSqrt(max(near_squared * far_squared, 1e-30));
     let cosine = saturate(highest * sqrt(falloff));
-    return select(0.0, f32(first.w) * falloff * cosine, first.w != 0u);
+    let likely = select(0.0, f32(first.w) * falloff * cosine, first.w != 0u);
+    return Importance(likely, select(0.0, f32(first.w) / max(dot(nearest, nearest), 1e-12), likely > 0.0));
 }
 
 struct BrickChoice {
@@ -41,20 +48,23 @@ struct BrickChoice {
     weight: f32,
 }
 
-// It gives up once it seems that all bricks together would light a white surface by less than `least_light`.
-fn choose_brick(position: vec3f, normal: vec3f, random: f32, least_light: f32) -> BrickChoice {
+// Russian roulette spares the rays to dim lamps. Where a choice could light a white surface by no more than
+// some share of `dim_light`, only a `roulette_number` below that share goes on.
+fn choose_brick(position: vec3f, normal: vec3f, random: f32, dim_light: f32, roulette_number: f32) -> BrickChoice {
     var pick = random;
     var chance = 1.0;
     var child = 0u;
-    let least_importance = PI * least_light / max(frame.emitter_power_unit, 1e-30);
+    var survival = 1.0;
+    let dim_importance = PI * dim_light / max(frame.emitter_power_unit, 1e-30);
     for (var depth = 0u; depth <= MAX_TREE_DEPTH && child < BRICK_LEAF; depth++) {
         let node = light_tree[child];
         let first = child_importance(node[0], node[1], position, normal);
         let second = child_importance(node[2], node[3], position, normal);
-        if !(first + second > least_importance * chance) {
+        survival = min(survival, (first.most + second.most) / max(dim_importance * chance, 1e-30));
+        if !(survival > roulette_number) {
             return BrickChoice();
         }
-        let share = select(first / (first + second), 1.0, second == 0.0);
+        let share = select(first.likely / (first.likely + second.likely), 1.0, second.likely == 0.0);
         let takes_first = pick < share;
         let taken = select(1.0 - share, share, takes_first);
         pick = min(select(pick - share, pick, takes_first) / taken, BELOW_ONE);
@@ -65,7 +75,7 @@ fn choose_brick(position: vec3f, normal: vec3f, random: f32, least_light: f32) -
             pick = f32(hash(bitcast<u32>(pick) ^ sampler_state) >> 8u) / 16777216.0;
         }
     }
-    return BrickChoice(child & ~BRICK_LEAF, 1.0 / chance);
+    return BrickChoice(child & ~BRICK_LEAF, 1.0 / (chance * survival));
 }
 
 fn leaf_brick(leaf: u32) -> GlowingBrick {

@@ -1,6 +1,6 @@
 // Traces a path for each texel of bounced light, and adds it to the texel's history.
 
-import package::camera::{TILE, unit_camera_ray};
+import package::camera::{TILE_HEIGHT, TILE_WIDTH, unit_camera_ray};
 import package::feedback::{MAX_SURFACES, check_loop_budget};
 import package::frame::frame;
 import package::live::disturbances::blend_for_changes;
@@ -13,7 +13,7 @@ import package::live::texel::{DIFFUSE, NO_KEY, REFLECTED, Texel, pack_texel, tex
 import package::math::{FAR, greatest};
 import package::reprojection::{earlier_position, project_earlier};
 import package::shade::ground::time_to_ground;
-import package::shade::path::{Vertex, camera_path};
+import package::shade::path::Vertex;
 import package::shade::sampler::begin_sampling;
 import package::shade::scatter::specular_chance;
 import package::shade::surface::{Surface, matte_surface};
@@ -101,7 +101,7 @@ fn depth_of_reflection(anchor: Anchor, distance_to_reflected: f32) -> f32 {
 
 // The four texels of a 2 × 2 take turns at the longest path. A workgroup has only those of one rank, so that no thread
 // waits for another, and the workgroups with the longest paths start first.
-@compute @workgroup_size(TILE.x, TILE.y)
+@compute @workgroup_size(TILE_WIDTH, TILE_HEIGHT)
 fn bounced_light(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
     let half = select(DIFFUSE, id.z & 1u, HAS_GLOSS);
     let rank = select(id.z, id.z >> 1u, HAS_GLOSS);
@@ -120,10 +120,11 @@ fn bounced_light(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id
         let in_picture = place + frame.corner / frame.texel_side;
         begin_sampling(in_picture >> vec2(3u), (frame.clock << 6u) | morton_in_block(in_picture));
         let eighth = 2u * rank + (((frame.clock >> 2u) ^ group.x ^ group.y) & 1u);
-        var path = camera_path(camera);
-        texel.light = sample_bounced_light(&path, anchor.vertex, f32(eighth) / 8.0) / anchor.corner_shade;
+        // Where a texel covers several cells, no corner shows what later bounces do.
+        let sample = sample_bounced_light(anchor.vertex, eighth, select(frame.first_halving, 1u, anchor.width > 1.0));
+        texel.light = sample.light / anchor.corner_shade;
         if frame.has_earlier_frame != 0u {
-            let behind = select(0.0, depth_of_reflection(anchor, path.first_distance), half == REFLECTED);
+            let behind = select(0.0, depth_of_reflection(anchor, sample.first_distance), half == REFLECTED);
             let moved = vec2f(pixel) + frame.jitter - earlier_pixel(anchor, camera, behind);
             let least_blend = blend_for_changes(position_from(frame.eye_cell, anchor.vertex.start));
             texel = with_history(texel, half, vec2f(place) + 0.5 - moved / f32(frame.texel_side), least_blend);

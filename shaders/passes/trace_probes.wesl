@@ -4,7 +4,7 @@ import package::frame::frame;
 import package::live::paths::sample_bounced_light;
 import package::live::probes::{BURIED, OPEN, facing_of_side, probe_index, probes, side_of_probe, state_of_probe};
 import package::math::{LARGEST_HALF, greatest, hash};
-import package::shade::path::{Vertex, camera_path};
+import package::shade::path::Vertex;
 import package::shade::sampler::begin_sampling;
 import package::shade::surface::matte_surface;
 import package::trace::ray::{Ray, moved_to};
@@ -30,9 +30,9 @@ fn trace_probes(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     if !is_buried {
         let index = probe_index(place);
         begin_sampling(vec2(index, thread.y), probes.orders.clock * PATHS + thread.x);
-        var path = camera_path(start);
-        let roulette = f32((thread.x + hash(index + probes.orders.clock)) % 8u) / 8.0;
-        light = sample_bounced_light(&path, Vertex(matte_surface(normal, normal, vec3(1.0)), start, false), roulette);
+        let eighth = (thread.x + hash(index + probes.orders.clock)) % 8u;
+        let vertex = Vertex(matte_surface(normal, normal, vec3(1.0)), start, false);
+        light = sample_bounced_light(vertex, eighth, frame.first_halving).light;
     }
     samples[thread.y][thread.x] = light;
     let blend = select(1.0, task.blend, state_of_probe(place) == OPEN);

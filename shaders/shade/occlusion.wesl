@@ -4,15 +4,15 @@ import package::frame::frame;
 import package::switches::{HAS_GLASS, HAS_SHAPES};
 import package::trace::atlas::FacePoint;
 import package::trace::grid::{
-    ALL_OPAQUE, Grid, SEE_THROUGH_BRICK, brick_is_solid, brick_occluders, chunk_format, is_solid, locate, voxel_at,
+    Grid, SEE_THROUGH_BRICK, TRANSLUCENT_BRICK, brick_is_solid, brick_occluders, is_solid, locate, voxel_at,
 };
 import package::trace::material::{is_translucent, octants_of};
 
 fn occludes(grid: Grid, cell: vec3i) -> f32 {
     let place = locate(grid, cell);
     var solid = is_solid(place);
-    if HAS_GLASS && solid && (chunk_format(place) & ALL_OPAQUE) == 0u {
-        solid = !is_translucent(voxel_at(place));
+    if HAS_GLASS && solid && (place.entry & TRANSLUCENT_BRICK) != 0u {
+        solid = brick_occluders(place.entry) != 0u && !is_translucent(voxel_at(place));
     }
     return f32(solid);
 }

@@ -1,9 +1,9 @@
 // Paths of light, followed back from a surface.
 
-import package::emitters::direct::{emitted_light, share_of_bounced_ray};
+import package::emitters::direct::{Aim, advance_aim, aim_at_emitter, share_of_bounced_ray};
 import package::feedback::{MAX_SURFACES, TOO_MANY_SURFACES, report_cap};
 import package::frame::frame;
-import package::math::{FAR, greatest, mean};
+import package::math::{FAR, greatest};
 import package::shade::clouds::{depth_of_share, random_speck, ray_at_depth};
 import package::shade::ground::{ground_albedo, ray_from_ground, time_to_ground};
 import package::shade::lights::{Illumination, illumination, light_count, sample_sun, shadowed};
@@ -22,6 +22,8 @@ import package::trace::scene::{Hit, is_hit, normal_of, ray_from, trace, transmit
 const INDIRECT_ALPHA = 0.25;
 // A path may be scattered by clouds this often before that counts toward its bounces.
 const FREE_SCATTERINGS = 32u;
+// Once exposed, less light than this is not worth a ray on every path.
+const DIM_LAMPS = 0.004;
 
 struct Path {
     ray: Ray,
@@ -37,9 +39,6 @@ struct Path {
     least_alpha: f32,
     // Until its first reflection a path that leaves the scene shows the background, not the sky's light.
     sees_background: bool,
-    // How far the first bounce's ray went, and the light that had been found before the second bounce.
-    first_distance: f32,
-    first_light: vec3f,
 }
 
 // A point where a path bounces.
@@ -55,27 +54,17 @@ const ESCAPES = 1u;
 const CROSSES = 2u;
 const BOUNCES = 3u;
 
-// The part of a whole path's work that is wanted.
-struct PathPlan {
-    // Whether the sun and the other lights count at the first vertex.
-    takes_first_lights: bool,
-    // Russian roulette. From this bounce on half of all paths end, and on dark surfaces more, until an eighth are left.
-    // The paths with a low number go on.
-    first_halving: u32,
+// The part of a vertex's direct light that is wanted.
+struct LightPlan {
+    takes_sun_and_lights: bool,
+    // In 0..1. Lamps that would add only a share of `DIM_LAMPS` are aimed at if this is below that share.
     roulette_number: f32,
-    // Glowing voxels that would add less than this are not aimed at.
-    least_emitted_light: f32,
-    // Bounces past this many are not traced. The direct light at the last stands for theirs.
-    traced_bounces: u32,
+    // What it is all multiplied by.
+    gain: vec3f,
 }
 
-const NO_ROULETTE = 0u;
-const FULL_PATH = PathPlan(true, NO_ROULETTE, 0.0, 0.0, ~0u);
-// Surfaces that reflect less than this count as dark.
-const DARK_ALBEDO = 0.2;
-
 fn camera_path(ray: Ray) -> Path {
-    return Path(ray, vec3(1.0), vec3(0.0), 0u, 0u, 0u, 0.0, 0.0, 0.0, true, 0.0, vec3(0.0));
+    return Path(ray, vec3(1.0), vec3(0.0), 0u, 0u, 0u, 0.0, 0.0, 0.0, true);
 }
 
 fn most_bounces(path: Path) -> u32 {
@@ -131,29 +120,27 @@ fn escaped_light(path: Path) -> vec3f {
 }
 
 // Adds the direct light at a vertex, and turns the path in a new direction. Returns the vertex's light in the open.
-fn bounce(path: ptr<function, Path>, vertex: Vertex, plan: PathPlan) -> vec3f {
+// That of glowing voxels is left to `aim`.
+fn bounce(path: ptr<function, Path>, aim: ptr<function, Aim>, vertex: Vertex, plan: LightPlan) -> vec3f {
     var surface = vertex.surface;
     surface.alpha = max(surface.alpha, (*path).least_alpha);
     var in_the_open = vec3(0.0);
     let toward_sun = sample_pair();
     var direct = vec3(0.0);
-    if plan.takes_first_lights || (*path).bounces > 0u {
+    if plan.takes_sun_and_lights {
         direct = sampled_light(surface, vertex.start, toward_sun, &in_the_open);
     }
     if HAS_SKY_MAP {
         direct += sampled_map(surface, vertex.start, &in_the_open);
     }
+    let weight = (*path).throughput * plan.gain;
+    (*path).light += weight * direct;
     if HAS_EMITTERS {
-        // In sunlight it takes far more to be noticed.
-        let least_light = plan.least_emitted_light / greatest((*path).throughput);
-        direct += emitted_light(surface, vertex.start, select(0.0, least_light + 0.01 * greatest(direct), least_light > 0.0));
+        // Beside the light that the path has found, it takes far more to be noticed.
+        let dim_light = (DIM_LAMPS / frame.exposure + 0.02 * greatest((*path).light)) / greatest((*path).throughput);
+        *aim = aim_at_emitter(surface, vertex.start, dim_light, plan.roulette_number);
+        (*aim).weight *= weight;
     }
-    if (*path).bounces + 1u == plan.traced_bounces {
-        // A path that has come this far is indoors, where each bounce passes on about the same share.
-        let share = 0.85 * surface.diffuse;
-        direct *= (1.0 - pow(max(share, vec3(1e-4)), vec3(f32(most_bounces(*path) - (*path).bounces)))) / (1.0 - share);
-    }
-    (*path).light += (*path).throughput * direct;
 
     let direction = sample_reflection(surface);
     (*path).pdf = reflection_pdf(surface, direction);
@@ -247,35 +234,28 @@ fn arrive(path: ptr<function, Path>, hit: Hit, vertex: ptr<function, Vertex>) ->
     return BOUNCES;
 }
 
-// Follows a path from a vertex to its end. Returns that vertex's light in the open.
-//
-// The last bounce's ray still looks for the sky and for emitters, but is not shaded where it lands.
-fn follow_path(path: ptr<function, Path>, first: Vertex, plan: PathPlan) -> vec3f {
-    var vertex = first;
-    var in_the_open = vec3(0.0);
-    var survival = 1.0;
-    var next = BOUNCES;
-    while next == CROSSES || (next == BOUNCES && (*path).bounces < min(most_bounces(*path), plan.traced_bounces)) {
-        if next == BOUNCES {
-            let bounces = (*path).bounces;
-            if plan.first_halving != NO_ROULETTE && bounces > 0u {
-                let is_dark = mean(vertex.surface.diffuse + vertex.surface.specular) < DARK_ALBEDO;
-                let lowered = max(survival * select(1.0, 0.5, bounces >= plan.first_halving) * select(1.0, 0.25, is_dark), 0.125);
-                if plan.roulette_number >= lowered {
-                    break;
-                }
-                (*path).throughput *= survival / lowered;
-                survival = lowered;
-            }
-            in_the_open = select(in_the_open, bounce(path, vertex, plan), bounces == 0u);
+// Follows `aim` to its end, and then traces the path's own ray. They share one call of `trace`, since a second copy of
+// it makes the shader outgrow a card's instruction cache.
+fn next_hit(path: ptr<function, Path>, aim: ptr<function, Aim>) -> Hit {
+    var hit: Hit;
+    loop {
+        let is_aimed = HAS_EMITTERS && (*aim).reach > 0.0;
+        var ray = (*path).ray;
+        var t_max = time_to_ground(ray);
+        if is_aimed {
+            ray = (*aim).ray;
+            t_max = (*aim).reach;
         }
-        if !(greatest((*path).throughput) > 0.0) {
+        hit = trace(ray, t_max);
+        if !is_aimed {
             break;
         }
-        let hit = trace((*path).ray, time_to_ground((*path).ray));
-        (*path).first_distance = select((*path).first_distance, hit.t, (*path).first_distance == 0.0);
-        next = arrive(path, hit, &vertex);
-        (*path).first_light = select((*path).first_light, (*path).light, (*path).bounces == 1u);
+        (*path).light += advance_aim(aim, hit);
     }
-    return in_the_open;
+    return hit;
+}
+
+// The last bounce's ray still looks for the sky and for emitters, but is not shaded where it lands.
+fn goes_on(path: Path, next: u32) -> bool {
+    return (next == CROSSES || (next == BOUNCES && path.bounces < most_bounces(path))) && greatest(path.throughput) > 0.0;
 }

@@ -40,6 +40,11 @@ fn sample_pair() -> vec2f {
     return vec2f(reverseBits(point) >> vec2(8u)) / 16777216.0;
 }
 
+// One more number in 0..1, which leaves the pairs as they are. It stays the same until the next pair is taken.
+fn sample_aside() -> f32 {
+    return f32(reverseBits(scramble(sample_index, hash(~sampler_state))) >> 12u) / 1048576.0;
+}
+
 // Two axes at right angles to `z` and to each other, and `z` itself.
 fn basis_around(z: vec3f) -> mat3x3f {
     let x = normalize(cross(z, select(vec3(1.0, 0.0, 0.0), vec3(0.0, 1.0, 0.0), abs(z.x) > 0.5)));

@@ -28,15 +28,17 @@ struct Grid {
 // Header words of a record.
 const CHUNK_COLORS_BASE = 64u;
 const CHUNK_FORMAT = 65u;
-// Flags of the format word.
-const ALL_OPAQUE = 0x100u;
-const UNIFORM = 0x200u;
+const BODY_VOXEL = 66u;
+// From this bit the format word says where the body record starts, if there is one.
+const BODY_RECORD_SHIFT = 8u;
+const NO_RECORD = 0x80000000u;
 
 // Fields of a solid brick's directory word.
 const COLOR_OFFSET_SHIFT = 8u;
 const OCCLUDER_COUNT_SHIFT = 20u;
-// Rays may get through some of its voxels.
+// Rays may get through some of its voxels, and some are translucent.
 const SEE_THROUGH_BRICK = 0x8000000u;
+const TRANSLUCENT_BRICK = 0x10000000u;
 
 const EMPTY = 0u;
 
@@ -44,17 +46,32 @@ fn grid_contains(grid: Grid, cell: vec3i) -> bool {
     return all(cell >= grid.low) && all(cell <= grid.high);
 }
 
-fn chunk_index(grid: Grid, cell: vec3i) -> u32 {
-    var chunk = vec3u(cell >> vec3(4u));
-    if HAS_WINDOW {
-        chunk &= grid.wrap_mask;
-    }
+fn index_in_table(grid: Grid, position: vec3u) -> u32 {
+    let chunk = select(position, position & grid.wrap_mask, HAS_WINDOW);
     return grid.table_base + chunk.x + chunk.y * grid.row_stride + chunk.z * grid.slice_stride;
+}
+
+fn chunk_index(grid: Grid, cell: vec3i) -> u32 {
+    return index_in_table(grid, vec3u(cell >> vec3(4u)));
 }
 
 fn chunk_is_occupied(grid: Grid, index: u32) -> bool {
     let chunk_occupancy = occupancy[(index >> 5u) + grid.chunk_occupancy_shift];
     return ((chunk_occupancy >> (index & 31u)) & 1u) != 0u;
+}
+
+// The top bit of a table's word repeats the position's `chunk_occupancy`, inverted.
+fn is_record(word: u32) -> bool {
+    return bitcast<i32>(word) >= 0;
+}
+
+// The record in which a translucent voxel is empty and all else is solid, if the chunk with this word has one.
+fn body_record(word: u32, medium: u32) -> u32 {
+    if !is_record(word) {
+        return NO_RECORD;
+    }
+    let start = extractBits(occupancy[word + CHUNK_FORMAT], BODY_RECORD_SHIFT, 8u);
+    return select(NO_RECORD, word + start, (start != 0u) & (occupancy[word + BODY_VOXEL] == medium));
 }
 
 // The low byte of each coordinate in one word, from which one multiplication gathers an index.
@@ -104,12 +121,13 @@ fn place_in(record: u32, cell: vec3i) -> Place {
     return Place(record, occupancy[record + brick_in_chunk(packed_cell)], voxel_in_brick(packed_cell));
 }
 
+// It has no branches, so that the loads for several cells can overlap.
 fn locate(grid: Grid, cell: vec3i) -> Place {
-    let index = chunk_index(grid, cell);
-    if grid_contains(grid, cell) && chunk_is_occupied(grid, index) {
-        return place_in(chunk_table[index], cell);
-    }
-    return Place();
+    let is_inside = all((cell >= grid.low) & (cell <= grid.high));
+    let word = chunk_table[select(0u, chunk_index(grid, cell), is_inside)];
+    let is_there = is_inside & is_record(word);
+    let place = place_in(select(0u, word, is_there), cell);
+    return Place(place.record, select(0u, place.entry, is_there), place.bit);
 }
 
 // The half of the brick's mask that has the cell's bit.

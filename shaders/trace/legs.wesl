@@ -108,8 +108,14 @@ fn next_leg(object: u32, leg: ptr<function, Leg>, t_max: f32) -> bool {
     if !((*leg).t + border.t < t_max) {
         return false;
     }
-    cross_border(leg, border, level_of(object, (*leg).level - u32(border.is_inward)));
-    if !region_contains(outermost_level(object), (*leg).ray.cell) {
+    let region = level_of(object, (*leg).level - u32(border.is_inward));
+    let outermost = outermost_level(object);
+    // In a flat world all regions have one floor and ceiling, through which most rays leave.
+    if border.axis.y && !border.is_inward && region.low.y == outermost.low.y && region.high.y == outermost.high.y {
+        return false;
+    }
+    cross_border(leg, border, region);
+    if !region_contains(outermost, (*leg).ray.cell) {
         return false;
     }
     (*leg).is_outbound = !border.is_inward;

@@ -2,7 +2,7 @@
 
 import package::color::to_linear;
 import package::frame::frame;
-import package::math::{LOG2_E, greatest};
+import package::math::LOG2_E;
 import package::switches::{HAS_BLOCKS, HAS_CLOUDS, HAS_GLASS, HAS_SHAPES};
 import package::trace::tables::tables;
 
@@ -79,6 +79,13 @@ fn body_of(voxel: u32) -> u32 {
     return tables[row_of(voxel)][3].w >> 8u;
 }
 
+fn is_same_body(voxel: u32, other: u32) -> bool {
+    if HAS_SHAPES {
+        return body_of(voxel) == body_of(other);
+    }
+    return voxel == other;
+}
+
 // Bit x + 2y + 4z is set if that eighth of a solid cell keeps out the sky.
 fn octants_of(voxel: u32) -> u32 {
     if !is_block(voxel) {
@@ -104,9 +111,4 @@ fn extinction_of(medium: u32) -> vec3f {
 // The share of light that is left after `cells` of a translucent body.
 fn transmittance_of(medium: u32, cells: f32) -> vec3f {
     return exp2(extinction_of(medium) * cells);
-}
-
-// How much of a translucent body leaves 0.2% of any colour.
-fn cells_to_darkness(medium: u32) -> f32 {
-    return 9.0 / max(-greatest(extinction_of(medium)), 1e-20);
 }

@@ -2,9 +2,9 @@
 
 import package::frame::frame;
 import package::math::{BELOW_ONE, greatest};
-import package::switches::{CASTERS_ONLY, HAS_GLASS, HAS_LEVELS, HAS_OBJECTS, HAS_PRIORITIES, HAS_SHAPES};
+import package::switches::{CASTERS_ONLY, HAS_GLASS, HAS_LEVELS, HAS_OBJECTS, HAS_PRIORITIES};
 import package::trace::atlas::{FacePoint, is_on_shape, normal_at};
-import package::trace::grid::{EMPTY, Grid, grid_contains, is_solid, locate, voxel_at};
+import package::trace::grid::{EMPTY, Grid, grid_contains};
 import package::trace::legs::{Leg, exact_point, first_leg, leg_length, next_leg, ray_in_level};
 import package::trace::level::{Level, cell_size, point_in_level};
 import package::trace::material::{BLACK, transmittance_of};
@@ -75,22 +75,15 @@ fn segment_in(object: u32, level: Level, leg: Leg, ray: Ray, t_max: f32) -> Segm
 // Walks a leg to its first surface. `medium` is the translucent voxel that the leg before ended in, or empty.
 fn walk_leg(walk: ptr<function, Walk>, grid: Grid, segment: ptr<function, Segment>, leg: Leg, medium: u32) -> bool {
     var meets_grid = begin_walk(walk, grid, (*segment).ray, (*segment).t_max);
-    // A sea that is one coarse cell deep may reach below the floor of a finer level.
-    let is_under_floor = (*segment).ray.cell.y < grid.low.y;
-    if HAS_SHAPES && HAS_LEVELS && HAS_GLASS && medium != EMPTY && !is_under_floor {
-        (*segment).medium = medium;
+    if HAS_LEVELS && HAS_GLASS && medium != EMPTY {
         stand_at_start(walk, leg.entry_axis);
-        meets_grid = true;
-    } else if HAS_LEVELS && HAS_GLASS && medium != EMPTY {
-        let place = locate(grid, (*segment).ray.cell);
-        (*segment).voxel = select(EMPTY, BLACK, is_under_floor);
-        if is_solid(place) {
-            (*segment).voxel = voxel_at(place);
-        }
-        if (*segment).voxel != medium {
-            stand_at_start(walk, leg.entry_axis);
+        // A sea that is one coarse cell deep may reach below the floor of a finer level.
+        if (*segment).ray.cell.y < grid.low.y {
+            (*segment).voxel = BLACK;
             return true;
         }
+        (*segment).medium = medium;
+        meets_grid = true;
     } else if HAS_LEVELS && grid_contains(grid, (*segment).ray.cell) {
         stand_at_start(walk, leg.entry_axis);
     }

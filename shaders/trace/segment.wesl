@@ -1,11 +1,10 @@
 // A walk through one grid, and the surface that it has come to.
 
-import package::math::{BELOW_ONE, FAR};
+import package::math::BELOW_ONE;
 import package::switches::{HAS_CUTOUTS, HAS_LEVELS, HAS_SHAPES};
 import package::trace::atlas::{FacePoint, is_hole, point_on_cube, slanted_footprint, tile_point_on_cube};
 import package::trace::elements::cell_ray;
-import package::trace::grid::{UNIFORM, brick_mask_at, chunk_format, occupancy};
-import package::trace::material::{CUTOUT, cells_to_darkness, has_trait};
+import package::trace::material::{CUTOUT, has_trait};
 import package::trace::shapes::{NO_SURFACE, ShapeHit, Visit, point_on_shape};
 import package::trace::walk::{GridRay, Walk, least_axis, walk_cell, walk_normal};
 
@@ -76,21 +75,4 @@ fn is_coarse(segment: Segment) -> bool {
 fn passes_cutout(walk: ptr<function, Walk>, segment: Segment, voxel: u32) -> bool {
     return HAS_CUTOUTS && !is_coarse(segment) && has_trait(voxel, CUTOUT)
         && (starts_here(walk) || is_hole(tile_point_on_cube(voxel, wall_point(walk, segment))));
-}
-
-// The side of the largest aligned cube round a solid cell that is known to hold its voxel alone.
-fn uniform_side(walk: ptr<function, Walk>) -> u32 {
-    let format = chunk_format((*walk).place);
-    let mask_at = (*walk).place.record + brick_mask_at((*walk).place.entry);
-    let brick_is_uniform = (format & 0xffu) == 0u && (occupancy[mask_at] & occupancy[mask_at + 1u]) == ~0u;
-    return select(select(1u, 4u, brick_is_uniform), 16u, (format & UNIFORM) != 0u);
-}
-
-// When a ray in a body is given up as black. One that skims a far sea would take hundreds of steps to a bed that cannot
-// be seen.
-fn time_of_darkness(walk: ptr<function, Walk>, segment: Segment) -> f32 {
-    if !is_coarse(segment) {
-        return FAR;
-    }
-    return (*walk).t + cells_to_darkness(segment.medium) / (segment.cell_size * length(segment.ray.direction));
 }

@@ -1,67 +1,82 @@
-// Walks on past what does not stop a ray: the holes of cut-outs, and the inside of glass and water.
+// Walks on past what does not stop a ray: the holes of cut-outs, the gaps of shapes, and the inside of glass and water.
 
 import package::switches::{HAS_CUTOUTS, HAS_GLASS, HAS_SHAPES};
-import package::trace::among_shapes::walk_among_shapes;
 import package::trace::atlas::face_color;
-import package::trace::grid::{ALL_OPAQUE, EMPTY, Grid, chunk_format, is_solid, locate, voxel_at};
-import package::trace::material::{BLACK, is_sheet, is_translucent, material_of, transmittance_of};
-import package::trace::segment::{
-    Segment, face_point, is_coarse, is_in_cell, passes_cutout, starts_here, surface_t, time_of_darkness, uniform_side,
+import package::trace::grid::{EMPTY, Grid, SEE_THROUGH_BRICK, grid_contains, is_solid, locate, voxel_at};
+import package::trace::material::{
+    BLACK, is_same_body, is_shaped, is_sheet, is_translucent, material_of, transmittance_of,
 };
+import package::trace::segment::{
+    Segment, face_point, is_coarse, is_in_cell, passes_cutout, starts_here, surface_t, visit_of,
+};
+import package::trace::shapes::meet_shape;
 import package::trace::walk::{Walk, begin_walk, leave_cube, walk_cell, walk_is_over, walk_to_solid};
 
 // How far along the last shadow ray something opaque was.
 var<private> blocker_t = 0.0;
 
-// Walks through a translucent body to the first cell that holds something else, and returns that.
-fn cross_body(walk: ptr<function, Walk>, grid: Grid, medium: u32, t_max: f32) -> u32 {
-    var voxel = medium;
-    while voxel == medium && (*walk).t < t_max {
-        leave_cube(walk, uniform_side(walk));
-        (*walk).place = locate(grid, walk_cell(walk));
-        voxel = EMPTY;
-        if is_solid((*walk).place) {
-            voxel = voxel_at((*walk).place);
-        }
-    }
-    return voxel;
+fn is_in_body(segment: ptr<function, Segment>) -> bool {
+    return HAS_GLASS && (*segment).medium != EMPTY;
 }
 
-// Walks to the next place where the contents change, and sets `voxel`. Returns false if the ray ends first.
-// Without `wants_color`, an opaque voxel may be reported as any true colour.
+// Tells whether a ray meets a surface in the walk's cell, which holds `voxel`. It may change the ray's medium.
+fn meets_surface(walk: ptr<function, Walk>, segment: ptr<function, Segment>, voxel: u32, wants_color: bool) -> bool {
+    (*segment).voxel = voxel;
+    if is_shaped(voxel) && !is_coarse(*segment) {
+        var medium = (*segment).medium;
+        (*segment).in_cell = meet_shape(voxel, visit_of(walk, *segment), wants_color, &medium);
+        (*segment).medium = medium;
+        (*segment).voxel = (*segment).in_cell.voxel;
+        return is_in_cell(*segment);
+    }
+    if is_translucent(voxel) {
+        let goes_on = select(starts_here(walk), is_same_body(voxel, (*segment).medium), is_in_body(segment));
+        (*segment).medium = select((*segment).medium, voxel, goes_on);
+        return !goes_on;
+    }
+    if passes_cutout(walk, *segment, voxel) {
+        (*segment).voxel = EMPTY;
+        return is_in_body(segment);
+    }
+    return true;
+}
+
+// Walks to the next place where the contents change, and sets `voxel`. Returns false if the ray ends first. It goes on
+// from the surface that it found last, which may be in the same cell. Without `wants_color`, an opaque voxel may be
+// reported as black.
 fn walk_to_surface(walk: ptr<function, Walk>, grid: Grid, segment: ptr<function, Segment>, wants_color: bool) -> bool {
-    if HAS_SHAPES {
-        return walk_among_shapes(walk, grid, segment, wants_color);
-    }
     var found = false;
-    if !(HAS_GLASS && (*segment).medium != EMPTY) {
-        while walk_to_solid(walk, grid) {
-            let is_opaque = !(HAS_GLASS || HAS_CUTOUTS) || (chunk_format((*walk).place) & ALL_OPAQUE) != 0u;
-            (*segment).voxel = 1u;
-            if wants_color || !is_opaque {
-                (*segment).voxel = voxel_at((*walk).place);
-            }
-            if is_opaque || !passes_cutout(walk, *segment, (*segment).voxel) {
-                found = true;
+    loop {
+        // A ray in a body has a surface to find where it leaves the grid, so it goes one cell further than others.
+        var is_at_solid = false;
+        if !is_in_body(segment) || (grid_contains(grid, walk_cell(walk)) && !walk_is_over(walk)) {
+            is_at_solid = walk_to_solid(walk, grid, (*segment).medium);
+        }
+        if is_in_body(segment) {
+            if !((*walk).t < (*segment).t_max) {
                 break;
             }
-            leave_cube(walk, 1u);
-            if walk_is_over(walk) {
-                break;
-            }
+            (*walk).place = locate(grid, walk_cell(walk));
+            is_at_solid = is_solid((*walk).place);
+        } else if !is_at_solid {
+            break;
         }
-        if !(found && starts_here(walk) && is_translucent((*segment).voxel)) {
-            return found;
+        let is_see_through = (HAS_GLASS || HAS_CUTOUTS || HAS_SHAPES) && ((*walk).place.entry & SEE_THROUGH_BRICK) != 0u;
+        var voxel = select(EMPTY, BLACK, is_at_solid);
+        if is_at_solid && (wants_color || is_see_through) {
+            voxel = voxel_at((*walk).place);
         }
-        (*segment).medium = (*segment).voxel;
+        (*segment).voxel = voxel;
+        found = !(is_see_through || (HAS_SHAPES && wants_color)) || meets_surface(walk, segment, voxel, wants_color);
+        if found {
+            break;
+        }
+        leave_cube(walk, 1u);
+        if !is_in_body(segment) && walk_is_over(walk) {
+            break;
+        }
     }
-    let t_dark = time_of_darkness(walk, *segment);
-    let beyond = cross_body(walk, grid, (*segment).medium, min((*segment).t_max, t_dark));
-    (*segment).voxel = select(beyond, EMPTY, passes_cutout(walk, *segment, beyond));
-    if is_coarse(*segment) && (*walk).t >= t_dark {
-        (*segment).voxel = BLACK;
-    }
-    return (*walk).t < (*segment).t_max;
+    return found;
 }
 
 // The share of light that gets through one grid. Translucent surfaces dim it, and their bodies tint it.

@@ -5,10 +5,11 @@
 // voxels or turn the ray back, and no epsilon or step limit is needed.
 
 import package::math::{FAR, greatest, least};
-import package::switches::{COUNT_STEPS, HAS_WINDOW, PLAIN_TRAVERSAL};
+import package::switches::{COUNT_STEPS, HAS_GLASS, HAS_WINDOW, PLAIN_TRAVERSAL};
 import package::trace::grid::{
-    Grid, Place, brick_in_chunk, brick_is_solid, chunk_index, chunk_is_occupied, chunk_table, grid_contains, is_solid,
-    mask_half, occupancy, pack_cell, place_in, voxel_in_brick,
+    EMPTY, Grid, NO_RECORD, Place, body_record, brick_in_chunk, brick_is_solid, chunk_index, chunk_is_occupied,
+    chunk_table, grid_contains, index_in_table, is_record, is_solid, mask_half, occupancy, pack_cell, place_in,
+    voxel_in_brick,
 };
 
 // Cells are floats with this added. Floats of that size are whole numbers, so adding it rounds a position to a
@@ -137,13 +138,14 @@ fn walk_normal(walk: ptr<function, Walk>) -> vec3i {
     return select(vec3(0), vec3i((*walk).mirror) | vec3(1), (*walk).cell < (*walk).walls);
 }
 
-// Walks until the cell is solid, which it may be already. Returns false if the ray ends first.
-fn walk_to_solid(walk: ptr<function, Walk>, grid: Grid) -> bool {
+// Walks until the cell is solid, which it may be already. Returns false if the ray ends first. In a translucent `medium`
+// it stops at the first cell that is not known to hold that, and neither the answer nor the place means anything.
+fn walk_to_solid(walk: ptr<function, Walk>, grid: Grid, medium: u32) -> bool {
     var found: bool;
-    if PLAIN_TRAVERSAL {
+    if PLAIN_TRAVERSAL && medium == EMPTY {
         found = walk_plainly(walk, grid);
     } else {
-        found = walk_in_leaps(walk, grid);
+        found = walk_in_leaps(walk, grid, medium);
     }
     // A window's leaps may pass its edge, where rounding could pick a chunk that has wrapped round.
     return found && (!HAS_WINDOW || grid_contains(grid, walk_cell(walk)));
@@ -188,7 +190,7 @@ fn empty_box_in_brick(half: u32, bit: u32) -> vec3u {
 
 // The same two levels in one loop. Each turn leaves the largest box known to be empty: an empty chunk's leap, an
 // empty brick's box, or a part of a solid brick.
-fn walk_in_leaps(walk: ptr<function, Walk>, grid: Grid) -> bool {
+fn walk_in_leaps(walk: ptr<function, Walk>, grid: Grid, medium: u32) -> bool {
     let mirror = (*walk).mirror;
     let packed_mirror = pack_cell(mirror);
     // Leaps and brick boxes both keep six 5-bit sides. These factors lift the three that face the ray to the top
@@ -201,13 +203,19 @@ fn walk_in_leaps(walk: ptr<function, Walk>, grid: Grid) -> bool {
     var found = false;
     loop {
         let bits = bitcast<vec3u>((*walk).cell);
-        var index = base + dot(bits >> vec3(4u), strides);
+        var index = base + (bits.x >> 4u) * strides.x + (bits.y >> 4u) * strides.y + (bits.z >> 4u) * strides.z;
         if HAS_WINDOW {
-            index = chunk_index(grid, vec3i(bits ^ mirror));
+            index = index_in_table(grid, (bits >> vec3(4u)) ^ mirror);
         }
-        let word = chunk_table[index];
+        var word = chunk_table[index];
+        if HAS_GLASS && medium != EMPTY {
+            word = body_record(word, medium);
+            if word == NO_RECORD {
+                break;
+            }
+        }
         var walls: vec3u;
-        if chunk_is_occupied(grid, index) {
+        if is_record(word) {
             let packed_cell = pack_cell(bits) ^ packed_mirror;
             let entry = occupancy[word + brick_in_chunk(packed_cell)];
             if brick_is_solid(entry) {

@@ -2,10 +2,8 @@
 
 use glam::IVec3;
 
+use super::rows::Rows;
 use crate::world::CellBox;
-
-/// A chunk's solid cells: bit x of `rows[z][y]`.
-pub(super) type Rows = [[u16; 16]; 16];
 
 /// For each axis: its stride in a mask of 4³ bricks, and the bricks at its low end.
 const AXES: [(u32, u64); 3] = [(1, 0x1111_1111_1111_1111), (4, 0x000F_000F_000F_000F), (16, 0xFFFF)];

@@ -11,6 +11,9 @@ use crate::world::CellBox;
 /// Changed words go to the device in aligned groups of this many.
 pub(super) const GROUP: usize = 4;
 
+/// Marks the word of an empty position. It repeats the position's bit, so that one access tells a shader both.
+const LEAP: u32 = 1 << 31;
+
 /// The x range, y and z of each row of a box, in the order of a table.
 pub(super) fn rows_of(positions: CellBox) -> impl Iterator<Item = (Range<i32>, i32, i32)> {
     let (low, end) = (positions.min(), positions.max() + 1);
@@ -79,7 +82,7 @@ impl ChunkTable {
             words_run: tables.allocate(length as u32),
             bits_run: occupancy.allocate(length as u32),
             bits: vec![0; length],
-            words: vec![0; 32 * length],
+            words: vec![LEAP; 32 * length],
             dirty: None,
         }
     }
@@ -168,7 +171,7 @@ impl ChunkTable {
             self.bits[index / 32] ^= 1 << (index % 32);
             self.dirty.iter_mut().for_each(|dirty| dirty.bit_words.push(index as u32 / 32));
         }
-        let word = record.unwrap_or(0);
+        let word = record.unwrap_or(LEAP);
         if std::mem::replace(&mut self.words[index], word) != word {
             self.dirty.iter_mut().for_each(|dirty| dirty.groups.push((index / GROUP) as u32));
         }
@@ -209,7 +212,7 @@ impl ChunkTable {
             while empty != 0 {
                 let at = empty.trailing_zeros();
                 let word = &mut self.words[index + at as usize];
-                let leap = update(x + at as i32, *word);
+                let leap = update(x + at as i32, *word) | LEAP;
                 changed |= u32::from(std::mem::replace(word, leap) != leap) << ((index % 32 + at as usize) / GROUP);
                 empty &= empty - 1;
             }

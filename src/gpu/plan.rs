@@ -173,8 +173,7 @@ impl Plan {
         while (self.spare_bytes > 0 || self.chunk_count == 0)
             && let Some((position, chunk)) = changes.next()
         {
-            let words =
-                chunk.as_ref().map_or([0, 0], |chunk| RecordStore::words_for(&chunk.contents, &mut self.shared));
+            let words = chunk.as_ref().map_or([0, 0], |chunk| RecordStore::words_for(chunk, &mut self.shared));
             let mut bytes = 4 * (words[0] + words[1]) + CHUNK_OVERHEAD_BYTES;
             if chunk.is_some() && is_vacant(position) {
                 bytes += filled.bytes_to_add(position);

@@ -1,34 +1,39 @@
 //! Packs one chunk into its record in `occupancy` and its run in `colors`.
 //!
-//! A record is a directory word for each of the 64 bricks, two header words, and the bricks' masks. The constants
-//! here have twins in `shaders/trace/grid.wesl`.
+//! A record is a directory word for each of the 64 bricks, two header words, and the bricks' masks. A chunk that holds
+//! much of one translucent voxel also has a body record, a second directory with masks in which that voxel counts as
+//! empty and all else as solid. The constants here have twins in `shaders/trace/grid.wesl`.
 
 use glam::IVec3;
 use rustc_hash::FxHashMap;
 
-use super::brick_boxes::{Rows, write_empty_boxes};
+use super::brick_boxes::write_empty_boxes;
 use super::material_rows::BlockTraits;
 use super::materials::{Materials, Packing};
+use super::rows::{Rows, brick_masks, rows_without};
 use crate::world::{CellBox, Chunk, Voxel};
 
 /// Header word: where the colour run starts, or the voxel itself if the chunk has only one.
 pub(super) const CHUNK_COLORS_BASE: usize = 64;
-/// Header word: index width in bits 0 to 7, the flags below, and the palette's length from bit 16.
+/// Header word: the index width in bits 0 to 7, where the body record starts, and the palette's length from bit 16.
 pub(super) const FORMAT: usize = 65;
-pub(super) const ALL_OPAQUE: u32 = 1 << 8;
-pub(super) const UNIFORM: u32 = 1 << 9;
+pub(super) const BODY_RECORD_SHIFT: u32 = 8;
+/// A third header word, if there is a body record: its voxel.
+pub(super) const BODY_VOXEL: usize = 66;
+/// Rays cross a smaller body cell by cell.
+const LEAST_BODY_CELLS: u16 = 128;
 
 /// Marks the directory word of a brick that holds something. Bits 0 to 7 say where its mask is in the record.
 const SOLID_BRICK: u32 = 1 << 31;
 pub(super) const COLOR_OFFSET_SHIFT: u32 = 8;
 pub(super) const OCCLUDER_COUNT_SHIFT: u32 = 20;
-/// Rays may get through some of the brick's voxels. Only in a chunk that has shapes is it exact to the brick.
+/// Rays may get through some of the brick's voxels.
 pub(super) const SEE_THROUGH_BRICK: u32 = 1 << 27;
+/// Some of them are translucent.
+pub(super) const TRANSLUCENT_BRICK: u32 = 1 << 28;
 
 /// Stands for an empty cell among palette indices.
 const NO_INDEX: u16 = u16::MAX;
-
-const ROW_BITS: [u16; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768];
 
 pub(super) struct Record {
     pub occupancy: Vec<u32>,
@@ -66,13 +71,13 @@ impl PackedChunk {
 }
 
 impl Record {
-    /// The most words that the record of a full chunk takes.
-    pub const FULL_WORDS: usize = FORMAT + 3;
+    /// The words that the record of a full chunk takes.
+    pub fn full_words(traits: BlockTraits) -> usize {
+        FORMAT + 3 + if is_body(traits) { 1 + 64 } else { 0 }
+    }
 
     pub fn full(voxel: Voxel, materials: &Materials) -> Self {
-        let mut record = IndexedCells::new(&Chunk::uniform(voxel), materials).pack();
-        record.occupancy[FORMAT] |= UNIFORM;
-        record
+        IndexedCells::new(&Chunk::uniform(voxel), materials).pack()
     }
 }
 
@@ -93,13 +98,7 @@ impl IndexedCells {
                 palette.len() as u16 - 1
             }),
         });
-        let mut rows = Rows::default();
-        for (row, cells) in rows.as_flattened_mut().iter_mut().zip(indices.as_chunks::<16>().0) {
-            // With masks in place of shifts, the compiler does the whole row at once.
-            *row =
-                cells.iter().zip(ROW_BITS).fold(0, |row, (&index, bit)| row | if index == NO_INDEX { 0 } else { bit });
-        }
-        Self { palette, indices, rows }
+        Self { palette, rows: rows_without(NO_INDEX, &indices), indices }
     }
 
     fn traits(&self) -> BlockTraits {
@@ -116,61 +115,65 @@ impl IndexedCells {
             .then(|| CellBox::new(used.map(|bits| bits.trailing_zeros() as i32), used.map(|bits| bits.ilog2() as i32)))
     }
 
-    /// Bricks run x fastest and z slowest. The cells within one run x fastest and y slowest.
-    fn brick_masks(&self) -> [u64; 64] {
-        let mut masks = [0; 64];
-        for (brick_z, slices) in self.rows.as_chunks::<4>().0.iter().enumerate() {
-            for y in 0..16 {
-                let rows = (0..4).fold(0, |all, z| all | u64::from(slices[z][y]) << (16 * z));
-                for brick_x in 0..4 {
-                    let nibbles = (rows >> (4 * brick_x)) & 0x000F_000F_000F_000F;
-                    // The product gathers the four nibbles in its top 16 bits.
-                    let layer = nibbles.wrapping_mul(0x0001_0010_0100_1000) >> 48;
-                    masks[brick_x + 4 * (y / 4) + 16 * brick_z] |= layer << (16 * (y % 4));
-                }
-            }
-        }
-        masks
-    }
-
     fn pack(&self) -> Record {
         let traits = self.traits();
-        let looks_at_cells = traits.intersects(BlockTraits::TRANSLUCENT | BlockTraits::SHAPED);
+        let looks_at_cells = traits.intersects(BlockTraits::SEE_THROUGH | BlockTraits::SHAPED);
         let mut occupancy = Vec::with_capacity(FORMAT + 1 + 2 * 64);
-        occupancy.resize(FORMAT + 1, 0);
+        occupancy.resize(BODY_VOXEL, 0);
+        let body = self.largest_body();
+        occupancy.extend(body.map(|index| self.palette[usize::from(index)].voxel.bits()));
         let mut run = Vec::with_capacity(Chunk::VOLUME);
         let (mut solid_bricks, mut solid_cells, mut full_mask_at) = (0, 0, None);
 
-        for (brick, mask) in self.brick_masks().into_iter().enumerate().filter(|&(_, mask)| mask != 0) {
+        for (brick, mask) in brick_masks(&self.rows).into_iter().enumerate().filter(|&(_, mask)| mask != 0) {
             let mut append_mask = || {
                 occupancy.extend([mask as u32, (mask >> 32) as u32]);
                 occupancy.len() as u32 - 2
             };
             let mask_at = if mask == u64::MAX { *full_mask_at.get_or_insert_with(append_mask) } else { append_mask() };
-            let (mut occluders, mut brick_traits) = (mask.count_ones(), traits);
             if self.palette.len() > 1 || looks_at_cells {
                 self.append_indices(brick, mask, &mut run);
             }
-            if looks_at_cells {
-                let cells = run[solid_cells as usize..].iter().map(|&index| &self.palette[usize::from(index)]);
-                occluders = cells.clone().map(|cell| u32::from(cell.eighths)).sum::<u32>() / 8;
-                if traits.intersects(BlockTraits::SHAPED) {
-                    brick_traits = cells.fold(BlockTraits::default(), |all, cell| all | cell.traits);
-                }
-            }
-            let flags =
-                SOLID_BRICK | if brick_traits.intersects(BlockTraits::SEE_THROUGH) { SEE_THROUGH_BRICK } else { 0 };
-            occupancy[brick] = flags | occluders << OCCLUDER_COUNT_SHIFT | solid_cells << COLOR_OFFSET_SHIFT | mask_at;
+            let contents = match looks_at_cells {
+                true => self.describe_brick(&run[solid_cells as usize..]),
+                false => mask.count_ones() << OCCLUDER_COUNT_SHIFT,
+            };
+            occupancy[brick] = SOLID_BRICK | contents | solid_cells << COLOR_OFFSET_SHIFT | mask_at;
             solid_cells += mask.count_ones();
             solid_bricks |= 1 << brick;
         }
         write_empty_boxes(&self.rows, solid_bricks, &mut occupancy);
 
         let (format, colors) = self.pack_colors(&run);
-        let all_opaque = !traits.intersects(BlockTraits::SEE_THROUGH);
-        occupancy[FORMAT] = format | if all_opaque { ALL_OPAQUE } else { 0 };
+        occupancy[FORMAT] = format;
+        if let Some(body) = body {
+            occupancy[FORMAT] |= (occupancy.len() as u32) << BODY_RECORD_SHIFT;
+            occupancy.extend(body_record(&rows_without(body, &self.indices)));
+        }
         occupancy[CHUNK_COLORS_BASE] = self.palette[0].voxel.bits();
         Record { occupancy, colors }
+    }
+
+    /// The flags and the count of occluders for a brick with these solid cells.
+    fn describe_brick(&self, indices: &[u16]) -> u32 {
+        let is_one_voxel = indices.iter().fold(true, |is_same, &index| is_same & (index == indices[0]));
+        let (kinds, repeats) = if is_one_voxel { (&indices[..1], indices.len() as u32) } else { (indices, 1) };
+        let (traits, eighths) = kinds.iter().fold((BlockTraits::empty(), 0), |(traits, eighths), &index| {
+            let cell = &self.palette[usize::from(index)];
+            (traits | cell.traits, eighths + u32::from(cell.eighths))
+        });
+        let flag = |flag, is_set| if is_set { flag } else { 0 };
+        flag(SEE_THROUGH_BRICK, traits.intersects(BlockTraits::SEE_THROUGH))
+            | flag(TRANSLUCENT_BRICK, traits.contains(BlockTraits::TRANSLUCENT))
+            | (eighths * repeats / 8) << OCCLUDER_COUNT_SHIFT
+    }
+
+    /// The index of the translucent voxel that is worth a body record. Only the first few are compared.
+    fn largest_body(&self) -> Option<u16> {
+        let bodies = (0..).zip(&self.palette).filter(|(_, cell)| is_body(cell.traits)).take(4);
+        let cells_of = |body| self.indices.iter().map(|&index| u16::from(index == body)).sum::<u16>();
+        let (cells, body) = bodies.map(|(body, _)| (cells_of(body), body)).max()?;
+        (cells >= LEAST_BODY_CELLS).then_some(body)
     }
 
     fn append_indices(&self, brick: usize, mut mask: u64, run: &mut Vec<u16>) {
@@ -209,6 +212,25 @@ impl IndexedCells {
         }
         ((bits | entries << 16) as u32, colors)
     }
+}
+
+/// A walk has to stop at every shape, whatever it is made of.
+fn is_body(traits: BlockTraits) -> bool {
+    traits.contains(BlockTraits::TRANSLUCENT) && !traits.contains(BlockTraits::SHAPED)
+}
+
+/// A directory and masks for the cells that end a body. Bricks along a level surface or bed share their mask.
+fn body_record(rows: &Rows) -> Vec<u32> {
+    let (mut record, mut solid_bricks) = (vec![0; 64], 0);
+    for (brick, mask) in brick_masks(rows).into_iter().enumerate().filter(|&(_, mask)| mask != 0) {
+        let halves = [mask as u32, (mask >> 32) as u32];
+        let known = record[64..].as_chunks().0.iter().position(|&other| other == halves);
+        record[brick] = SOLID_BRICK | known.map_or(record.len(), |number| 64 + 2 * number) as u32;
+        record.extend(known.is_none().then_some(halves).into_iter().flatten());
+        solid_bricks |= 1 << brick;
+    }
+    write_empty_boxes(rows, solid_bricks, &mut record);
+    record
 }
 
 fn append_packed<const PER_WORD: usize>(indices: &[u16], words: &mut Vec<u32>) {

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::allocator::{Allocator, Run};
 use super::materials::Materials;
-use super::record::{CHUNK_COLORS_BASE, Contents, Record};
+use super::record::{CHUNK_COLORS_BASE, Contents, PackedChunk, Record};
 use super::writes::{Pool, Writes};
 use crate::world::Voxel;
 
@@ -27,11 +27,13 @@ pub(super) struct RecordStore {
 }
 
 impl RecordStore {
-    /// The most words that storing `contents` adds to the occupancy and colour pools. A shared record counts
+    /// The most words that storing `chunk` adds to the occupancy and colour pools. A shared record counts
     /// once: `counted` holds the voxels whose record has been.
-    pub fn words_for(contents: &Contents, counted: &mut FxHashSet<Voxel>) -> [u64; 2] {
-        match contents {
-            Contents::Full(voxel) => [if counted.insert(*voxel) { Record::FULL_WORDS as u64 } else { 0 }, 0],
+    pub fn words_for(chunk: &PackedChunk, counted: &mut FxHashSet<Voxel>) -> [u64; 2] {
+        match &chunk.contents {
+            Contents::Full(voxel) => {
+                [if counted.insert(*voxel) { Record::full_words(chunk.traits) as u64 } else { 0 }, 0]
+            }
             Contents::Mixed(record) => [record.occupancy.len() as u64, record.colors.len() as u64],
         }
     }

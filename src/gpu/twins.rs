@@ -3,7 +3,7 @@
 use super::bvh::{self, Child};
 use super::emitters::{self, Emitter, GlowingBrick};
 use super::material_rows::{BlockTraits, Material};
-use super::objects::Placement;
+use super::placement::Placement;
 use super::writes::Pool;
 use super::{AtlasLayout, GridHeader, LevelRow, MAX_LEVELS, record, shapes};
 use crate::blocks::BlockId;
@@ -31,8 +31,9 @@ fn layouts_match_the_shaders() {
 fn constants_match_the_shaders() {
     assert_constant("CHUNK_COLORS_BASE", record::CHUNK_COLORS_BASE as u32);
     assert_constant("CHUNK_FORMAT", record::FORMAT as u32);
-    assert_constant("ALL_OPAQUE", record::ALL_OPAQUE);
-    assert_constant("UNIFORM", record::UNIFORM);
+    assert_constant("BODY_RECORD_SHIFT", record::BODY_RECORD_SHIFT);
+    assert_constant("TRANSLUCENT_BRICK", record::TRANSLUCENT_BRICK);
+    assert_constant("BODY_VOXEL", record::BODY_VOXEL as u32);
     assert_constant("COLOR_OFFSET_SHIFT", record::COLOR_OFFSET_SHIFT);
     assert_constant("OCCLUDER_COUNT_SHIFT", record::OCCLUDER_COUNT_SHIFT);
     assert_constant("SEE_THROUGH_BRICK", record::SEE_THROUGH_BRICK);

@@ -118,21 +118,26 @@ impl Headless {
         frame: &Frame,
         mut progress: impl FnMut(f64),
     ) -> Result<(), RenderError> {
-        let mut at_once = 1;
+        let (mut at_once, mut running) = (1, None);
         while !view.is_finished() {
             let (mut encoder, started) = (self.gpu.encoder(), Instant::now());
+            let done = view.samples();
             for _ in 0..at_once {
                 self.gpu.renderer.render(&mut encoder, &self.resident, view, frame)?;
             }
             if view.is_finished() {
                 self.gpu.renderer.warn_of_caps(&mut encoder, view);
             }
-            self.gpu.run(encoder)?;
-            let would_fit = SUBMISSION_TIME.div_duration_f64(started.elapsed()) * f64::from(at_once);
-            at_once = (would_fit as u32).clamp(1, MAX_SAMPLES_AT_ONCE);
-            progress(f64::from(view.samples()) / f64::from(frame.sample_count()));
+            // The next samples are recorded while these run. A card that had to wait for them would lower its clock too.
+            let submission = self.gpu.queue.submit([encoder.finish()]);
+            if let Some((earlier, samples)) = running.replace((submission, at_once)) {
+                self.gpu.wait(earlier)?;
+                let would_fit = SUBMISSION_TIME.div_duration_f64(started.elapsed()) * f64::from(samples);
+                at_once = (would_fit as u32).clamp(1, MAX_SAMPLES_AT_ONCE.min(4 * samples));
+                progress(f64::from(done) / f64::from(frame.sample_count()));
+            }
         }
-        Ok(())
+        running.map_or(Ok(()), |(last, _)| self.gpu.wait(last)).inspect(|()| progress(1.0))
     }
 
     /// What primary visibility finds in each pixel, in rows from the top. Glass counts as solid.

@@ -58,7 +58,7 @@ impl<'a> Recorder<'a> {
         compute.set_pipeline(&pipeline);
         compute.set_bind_group(0, &self.scene_group, &[]);
         compute.set_bind_group(1, &own_group, &[]);
-        let workgroups = (pass.invocations + pass.shader.workgroup - 1) / pass.shader.workgroup;
+        let workgroups = (pass.invocations + pass.workgroup() - 1) / pass.workgroup();
         compute.dispatch_workgroups(workgroups.x, workgroups.y, pass.depth);
     }
 

@@ -16,8 +16,8 @@ use crate::gpu::{Emitters, GpuGridResident, SceneBindings};
 const FADE_SAMPLES: u32 = 256;
 
 /// Whether a picture has changed enough by this count of samples to be denoised again.
-fn is_worth_showing(count: u32, last: u32) -> bool {
-    count.is_power_of_two() || count.is_multiple_of(16) || count == last
+fn is_worth_denoising(count: u32) -> bool {
+    count.is_power_of_two() || count.is_multiple_of(16)
 }
 
 pub(super) struct Recording<'a> {
@@ -56,13 +56,15 @@ impl<'a> Recording<'a> {
             let shows_this = |live: &Live| live.scene == self.scene.stamp && live.history.leads_into(self.frame);
             view.fades_from_live = self.frame.mode == Mode::Path && live.is_some_and(shows_this);
         }
+        let count = sample + 1;
+        let is_shown = !view.is_still && (!self.setup.denoises || is_worth_denoising(count));
         let step = Step {
             sample,
             clock: live.map_or(0, |live| live.history.clock()),
             emitter_count: emitters.map_or(0, |emitters| emitters.count),
             is_disturbed: false,
             fades_from_live: view.fades_from_live,
-            may_wait: !is_worth_showing(sample + 1, self.frame.sample_count()),
+            is_unseen: !is_shown && count < self.frame.sample_count(),
         };
         if sample == 0 && emitters.is_some() {
             view.feedback.forget_sightings(self.renderer.device(), self.encoder);
@@ -73,7 +75,7 @@ impl<'a> Recording<'a> {
             self.run(view, &scouting, None, &self.setup.trace(step));
         }
         // Noise falls with the root of the count, so an even fade never shows more than the finished picture has.
-        let live_share = 1.0 - (sample + 1) as f32 / self.frame.sample_count().min(FADE_SAMPLES) as f32;
+        let live_share = 1.0 - count as f32 / self.frame.sample_count().min(FADE_SAMPLES) as f32;
         let uniform = self
             .uniform(view, sample, sample)
             .with_emitters(emitters, Sightings::PATH)

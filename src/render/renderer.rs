@@ -130,7 +130,8 @@ impl Renderer {
             switches,
             extras: view.extras,
             size: view.size(),
-            smooths_edges: view.smooths_edges && frame.background != Background::Transparent,
+            // Smoothing looks at neighbours, and would show the seams between the tiles of a still.
+            smooths_edges: !view.is_still && frame.background != Background::Transparent,
             denoises: frame.is_denoised(),
             blooms: frame.bloom > 0.0,
         }

@@ -9,9 +9,11 @@ use super::view::Region;
 use super::{Background, Frame, Headless, Mode, Output, Picture, RenderError, View};
 use crate::color::rgb_to_linear;
 
-const TILE: UVec2 = UVec2::new(2048, 256);
-/// Filters look at their neighbours, so their tiles are large, and have a margin that is drawn and thrown away.
-const FILTERED_TILE: UVec2 = UVec2::new(2560, 1440);
+/// Smaller tiles leave a fast card waiting for the CPU.
+const TILE: UVec2 = UVec2::new(2560, 1440);
+/// The rows of a wide picture come in bands of at most this many pixels, unless it is filtered.
+const BAND_PIXELS: u32 = 1 << 24;
+/// Filters look at their neighbours, so their tiles have a margin that is drawn and thrown away.
 const MARGIN: u32 = 64;
 /// The glow of a picture of several tiles comes from one with at most this side, and this many samples.
 const GLOW_SIDE: u32 = 1280;
@@ -29,7 +31,7 @@ impl Headless {
         Picture::check_size(size)?;
         let (is_filtered, blooms) =
             (frame.mode.is_live() || frame.is_denoised(), frame.bloom > 0.0 && frame.mode.has_light());
-        let tile_size = if is_filtered || blooms { FILTERED_TILE } else { TILE };
+        let tile_size = if is_filtered || blooms { TILE } else { TILE.with_y(TILE.y.min(BAND_PIXELS / size.x)) };
         let margin = if is_filtered { MARGIN } else { 0 };
         let glow = (blooms && size.cmpgt(tile_size).any()).then(|| self.glow_of_whole(frame, size)).transpose()?;
         let mut view = View::new(&self.gpu().device, size.min(tile_size))?;
@@ -43,8 +45,7 @@ impl Headless {
                 view.resize((kept + kept_size + margin).min(size) - corner)?;
                 view.restart();
                 view.region = Region { corner, whole: size, ..view.region };
-                // Smoothing looks at neighbours, and would show the seams between tiles.
-                view.smooths_edges = false;
+                view.is_still = true;
                 glow.iter().for_each(|glow| view.textures.put(Slot::BorrowedGlow, glow.clone()));
                 let share = kept_size.as_dvec2().element_product() / size.as_dvec2().element_product();
                 self.finish(&mut view, frame, |tile_done| progress(done + share * tile_done))?;

@@ -48,7 +48,8 @@ pub struct View {
     device: wgpu::Device,
     pub(super) region: Region,
     pub(super) extras: Extras,
-    pub(super) smooths_edges: bool,
+    /// Whether it is a tile of a still, which nobody sees until it is finished.
+    pub(super) is_still: bool,
     pub(super) textures: Textures,
     pub(super) feedback: Feedback,
     pub(super) light_tree: LightTree,
@@ -77,7 +78,7 @@ impl View {
             device: device.clone(),
             region: Region::whole(size),
             extras: Extras::default(),
-            smooths_edges: true,
+            is_still: false,
             textures: Textures::new(device, size),
             feedback: Feedback::new(device),
             light_tree: LightTree::default(),

@@ -2,15 +2,20 @@
 
 use naga::Module;
 use naga::back::{hlsl, msl, pipeline_constants, spv};
-use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-/// Panics unless the module is valid and translates with these switches on. Returns the Metal text.
-pub(crate) fn translate(name: &str, module: &Module, switches: &[&str]) -> String {
+/// The module with these switches on, and the rest off. Panics unless it is valid.
+pub(crate) fn with_switches(name: &str, module: &Module, switches: &[&str]) -> (Module, ModuleInfo) {
     let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
     let info = Validator::new(ValidationFlags::all(), capabilities).validate(module).expect(name);
     let constants = switches.iter().map(|&switch| (switch.to_owned(), 1.0)).collect();
     let (module, info) = pipeline_constants::process_overrides(module, &info, None, &constants).expect(name);
+    (module.into_owned(), info.into_owned())
+}
 
+/// Panics unless the module is valid and translates with these switches on. Returns the Metal text.
+pub(crate) fn translate(name: &str, module: &Module, switches: &[&str]) -> String {
+    let (module, info) = with_switches(name, module, switches);
     assert!(!spv::write_vec(&module, &info, &spv::Options::default(), None).expect(name).is_empty());
 
     let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), hlsl::PipelineOptions::default());

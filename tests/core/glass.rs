@@ -1,9 +1,9 @@
 //! Translucent voxels with known answers.
 
 use voxcast::glam::DVec3;
-use voxcast::{Camera, Material, Mode, Palette, Scene, Transform, Voxel};
+use voxcast::{Camera, Material, Mode, Palette, Scene, Shape, Transform, Voxel};
 
-use crate::common::render;
+use crate::common::{Random, render};
 use crate::scenes::{RED, WHITE, assert_near, boxes, from_above, linear, mean_light, measuring_frame};
 
 /// With an index of 1 nothing is reflected or bent.
@@ -30,6 +30,33 @@ fn absorption_follows_thickness() {
                     0.006,
                 );
             }
+        }
+    }
+}
+
+/// The truth adds up the way through each body in steps of a hundredth of a cell.
+#[test]
+fn slanted_rays_are_dimmed_by_every_cell_of_a_ragged_body() {
+    const SIZE: [u32; 2] = [12, 12];
+    for seed in 0..6 {
+        let (mut random, mut palette) = (Random(seed), Palette::new());
+        let bodies = [0.02, 0.06].map(|absorption| (glass(&mut palette, [188; 3], 0.0, absorption), absorption));
+        let mut grid = boxes(&[([-35, -20, -33], [34, 5, 32], bodies[0].0)]);
+        for turn in 0..40 {
+            let voxel = [Voxel::EMPTY, bodies[0].0, bodies[1].0][turn % 3];
+            grid.fill(Shape::sphere(random.point(34.0), random.between(1.0, 11.0)), voxel).unwrap();
+        }
+        // Every other eye is under water.
+        let camera = Camera::looking_at(random.point([60.0, 15.0][seed as usize % 2]), random.point(10.0));
+        let picture = render(&Scene::from_grid(grid.clone(), palette), &measuring_frame(camera, 0.9, 0.0), SIZE);
+        for (at, color) in (0..).zip(&picture.color) {
+            let ray = camera.rays(SIZE.into()).through_pixel([at % SIZE[0], at / SIZE[0]].into());
+            let voxels = (0..18_000).map(|step| grid.get(ray.at((f64::from(step) + 0.5) / 100.0).floor().as_ivec3()));
+            let depth: f64 = voxels
+                .filter_map(|voxel| bodies.iter().find(|it| it.0 == voxel))
+                .map(|it| f64::from(it.1) / 100.0)
+                .sum();
+            assert_near(linear(color[0]), 0.9 * linear(188).powf(depth), 0.006);
         }
     }
 }

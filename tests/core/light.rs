@@ -1,7 +1,7 @@
 //! Light with known answers.
 
 use voxcast::glam::{DVec3, IVec3, Vec3};
-use voxcast::render::{Background, Light};
+use voxcast::render::{Aovs, Background, Light};
 use voxcast::{Camera, CellBox, Grid, Material, Mode, Palette, Scene, Voxel};
 
 use crate::common::{render, upload};
@@ -89,6 +89,25 @@ fn a_glowing_panel_lights_the_floor_by_its_form_factor() {
     frame.camera = Camera::looking_at([0.0, 4.0, 0.0], [0.0, 9.0, 0.0]);
     (frame.mode, frame.exposure) = (Mode::Lit, -2.0);
     assert_near(mean_light(&render(&scene, &frame, [4, 4]).color, 0), 0.5, 0.005);
+}
+
+#[test]
+fn a_lamp_too_dim_for_every_path_to_aim_at_keeps_its_mean() {
+    let light_of = |emission: f32| {
+        let mut palette = Palette::new();
+        let lamp = Voxel::with_material(&mut palette, Material::emissive([255; 3], emission));
+        let mut headless = upload(&Scene::from_grid(boxes(&[FLOOR, ([0, 20, 0], [0, 20, 0], lamp)]), palette));
+        let mut aovs = Aovs::default();
+        aovs.linear = true;
+        headless.set_aovs(aovs);
+        let mut frame =
+            measuring_frame(Camera::looking_at([0.5, 4.0, 0.5], [0.5, 0.0, 0.5]).orthographic(0.01), 0.0, 0.0);
+        (frame.mode, frame.samples, frame.bounces) = (Mode::Path, Some(64), 1);
+        headless.render(&frame, [32, 32]).unwrap().linear.iter().map(|light| f64::from(light[0])).sum::<f64>() / 1024.0
+    };
+    for emission in [0.1, 100.0] {
+        assert_near(light_of(emission) / f64::from(emission) * std::f64::consts::PI * 400.0, 1.0, 0.05);
+    }
 }
 
 #[test]

@@ -78,7 +78,7 @@ fn a_view_survives_resizing_and_is_presented_unchanged() {
 #[test]
 fn a_still_in_tiles_equals_one_drawn_whole() {
     let headless = upload(&clutter(16, IVec3::ZERO, 20.0).into());
-    for (size, fov) in [([2100, 3], 0.05), ([3, 300], 50.0)] {
+    for (size, fov) in [([2600, 3], 0.04), ([3, 1500], 50.0)] {
         let camera = Camera::looking_at([40.0, 30.0, 50.0], [0.0; 3]).perspective(fov);
         let (frame, mut view) =
             (Frame::new(camera).with_mode(Mode::Path).with_samples(2), View::new(&gpu().device, size).unwrap());

@@ -37,8 +37,11 @@ fn check_leaps(packed: &PackedScene, pools: &PerPool<Vec<u32>>) -> Vec<IVec3> {
     };
     let bit = |index: u32| pools[Pool::Occupancy as usize][(table.bits_start() + index / 32) as usize] >> (index % 32);
     let (occupied, empty): (Vec<_>, Vec<_>) = positions.cells().partition(|&position| bit(index(position)) & 1 == 1);
+    let word = |position| pools[Pool::ChunkTable as usize][(table.words_start() + index(position)) as usize];
+    assert!(occupied.iter().all(|&position| word(position) >> 31 == 0));
     for position in empty {
-        let leap = pools[Pool::ChunkTable as usize][(table.words_start() + index(position)) as usize];
+        let leap = word(position);
+        assert_eq!(leap >> 31, 1, "the word of {position} is not marked as a leap");
         let sides = |first: u32| IVec3::from([0, 5, 10].map(|shift| (leap >> (first + shift) & 31) as i32));
         let covered = CellBox::new(position - sides(0), position + sides(15));
         let hidden = occupied.iter().find(|&&chunk| covered.contains(chunk));

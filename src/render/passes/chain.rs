@@ -35,8 +35,8 @@ pub struct Step {
     pub is_disturbed: bool,
     /// Whether a path-traced picture is still taking over from that live frame.
     pub fades_from_live: bool,
-    /// Whether the picture may stay as it is for this sample, if it is costly to make.
-    pub may_wait: bool,
+    /// Whether the picture may stay as it is for this sample.
+    pub is_unseen: bool,
 }
 
 impl Setup {
@@ -123,14 +123,10 @@ impl Setup {
             Mode::Lit | Mode::Path => self.develop_mean(step),
             _ => return Vec::new(),
         };
-        if self.blooms && !self.waits(step) {
+        if self.blooms && !step.is_unseen {
             passes.extend(self.bloom());
         }
         passes
-    }
-
-    fn waits(self, step: Step) -> bool {
-        self.denoises && step.may_wait
     }
 
     fn develop_mean(self, step: Step) -> Vec<Pass> {
@@ -143,7 +139,7 @@ impl Setup {
             passes.push(accumulate::pass(size, Slot::Sample, mean_at(step.sample - 1), picture));
         }
         passes.extend(self.denoises.then(|| self.guide_denoiser(step.sample, self.sample_slot(step))));
-        if self.waits(step) {
+        if step.is_unseen {
             return passes;
         }
         if self.denoises {

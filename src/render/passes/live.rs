@@ -10,8 +10,8 @@ use crate::shaders::linked;
 static SHADER: Shader = Shader::new("live", linked!("live"), TILE);
 
 pub fn pass(switches: Switches, size: UVec2, light: Slot, sample: Slot) -> Pass {
-    // The tiles shift from frame to frame, so it takes one more each way.
-    Pass::new(&SHADER, switches | Switches::WRITE_OBJECTS, size + TILE - 1)
+    Pass::new(&SHADER, switches | Switches::WRITE_OBJECTS, size)
+        .with_spare_tiles()
         .writes_sample(sample)
         .gives_feedback()
         .reads(5, "light_texels", light)

@@ -38,6 +38,8 @@ use super::switches::Switches;
 
 /// The workgroup of a pass that casts the camera's rays.
 const TILE: UVec2 = UVec2::new(8, 16);
+/// What takes its place in a scene with levels of detail.
+const TALL_TILE: UVec2 = UVec2::new(8, 32);
 /// The workgroup of a pass that works on textures.
 const IMAGE_TILE: UVec2 = UVec2::new(16, 8);
 
@@ -46,7 +48,7 @@ pub(super) struct Shader {
     /// Its name in timings and in graphics debuggers.
     pub label: &'static str,
     pub source: &'static str,
-    pub workgroup: UVec2,
+    workgroup: UVec2,
     switches: OnceLock<Switches>,
 }
 
@@ -134,6 +136,18 @@ impl Pass {
     fn new(shader: &'static Shader, switches: Switches, invocations: UVec2) -> Self {
         let declared = *shader.switches.get_or_init(|| Switches::declared_in(shader.source));
         Self { shader, switches: switches & declared, invocations, depth: 1, bindings: Vec::new() }
+    }
+
+    pub fn workgroup(&self) -> UVec2 {
+        match self.shader.workgroup {
+            TILE if self.switches.contains(Switches::HAS_LEVELS) => TALL_TILE,
+            usual => usual,
+        }
+    }
+
+    /// For live shading, whose tiles shift from frame to frame.
+    fn with_spare_tiles(self) -> Self {
+        Self { invocations: self.invocations + self.workgroup() - 1, ..self }
     }
 
     fn bind(mut self, number: u32, name: &'static str, resource: Resource) -> Self {
