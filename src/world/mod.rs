@@ -1,6 +1,7 @@
 //! Voxels on the CPU: chunks, grids, scenes, edits and queries. Nothing here touches a GPU or a file.
 
 mod cell_box;
+mod census;
 mod changes;
 mod chunk;
 mod chunk_map;

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use glam::DVec3;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use slotmap::{SecondaryMap, SlotMap};
 
@@ -210,18 +209,6 @@ impl Scene {
             Some(Object { grid: *grids.get(object.grid)?, transform: transform * object.transform, ..*object })
         };
         other.objects.values().filter_map(moved).map(|object| self.add_object(object)).collect()
-    }
-}
-
-impl Grid {
-    pub(crate) fn blocks_used<'a>(grids: impl Iterator<Item = &'a Grid>) -> FxHashSet<BlockId> {
-        let chunks: Vec<_> = grids.flat_map(|grid| grid.chunks().map(|(_, chunk)| chunk)).collect();
-        let blocks = chunks.par_iter().flat_map_iter(|chunk| chunk.counts()).filter_map(|(voxel, _)| voxel.as_block());
-        let sets = blocks.fold(FxHashSet::default, |mut set, id| {
-            set.insert(id);
-            set
-        });
-        sets.flatten_iter().collect()
     }
 }
 

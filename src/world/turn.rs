@@ -23,13 +23,9 @@ impl Grid {
     /// assert_eq!(Some(turned.get([4, 0, 0])), Voxel::named(&palette, "core:plank_stairs[facing=east]"));
     /// ```
     pub fn turned(&self, turn: Turn, palette: &mut Palette) -> Grid {
-        let chunks: Vec<_> = self.chunks().collect();
-        let blocks =
-            chunks.par_iter().flat_map_iter(|(_, chunk)| chunk.counts()).filter_map(|(voxel, _)| voxel.as_block());
-        let mut blocks: Vec<_> = blocks.collect();
+        let mut blocks = Vec::from_iter(Grid::blocks_used([self]));
         // Sorted, so that new blocks get the same ids on every run.
-        blocks.par_sort_unstable();
-        blocks.dedup();
+        blocks.sort_unstable();
         let turned_blocks: FxHashMap<_, _> =
             blocks.into_iter().map(|id| (Voxel::block(id), Voxel::block(palette.turned(id, turn)))).collect();
         let turn_voxel = |voxel| turned_blocks.get(&voxel).copied().unwrap_or(voxel);
@@ -43,6 +39,7 @@ impl Grid {
                 Chunk::from_voxels(&sources.map(|index| voxels[index]))
             }
         };
+        let chunks: Vec<_> = self.chunks().collect();
         let turned: Vec<_> =
             chunks.par_iter().map(|&(position, chunk)| (turn.cell(position), turn_chunk(chunk))).collect();
         turned.into_iter().collect()

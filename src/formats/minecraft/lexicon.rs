@@ -5,7 +5,7 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock, RwLock, RwLockReadGuard};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::appearance::{Appearances, is_tinted};
 use super::biomes::{self, Biome};
@@ -111,9 +111,9 @@ impl Lexicon {
 
     /// Defines the blocks that a grid uses in the options' palette, and gives the grid their numbers there.
     pub(super) fn translate(&self, grid: &mut Grid, options: &LoadOptions) -> Result<Blocks> {
-        let used: FxHashSet<_> = grid.chunks().flat_map(|(_, chunk)| chunk.counts()).map(|(voxel, _)| voxel).collect();
+        let used = Grid::voxel_counts([&*grid]);
         let mut used =
-            Vec::from_iter(used.into_iter().filter_map(|voxel| Some((self.word(voxel)?.state.clone(), voxel))));
+            Vec::from_iter(used.into_keys().filter_map(|voxel| Some((self.word(voxel)?.state.clone(), voxel))));
         // The order in which threads met them is chance.
         used.sort_unstable();
         let (states, voxels): (Vec<_>, Vec<_>) = used.into_iter().unzip();

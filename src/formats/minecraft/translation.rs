@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::appearance::{Appearances, Report};
 use super::lexicon::Lexicon;
@@ -41,8 +41,8 @@ impl Translator {
 
     /// Gives a grid that is in the lexicon's numbers those of the palette.
     pub fn translate(&mut self, lexicon: &Lexicon, grid: &mut Grid, palette: &mut Palette) {
-        let used: FxHashSet<_> = grid.chunks().flat_map(|(_, chunk)| chunk.counts()).map(|(voxel, _)| voxel).collect();
-        let voxels = FxHashMap::from_iter(self.define(lexicon, used.into_iter().collect(), palette));
+        let used = Grid::voxel_counts([&*grid]);
+        let voxels = FxHashMap::from_iter(self.define(lexicon, used.into_keys().collect(), palette));
         grid.remap(|voxel| voxels.get(&voxel).copied().unwrap_or_default());
     }
 

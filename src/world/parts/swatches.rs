@@ -1,10 +1,10 @@
 //! A file's own palette.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Document;
 use crate::blocks::{Material, Palette, Visibility};
-use crate::world::{Edit, GridId, Scene, Voxel};
+use crate::world::{Edit, Grid, GridId, Scene, Voxel};
 
 /// The 255 colours of a file, each with its material. They go by their index, from 1 to 255.
 ///
@@ -78,19 +78,15 @@ impl Swatches {
 impl Document {
     /// Changes a colour or its material, in the palette and in every model. The records let [`Grid::undo`] take back
     /// what it did to the models.
-    ///
-    /// [`Grid::undo`]: crate::Grid::undo
     pub fn set_swatch(&mut self, index: u8, material: Material, scene: &mut Scene) -> Vec<(GridId, Edit)> {
         let before = self.swatches.clone();
         self.swatches.materials[usize::from(index)] = Swatches::storable(material);
-        let grids = self.models.iter().filter_map(|model| scene.grid(model.grid));
-        let counts = grids.flat_map(|grid| grid.chunks()).flat_map(|(_, chunk)| chunk.counts());
-        let used: FxHashSet<_> = counts.map(|(voxel, _)| voxel).collect();
+        let used = Grid::voxel_counts(self.models.iter().filter_map(|model| scene.grid(model.grid)));
         let successor = |old: Voxel| {
             let index = before.index_of(old, scene.palette())?;
             Some((old, self.swatches.voxel(index, scene.palette_mut()))).filter(|(old, new)| old != new)
         };
-        let successors: FxHashMap<_, _> = used.into_iter().filter_map(successor).collect();
+        let successors: FxHashMap<_, _> = used.into_keys().filter_map(successor).collect();
         let remap = |model: &super::Model| {
             let grid = scene.grid_mut(model.grid).filter(|_| !successors.is_empty())?;
             let ((), edit) = grid.record(|grid| grid.remap(|voxel| successors.get(&voxel).copied().unwrap_or(voxel)));

@@ -83,11 +83,8 @@ impl Writer {
 
 /// The commonest come first, so that they get the numbers of one byte.
 fn count_voxels(grid: &Grid, palette: &Palette) -> Vec<(Voxel, u64)> {
-    let mut counts = FxHashMap::<Voxel, u64>::default();
-    for (voxel, count) in grid.chunks().flat_map(|(_, chunk)| chunk.counts()) {
-        *counts.entry(voxel).or_default() += count as u64;
-    }
-    let mut counts = Vec::from_iter(counts.into_iter().filter(|(voxel, _)| voxel.is_visible(palette)));
+    let mut counts = Vec::from_iter(Grid::voxel_counts([grid]));
+    counts.retain(|(voxel, _)| voxel.is_visible(palette));
     counts.sort_unstable_by_key(|&(voxel, count)| (std::cmp::Reverse(count), voxel));
     counts
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::quantize::{distance, finish_of, warn_of_blocks};
 use crate::blocks::Material;
 use crate::warnings::Warnings;
-use crate::world::{Document, Scene, Swatches, Voxel};
+use crate::world::{Document, Grid, Scene, Swatches, Voxel};
 
 /// How many steps of colour weigh as much as one unit of difference between two finishes.
 const STEPS_PER_FINISH: f32 = 64.0;
@@ -16,12 +16,9 @@ pub(super) struct Indices(FxHashMap<Voxel, u8>);
 impl Indices {
     /// New colours take the swatches that no voxel uses, the commonest first. The rest join the nearest swatch.
     pub fn choose(document: &mut Document, scene: &Scene, warnings: &mut Warnings) -> Self {
-        let (palette, swatches, mut counts) =
-            (scene.palette(), &mut document.swatches, FxHashMap::<_, usize>::default());
-        let chunks = document.models.iter().filter_map(|model| scene.grid(model.grid)).flat_map(|grid| grid.chunks());
-        for (voxel, count) in chunks.flat_map(|(_, chunk)| chunk.counts()).filter(|(it, _)| it.is_visible(palette)) {
-            *counts.entry(voxel).or_default() += count;
-        }
+        let (palette, swatches) = (scene.palette(), &mut document.swatches);
+        let mut counts = Grid::voxel_counts(document.models.iter().filter_map(|model| scene.grid(model.grid)));
+        counts.retain(|voxel, _| voxel.is_visible(palette));
         warn_of_blocks(counts.keys().copied(), palette, warnings);
 
         let (mut indices, mut strangers, mut is_used) = (FxHashMap::default(), Vec::new(), [false; 256]);

@@ -135,12 +135,8 @@ pub(super) fn warn_of_blocks(voxels: impl Iterator<Item = Voxel> + Clone, palett
 type Groups = BTreeMap<Finish, (Material, Vec<Sample>)>;
 
 fn group_by_finish(grid: &Grid, palette: &Palette) -> Groups {
-    let mut counts = FxHashMap::<Voxel, u64>::default();
-    for (voxel, count) in grid.chunks().flat_map(|(_, chunk)| chunk.counts()) {
-        *counts.entry(voxel).or_default() += count as u64;
-    }
     let mut groups = Groups::new();
-    for (voxel, count) in counts {
+    for (voxel, count) in Grid::voxel_counts([grid]) {
         if let Some(material) = voxel.material(palette).filter(|_| voxel.is_visible(palette)) {
             let sample = Sample { voxel, color: material.color, weight: (count as f32).sqrt() };
             groups.entry(finish_of(&material)).or_insert((material, Vec::new())).1.push(sample);
