@@ -23,6 +23,9 @@ impl Face {
     /// All faces, in index order.
     pub const ALL: [Self; 6] = [Self::NegX, Self::NegY, Self::NegZ, Self::PosX, Self::PosY, Self::PosZ];
 
+    /// The four upright faces, clockwise from north as seen from above.
+    pub(crate) const SIDES: [Self; 4] = [Self::NegZ, Self::PosX, Self::PosZ, Self::NegX];
+
     pub(crate) fn on_axis(axis: usize, positive: bool) -> Self {
         Self::ALL[axis + 3 * usize::from(positive)]
     }

@@ -37,6 +37,27 @@ impl Turn {
         (0..quarters.rem_euclid(4)).fold(Self::NONE, |turn, _| turn.then(quarter))
     }
 
+    /// Takes a block that faces north to face `side`.
+    pub(crate) fn from_north(side: Face) -> Self {
+        match side {
+            Face::NegZ => Self::NONE,
+            Face::PosX => Self::clockwise(Face::PosY, 1),
+            Face::PosZ => Self::clockwise(Face::PosY, 2),
+            Face::NegX => Self::clockwise(Face::PosY, 3),
+            Face::NegY => Self::clockwise(Face::PosX, 1),
+            Face::PosY => Self::clockwise(Face::PosX, 3),
+        }
+    }
+
+    /// Lays an upright block along an axis, as block states spell it.
+    pub(crate) fn onto_axis(name: &str) -> Self {
+        match name {
+            "x" => Self::clockwise(Face::PosX, 1).then(Self::clockwise(Face::PosY, 1)),
+            "z" => Self::clockwise(Face::PosX, 1),
+            _ => Self::NONE,
+        }
+    }
+
     /// The mirror that swaps a side with its opposite.
     pub fn mirror(side: Face) -> Self {
         let mut images = Self::NONE.images;

@@ -9,8 +9,6 @@ use super::syntax::{self, Axis, Shape};
 use super::{clean_path, material_of};
 use crate::blocks::{BlockShape, BlockTexture, Element, Face, Material, StableBlockId, Turn, Visibility};
 
-const LEVEL_SIDES: [Face; 4] = [Face::NegZ, Face::PosX, Face::PosZ, Face::NegX];
-
 /// One element as a catalog has it, before its textures have tiles.
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::blocks) struct Part {
@@ -44,7 +42,7 @@ impl<E> Shape<E> {
             Self::Panel => vec![facing],
             Self::Stairs => vec![facing, ("half", &["bottom", "top"]), ("shape", &corners)],
             Self::Pane | Self::Fence | Self::Wall => {
-                LEVEL_SIDES.map(|side| (side.name(), &["false", "true"][..])).into()
+                Face::SIDES.map(|side| (side.name(), &["false", "true"][..])).into()
             }
         };
         states.into_iter().map(|(key, values)| (key.into(), values.iter().map(|&it| it.into()).collect())).collect()
@@ -97,7 +95,7 @@ impl Shape<Part> {
         let turn = orientation(state);
         let is_joined =
             |side: &Face| state.property(side.name()).is_some_and(|value| !matches!(value, "false" | "none"));
-        let sides: Vec<_> = LEVEL_SIDES.into_iter().filter(is_joined).collect();
+        let sides: Vec<_> = Face::SIDES.into_iter().filter(is_joined).collect();
         let shape = match self {
             Self::Cube | Self::Pillar if turn == Turn::NONE || texture.is_none() => return None,
             Self::Slab if state.property("type") == Some("double") => return None,

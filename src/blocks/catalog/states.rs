@@ -71,16 +71,9 @@ impl States {
 
 /// How a state stands. A catalog describes a block that faces north, on the Y axis, and in its bottom half.
 pub(in crate::blocks) fn orientation(state: &StableBlockId) -> Turn {
-    let tipped = Turn::clockwise(Face::PosX, 1);
     let is_top = [state.property("half"), state.property("type")].contains(&Some("top"));
     let half = if is_top { Turn::mirror(Face::PosY) } else { Turn::NONE };
-    let axis = match state.property("axis") {
-        Some("z") => tipped,
-        Some("x") => tipped.then(Turn::clockwise(Face::PosY, 1)),
-        _ => Turn::NONE,
-    };
-    let level = (0..4).map(|quarters| Turn::clockwise(Face::PosY, quarters));
-    let facing = state.property("facing").and_then(Face::named);
-    let facing = level.chain([tipped, tipped.inverse()]).find(|turn| Some(turn.face(Face::NegZ)) == facing);
-    half.then(axis).then(facing.unwrap_or_default())
+    let axis = state.property("axis").map_or(Turn::NONE, Turn::onto_axis);
+    let facing = state.property("facing").and_then(Face::named).map_or(Turn::NONE, Turn::from_north);
+    half.then(axis).then(facing)
 }

@@ -74,8 +74,8 @@ impl BlockShape {
     }
 
     fn post_with_arms(post: Corners, north_arm: &[Corners], sides: &[Face]) -> Self {
-        let turns = (0..4).map(|quarters| Turn::clockwise(Face::PosY, quarters));
-        let arms = turns.filter(|turn| sides.contains(&turn.face(Face::NegZ))).flat_map(|turn| {
+        let turns = Face::SIDES.into_iter().filter(|side| sides.contains(side)).map(Turn::from_north);
+        let arms = turns.flat_map(|turn| {
             north_arm.iter().map(move |&[from, to]| Element::in_sixteenths(from, to).turned(turn, true))
         });
         Self::of_normalized([Element::in_sixteenths(post[0], post[1])].into_iter().chain(arms))

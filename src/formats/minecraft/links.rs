@@ -10,9 +10,6 @@ use crate::blocks::{Face, Visibility};
 use crate::formats::error::Result;
 use crate::world::{Chunk, Grid, Voxel};
 
-/// Clockwise from above.
-const SIDES: [Face; 4] = [Face::NegZ, Face::PosX, Face::PosZ, Face::NegX];
-
 /// How a block depends on its neighbours.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Role {
@@ -99,7 +96,7 @@ fn facing(state: &State) -> Face {
 }
 
 fn clockwise(side: Face) -> Face {
-    SIDES[SIDES.iter().position(|&other| other == side).map_or(0, |index| (index + 1) % 4)]
+    Face::SIDES[Face::SIDES.iter().position(|&other| other == side).map_or(0, |index| (index + 1) % 4)]
 }
 
 impl Site<'_> {
@@ -113,8 +110,8 @@ impl Site<'_> {
             }
             Role::Fence | Role::Pane | Role::Wall | Role::Tripwire => {
                 let links =
-                    SIDES.map(|side| self.at(side.normal()).is_some_and(|other| self.joins(role, &other, side)));
-                SIDES.into_iter().zip(links).for_each(|(side, is_linked)| self.flag(side.name(), is_linked));
+                    Face::SIDES.map(|side| self.at(side.normal()).is_some_and(|other| self.joins(role, &other, side)));
+                Face::SIDES.into_iter().zip(links).for_each(|(side, is_linked)| self.flag(side.name(), is_linked));
                 if role == Role::Wall {
                     let is_straight = matches!(links, [true, false, true, false] | [false, true, false, true]);
                     let has_post = !is_straight || self.at(IVec3::Y).is_some();
@@ -229,7 +226,7 @@ impl Site<'_> {
         const SOURCES: &[&str] = &["redstone_wire", "redstone_torch", "redstone_wall_torch", "redstone_block", "lever"];
         const DEVICES: &[&str] =
             &["button", "plate", "comparator", "detector", "detector_rail", "hook", "trapped_chest"];
-        let links = SIDES.map(|side| {
+        let links = Face::SIDES.map(|side| {
             let step = side.normal();
             let takes_wire = self.at(step).is_some_and(|other| match other.state.name.as_str() {
                 "repeater" => facing(&other.state).axis() == side.axis(),
@@ -245,7 +242,7 @@ impl Site<'_> {
         });
         // A wire with one link runs straight across its cell.
         let is_end = links.iter().filter(|&&link| link != "none").count() == 1;
-        for (index, side) in SIDES.into_iter().enumerate() {
+        for (index, side) in Face::SIDES.into_iter().enumerate() {
             self.set(side.name(), if is_end && links[(index + 2) % 4] != "none" { "side" } else { links[index] });
         }
     }

@@ -108,7 +108,7 @@ impl Line {
     fn repeats(&self, state: &State) -> Vec<Turn> {
         let Some(repeat) = &self.repeat else { return vec![Turn::NONE] };
         let sides = Face::ALL.into_iter().filter(|side| repeat.key == "any" || side.axis() != 1);
-        sides.filter(|side| repeat.accepts(state.get(side.name()))).map(super::states::turn_from_north).collect()
+        sides.filter(|side| repeat.accepts(state.get(side.name()))).map(Turn::from_north).collect()
     }
 }
 

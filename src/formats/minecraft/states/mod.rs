@@ -93,16 +93,12 @@ impl State {
     /// The turn that takes a block that faces north to this state.
     pub fn facing(&self) -> Turn {
         let front = self.get("orientation").split_once('_').map_or(self.get("facing"), |(front, _)| front);
-        Face::named(front).map_or(Turn::NONE, turn_from_north)
+        Face::named(front).map_or(Turn::NONE, Turn::from_north)
     }
 
     /// The turn that takes an upright block to this state's axis.
     pub fn axis(&self) -> Turn {
-        match self.get("axis") {
-            "x" => Turn::clockwise(Face::PosX, 1).then(Turn::clockwise(Face::PosY, 1)),
-            "z" => Turn::clockwise(Face::PosX, 1),
-            _ => Turn::NONE,
-        }
+        Turn::onto_axis(self.get("axis"))
     }
 
     /// Gives each property that the state lacks the game's default. A mod's block follows a namesake in the game.
@@ -121,17 +117,6 @@ impl fmt::Display for State {
             write!(f, "{}{key}={value}", if index == 0 { '[' } else { ',' })?;
         }
         f.write_str(if self.properties.is_empty() { "" } else { "]" })
-    }
-}
-
-pub(super) fn turn_from_north(side: Face) -> Turn {
-    match side {
-        Face::NegZ => Turn::NONE,
-        Face::PosX => Turn::clockwise(Face::PosY, 1),
-        Face::PosZ => Turn::clockwise(Face::PosY, 2),
-        Face::NegX => Turn::clockwise(Face::PosY, 3),
-        Face::NegY => Turn::clockwise(Face::PosX, 1),
-        Face::PosY => Turn::clockwise(Face::PosX, 3),
     }
 }
 
