@@ -1,13 +1,11 @@
 //! The textures of a mesh, filtered to the size of a cell.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use glam::{Affine2, IVec2, UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
 use crate::color::{linear_to_srgb, srgb_to_linear};
-
-static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear(byte as u8)));
 
 /// RGBA texels with their mips.
 pub struct Image {
@@ -52,7 +50,7 @@ impl Image {
     fn texel(&self, mip: &Mip, at: UVec2) -> Vec4 {
         let bytes = mip.texels[(at.y * mip.size.x + at.x) as usize];
         let plain = Vec4::from(bytes.map(f32::from)) / 255.0;
-        if self.is_color { Vec4::from(bytes.map(|byte| LINEAR[usize::from(byte)])).with_w(plain.w) } else { plain }
+        if self.is_color { Vec4::from(bytes.map(srgb_to_linear)).with_w(plain.w) } else { plain }
     }
 }
 

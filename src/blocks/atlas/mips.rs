@@ -1,17 +1,14 @@
 //! Shrinking and resampling RGBA tiles, in linear light.
 
 use std::ops::{Add, Mul};
-use std::sync::LazyLock;
 
 use glam::Vec3;
 
 use crate::blocks::Visibility;
-use crate::color::{linear_to_rgb, srgb_to_linear};
+use crate::color::{linear_to_rgb, rgb_to_linear};
 
 /// The least alpha at which a cut-out stops a ray.
 const SOLID_ALPHA: u8 = 128;
-
-static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear(byte as u8)));
 
 /// The mean of some texels. Their colours count by their alpha, so that what a hole hides does not tint its rim.
 #[derive(Clone, Copy, Default)]
@@ -29,7 +26,7 @@ impl Mean {
         };
         // A trace of weight gives a wholly clear region its plain mean.
         let weight = alpha.max(1e-9);
-        let color = Vec3::from_array([0, 1, 2].map(|channel| LINEAR[usize::from(texel[channel])]));
+        let color = rgb_to_linear([texel[0], texel[1], texel[2]]);
         Self { weighted_color: color * weight, weight, alpha }
     }
 
