@@ -74,6 +74,12 @@ impl<'a> Cursor<'a> {
         self.array().map(|bytes| u32::from_le_bytes(bytes) as usize)
     }
 
+    /// A 32-bit length, and then that many bytes.
+    pub fn prefixed_bytes(&mut self) -> Result<&'a [u8]> {
+        let length = self.length()?;
+        self.take(length)
+    }
+
     /// A 32-bit count of items that follow, each of at least `item_bytes`. They are known to have room.
     pub fn count(&mut self, item_bytes: usize, items: &str) -> Result<usize> {
         let (offset, count) = (self.offset, self.length()?);

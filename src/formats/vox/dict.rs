@@ -14,17 +14,12 @@ pub(super) struct Dict<'a> {
     pairs: Cursor<'a>,
 }
 
-fn string<'a>(cursor: &mut Cursor<'a>) -> Result<&'a [u8]> {
-    let length = cursor.length()?;
-    cursor.take(length)
-}
-
 impl<'a> Dict<'a> {
     pub fn read(cursor: &mut Cursor<'a>) -> Result<Self> {
         let count = cursor.count(8, "attributes")?;
         let mut start = cursor.clone();
         for _ in 0..2 * count {
-            string(cursor)?;
+            cursor.prefixed_bytes()?;
         }
         Ok(Self { pairs: start.section(cursor.offset() - start.offset())? })
     }
@@ -32,7 +27,7 @@ impl<'a> Dict<'a> {
     fn pairs(&self) -> impl Iterator<Item = (&'a [u8], &'a [u8])> + use<'a> {
         let mut pairs = self.pairs.clone();
         std::iter::from_fn(move || {
-            (!pairs.rest().is_empty()).then(|| string(&mut pairs).ok().zip(string(&mut pairs).ok()))?
+            (!pairs.rest().is_empty()).then(|| pairs.prefixed_bytes().ok().zip(pairs.prefixed_bytes().ok()))?
         })
     }
 

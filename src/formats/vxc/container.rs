@@ -111,7 +111,7 @@ pub(super) fn open(bytes: &dyn Bytes) -> Result<(u32, u64, Vec<u8>)> {
     }
     let mut header = unsealed(&header).ok_or_else(|| damaged("the header does not match its checksum"))?;
     header.take(MAGIC.len())?;
-    let version = u32::from_le_bytes(header.array()?);
+    let version = header.u32()?;
     match version {
         0 => return Err(damaged("there is no version 0 of the format")),
         1..=VERSION => {}

@@ -93,16 +93,16 @@ impl Directory {
                     rotation: DQuat::from_array(read_floats(cursor)?),
                     scale: f64::from_le_bytes(cursor.array()?),
                 },
-                layers: u32::from_le_bytes(cursor.array()?),
+                layers: cursor.u32()?,
                 visible: read_flag(cursor)?,
             });
         }
         if read_flag(cursor)? {
             directory.generator = Some(Generator {
                 name: read_text(cursor)?.to_owned(),
-                version: u32::from_le_bytes(cursor.array()?),
+                version: cursor.u32()?,
                 seed: u64::from_le_bytes(cursor.array()?),
-                settings: read_bytes(cursor)?.to_vec(),
+                settings: cursor.prefixed_bytes()?.to_vec(),
             });
         }
         if read_flag(cursor)? {
@@ -162,11 +162,6 @@ pub(super) fn write_bytes(bytes: &[u8], out: &mut Vec<u8>) {
     out.extend(bytes);
 }
 
-fn read_bytes<'a>(cursor: &mut Cursor<'a>) -> Result<&'a [u8]> {
-    let length = cursor.length()?;
-    cursor.take(length)
-}
-
 pub(super) fn read_text<'a>(cursor: &mut Cursor<'a>) -> Result<&'a str> {
-    str::from_utf8(read_bytes(cursor)?).map_err(|_| damaged("a name in the directory is not UTF-8"))
+    str::from_utf8(cursor.prefixed_bytes()?).map_err(|_| damaged("a name in the directory is not UTF-8"))
 }

@@ -30,7 +30,7 @@ pub(super) fn read_objects(mut section: Cursor, objects: &[ObjectId], scene: &mu
         let id =
             objects.get(index).ok_or_else(|| damaged(format_args!("object {index} is used, and there are {count}")))?;
         scene[*id].stretch = read_floats(&mut section)?.into();
-        scene[*id].priority = u32::from_le_bytes(section.array()?);
+        scene[*id].priority = section.u32()?;
     }
     Ok(())
 }
@@ -55,8 +55,7 @@ pub(super) fn read_document(mut section: Cursor, grids: &[GridId], scene: &mut S
         let grid = grids.get(index).filter(|_| taken.insert(index));
         models.push(*grid.ok_or_else(|| damaged(format_args!("grid {index} is missing, or is that of two models")))?);
     }
-    let length = section.length()?;
-    let mut document = vox::read_without_voxels(section.take(length)?, &models)?;
+    let mut document = vox::read_without_voxels(section.prefixed_bytes()?, &models)?;
     document.arrange(scene);
     Ok(document)
 }
