@@ -82,8 +82,7 @@ impl Grid {
     /// # Panics
     /// If the chunk's cells would lie outside the range of `i32`, which takes a position beyond ±2²⁷.
     pub fn insert_chunk(&mut self, position: IVec3, chunk: Chunk) -> Option<Chunk> {
-        let exists = || position.to_array().iter().all(|at| Self::CHUNK_POSITIONS.contains(at));
-        if !self.is_loaded(position) && exists() {
+        if !self.is_loaded(position) && Self::is_chunk_position(position) {
             self.set_over_solid(position, chunk.clone());
         }
         self.replace_chunk(position, chunk)
@@ -94,14 +93,18 @@ impl Grid {
         if chunk.is_empty() && self.chunk(position).is_none() {
             return None;
         }
-        assert!(Self::CHUNK_POSITIONS.contains(&position.min_element()), "chunk {position} is out of range");
-        assert!(Self::CHUNK_POSITIONS.contains(&position.max_element()), "chunk {position} is out of range");
+        assert!(Self::is_chunk_position(position), "chunk {position} is out of range");
         self.note_change(position);
         self.store(position, chunk)
     }
 
     /// The coordinates that a chunk position can have.
     pub const CHUNK_POSITIONS: std::ops::RangeInclusive<i32> = i32::MIN >> 4..=i32::MAX >> 4;
+
+    /// Whether all cells of a chunk there lie within the range of `i32`.
+    pub(crate) fn is_chunk_position(position: IVec3) -> bool {
+        position.to_array().iter().all(|at| Self::CHUNK_POSITIONS.contains(at))
+    }
 
     /// Takes the chunk at a position out of the grid.
     pub fn remove_chunk(&mut self, position: IVec3) -> Option<Chunk> {

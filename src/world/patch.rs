@@ -131,7 +131,7 @@ impl Operation {
         match *self {
             Self::Set(cell, _) => Ok((last_set.replace(Chunk::position_of(cell)) != *last_set).into()),
             Self::Fill(shape, _) | Self::Paint(shape, _) => Ok(chunk_box(shape)?.volume()),
-            Self::Chunk(at, _) if at.to_array().iter().all(|it| Grid::CHUNK_POSITIONS.contains(it)) => Ok(1),
+            Self::Chunk(at, _) if Grid::is_chunk_position(at) => Ok(1),
             Self::Chunk(position, _) => Err(EditError::NoSuchChunk(position)),
         }
     }

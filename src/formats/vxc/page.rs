@@ -81,7 +81,7 @@ impl Page {
 
     pub fn read(cursor: &mut Cursor, offset: u64) -> Result<Self> {
         let (key, present, frame) = (cursor.ivec3()?, u64::from_le_bytes(cursor.array()?), Frame::read(cursor)?);
-        if !key.to_array().iter().all(|key| Grid::CHUNK_POSITIONS.contains(&key.saturating_mul(4))) {
+        if !Grid::is_chunk_position(key.saturating_mul(IVec3::splat(4))) {
             return Err(damaged(format_args!("page {key} lies beyond the cells that 32 bits reach")));
         }
         let count = present.count_ones() as usize;

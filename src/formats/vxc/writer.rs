@@ -93,8 +93,7 @@ pub(super) fn write(
 /// The grid's chunks, and an empty one at each cleared position, in the order of the file.
 fn sorted_chunks<'a>(grid: &'a Grid, cleared: &[IVec3]) -> Vec<(IVec3, &'a Chunk)> {
     static EMPTY: Chunk = Chunk::EMPTY;
-    let exists = |position: &IVec3| position.to_array().iter().all(|at| Grid::CHUNK_POSITIONS.contains(at));
-    let cleared = cleared.iter().copied().filter(|&position| exists(&position) && grid.chunk(position).is_none());
+    let cleared = cleared.iter().copied().filter(|&at| Grid::is_chunk_position(at) && grid.chunk(at).is_none());
     let mut chunks: Vec<_> = grid.chunks().chain(cleared.map(|position| (position, &EMPTY))).collect();
     chunks.par_sort_unstable_by_key(|&(position, _)| (page::order(page::key_of(position)), page::bit_of(position)));
     chunks.dedup_by_key(|(position, _)| *position);
