@@ -76,6 +76,10 @@ impl Metadata {
     pub fn is_dir(&self) -> bool {
         self.0.is_none()
     }
+
+    pub fn is_symlink(&self) -> bool {
+        false
+    }
 }
 
 pub fn metadata(path: impl AsRef<Path>) -> io::Result<Metadata> {
@@ -99,6 +103,10 @@ impl DirEntry {
 
     pub fn file_name(&self) -> OsString {
         self.0.file_name().unwrap_or_default().into()
+    }
+
+    pub fn metadata(&self) -> io::Result<Metadata> {
+        metadata(&self.0)
     }
 }
 

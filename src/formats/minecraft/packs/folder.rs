@@ -31,18 +31,19 @@ impl Folder {
                 // No name in a pack's JSON can reach a file whose own name is not Unicode.
                 let name = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'));
                 let Some(path) = name.map(|name| format!("{folder}{name}")) else { continue };
-                if entry.path().is_symlink() {
-                    let Some(target) = entry.path().canonicalize().ok().filter(|target| target.starts_with(&root))
+                let mut metadata = entry.metadata()?;
+                if metadata.is_symlink() {
+                    let Some(target) = disk::canonicalize(entry.path()).ok().filter(|target| target.starts_with(&root))
                     else {
                         warnings.name("links that leave the pack were not followed", quoted(&path));
                         continue;
                     };
+                    metadata = disk::metadata(&target)?;
                     // Following one link to each folder ends every loop.
-                    if target.is_dir() && !linked_folders.insert(target) {
+                    if metadata.is_dir() && !linked_folders.insert(target) {
                         continue;
                     }
                 }
-                let metadata = disk::metadata(entry.path())?;
                 if metadata.is_dir() {
                     folders.push(format!("{path}/"));
                 } else if metadata.is_file() {
