@@ -1,5 +1,7 @@
 //! The texels of one texture.
 
+use std::sync::OnceLock;
+
 use glam::{Vec2, Vec3};
 use serde::Deserialize;
 
@@ -17,6 +19,7 @@ pub(in crate::formats::minecraft) struct Image {
     /// In linear light.
     pub mean: Vec3,
     pub visibility: Visibility,
+    bounds: OnceLock<[Vec2; 2]>,
 }
 
 /// The `.mcmeta` file beside a texture.
@@ -34,7 +37,7 @@ struct FrameSize {
 impl Image {
     pub fn new(side: u32, texels: Vec<[u8; 4]>) -> Self {
         let mean = mips::mean_color(texels.as_flattened());
-        Self { side, mean, visibility: visibility_of(texels.iter().copied()), texels }
+        Self { side, mean, visibility: visibility_of(texels.iter().copied()), texels, bounds: OnceLock::new() }
     }
 
     pub fn from_fn(side: u32, texel: impl Fn(u32, u32) -> [u8; 4]) -> Self {
@@ -84,6 +87,10 @@ impl Image {
 
     /// The corners of the rectangle round its texels that are not clear, from 0 to 1.
     pub fn bounds(&self) -> [Vec2; 2] {
+        *self.bounds.get_or_init(|| self.scan_bounds())
+    }
+
+    fn scan_bounds(&self) -> [Vec2; 2] {
         let shown = (0..).zip(&self.texels).filter(|(_, [.., alpha])| *alpha > 0);
         let places = shown.map(|(index, _)| Vec2::new((index % self.side) as f32, (index / self.side) as f32));
         let corners = places.fold([Vec2::INFINITY, Vec2::ZERO], |[low, high], at| [low.min(at), high.max(at + 1.0)]);
