@@ -38,9 +38,14 @@ impl Warnings {
         }
     }
 
-    /// Says all that `more` says, after these.
+    /// Says all that `more` says. A text that both have is said once, with the names and numbers of both.
     pub fn extend(&mut self, more: Self) {
-        self.0.extend(more.0);
+        for Warning { text, names, count } in more.0 {
+            for name in names {
+                self.name(&text, name);
+            }
+            self.entry(text).count += count;
+        }
     }
 
     /// The warnings, each after the name of what it is about.
@@ -73,5 +78,23 @@ impl Display for Warning {
 impl From<Warnings> for Vec<String> {
     fn from(warnings: Warnings) -> Self {
         warnings.0.iter().map(ToString::to_string).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn extending_merges_equal_texts() {
+        let mut all = Warnings::default();
+        for file in ["a", "b"] {
+            let mut more = Warnings::default();
+            more.add("odd");
+            more.name("left out", file);
+            more.count("shrunk", 2);
+            all.extend(more);
+        }
+        assert_eq!(Vec::<String>::from(all), ["odd", "left out: a, b", "shrunk: 4"]);
     }
 }
