@@ -11,6 +11,7 @@ use voxcast::{CellBox, Shape};
 
 use super::editor::Stroke;
 use super::parts::Grip;
+use super::touch::Fingers;
 use super::{Action, App, Target, Tool};
 use crate::viewer::session::{Once, Prompt, Session};
 
@@ -305,6 +306,7 @@ impl App {
     fn let_go(&mut self) {
         self.end_drag();
         self.input.held.clear();
+        self.fingers = Fingers::default();
         self.has_mouse_look = false;
         self.input.is_over_picture = false;
     }

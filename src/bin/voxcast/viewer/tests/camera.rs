@@ -1,5 +1,6 @@
 //! Orbiting, flying and framing.
 
+use egui::TouchPhase::{End, Move, Start};
 use voxcast::glam::DVec3;
 use voxcast::render::ViewPreset;
 
@@ -43,16 +44,24 @@ fn zooming_and_panning_keep_hold_of_what_is_under_the_cursor() {
     }
 }
 
+fn touch(finger: u64, phase: egui::TouchPhase, pos: Pos2) -> Event {
+    Event::Touch { device_id: egui::TouchDeviceId(0), id: egui::TouchId(finger), phase, pos, force: None }
+}
+
+#[test]
+fn a_finger_that_lifts_behind_a_dialog_is_forgotten() {
+    let mut desk = in_perspective();
+    let eye = desk.app.camera().eye;
+    desk.send([touch(0, Start, CENTER)]);
+    desk.app.perform(Action::Open);
+    desk.send([touch(0, End, CENTER)]);
+    desk.app.session.cancel();
+    desk.send([touch(1, Start, CENTER + vec2(20.0, 0.0)), touch(1, Move, CENTER + vec2(80.0, 0.0))]);
+    assert_eq!(desk.app.camera().eye, eye, "one finger is no pinch");
+}
+
 #[test]
 fn two_fingers_keep_hold_of_what_is_between_them() {
-    use egui::TouchPhase::{Move, Start};
-    let touch = |finger, phase, pos| Event::Touch {
-        device_id: egui::TouchDeviceId(0),
-        id: egui::TouchId(finger),
-        phase,
-        pos,
-        force: None,
-    };
     let mut desk = in_perspective();
     let (held, to) = (point_at(&desk, CENTER), CENTER + vec2(25.0, -10.0));
     let distance = |desk: &Desk| desk.app.camera().eye.distance(desk.app.rig.pivot());
