@@ -45,10 +45,7 @@ impl Screen {
     pub fn frame(&mut self, app: &mut App) -> anyhow::Result<Option<Instant>> {
         self.display.gpu.check()?;
         let size = self.window.inner_size();
-        let mut output = self.display.update(app, self.input.take_egui_input(&self.window));
-        if app.take_request(Request::CopyCommand) {
-            output.commands.push(egui::OutputCommand::CopyText(app.render_command()));
-        }
+        let output = self.display.update(app, self.input.take_egui_input(&self.window));
         self.input.handle_platform_output(&self.window, output);
         if app.take_request(Request::RestartGpu) {
             self.display.gpu.device.destroy();

@@ -129,7 +129,10 @@ impl Display {
             scene_bytes: self.tracer.resident.gpu_bytes(),
             statistics: &self.tracer.meter.statistics,
         };
-        let output = self.egui.run_ui(input, |ui| self.panels.show(ui, app, &readings));
+        let mut output = self.egui.run_ui(input, |ui| self.panels.show(ui, app, &readings));
+        if app.take_request(Request::CopyCommand) {
+            output.platform_output.commands.push(egui::OutputCommand::CopyText(app.render_command()));
+        }
         let delay = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
         self.panels_due = delay.and_then(|delay| now.checked_add(delay));
 

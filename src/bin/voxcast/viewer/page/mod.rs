@@ -19,7 +19,7 @@ use web_time::Instant;
 
 use self::canvas::{Adapter, Canvas};
 use self::events::Events;
-use super::app::{App, Request};
+use super::app::App;
 use super::session::{Recovery, Session, Waker, run_a_job};
 use crate::browser::{self, Message, State};
 use crate::input::CatalogArgs;
@@ -95,9 +95,6 @@ impl Viewer {
     /// Runs one frame, and tells in how many milliseconds the next is due.
     pub fn frame(&mut self) -> Option<f64> {
         let (output, due) = self.canvas.frame(&mut self.app, &mut self.events);
-        if self.app.take_request(Request::CopyCommand) {
-            Message::Copy { text: &self.app.render_command() }.send();
-        }
         for command in output.iter().flat_map(|output| &output.commands) {
             if let egui::OutputCommand::CopyText(text) = command {
                 Message::Copy { text }.send();
