@@ -6,7 +6,7 @@ use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use egui::{Align, Align2, Layout, ScrollArea, Sense, Ui, vec2};
 use voxcast::formats::{EXTENSIONS, MESH_EXTENSIONS};
 
-use super::dialogs::{default_button, footer, mesh_options, name_field};
+use super::dialogs::{cancel_button, default_button, footer, mesh_options, name_field};
 use super::theme::{self, ACCENT, BACKDROP, BODY, DIM, ROUNDING, TEXT, WELL};
 use super::{icons, widgets};
 use crate::viewer::session::{Departure, Job, Prompt, SKY_EXTENSIONS, Session};
@@ -69,13 +69,6 @@ impl Chooser {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         let is_saving = self.prompt == Prompt::FileToSave;
         let is_for_sky = self.prompt == Prompt::SkyToOpen;
-        ui.heading(if is_saving {
-            "Save as"
-        } else if is_for_sky {
-            "Open a picture of the sky"
-        } else {
-            "Open"
-        });
         ui.add(
             egui::Label::new(egui::RichText::new(terminal::plain_text(self.folder.display())).color(DIM)).truncate(),
         );
@@ -92,9 +85,7 @@ impl Chooser {
                     self.typed.clear();
                 }
             }
-            if ui.button("Cancel").clicked() {
-                session.cancel();
-            }
+            cancel_button(ui, session);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 if ui.add_enabled(self.system_dialog.is_none(), egui::Button::new("System dialog…")).clicked() {
                     self.ask_the_system(session);

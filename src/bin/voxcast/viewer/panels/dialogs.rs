@@ -31,6 +31,12 @@ pub fn default_button(ui: &mut Ui, label: &str) -> bool {
         || (takes_enter && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter)))
 }
 
+pub fn cancel_button(ui: &mut Ui, session: &mut Session) {
+    if ui.button("Cancel").clicked() {
+        session.cancel();
+    }
+}
+
 /// A row of buttons from the right.
 pub fn footer(ui: &mut Ui, buttons: impl FnOnce(&mut Ui)) {
     ui.add_space(10.0);
@@ -53,7 +59,9 @@ impl Dialogs {
                 Prompt::UnsavedEdits => unsaved_edits(ui, session),
                 Prompt::Replace(path) => replace(ui, session, path),
                 Prompt::Losses(path, losses) => confirm_losses(ui, session, path, losses),
-                _ => self.chooser.get_or_insert_with(|| Chooser::new(prompt.clone(), session)).show(ui, session),
+                Prompt::FileToOpen => self.choose_file(ui, session, &prompt, "Open"),
+                Prompt::FileToSave => self.choose_file(ui, session, &prompt, "Save as"),
+                Prompt::SkyToOpen => self.choose_file(ui, session, &prompt, "Open a picture of the sky"),
             }
         });
         if shown.should_close() {
@@ -62,6 +70,11 @@ impl Dialogs {
         if session.prompt != Some(prompt) {
             ui.request_repaint();
         }
+    }
+
+    fn choose_file(&mut self, ui: &mut Ui, session: &mut Session, prompt: &Prompt, heading: &str) {
+        ui.heading(heading);
+        self.chooser.get_or_insert_with(|| Chooser::new(prompt.clone(), session)).show(ui, session);
     }
 }
 
@@ -72,9 +85,7 @@ fn unsaved_edits(ui: &mut Ui, session: &mut Session) {
         if default_button(ui, "Save") {
             session.save();
         }
-        if ui.button("Cancel").clicked() {
-            session.cancel();
-        }
+        cancel_button(ui, session);
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             if ui.button("Discard the edits").clicked() {
                 session.depart();
@@ -120,9 +131,7 @@ fn confirm_file(ui: &mut Ui, session: &mut Session, label: &str) -> bool {
         if ui.button("Another name").clicked() {
             session.prompt = Some(Prompt::FileToSave);
         }
-        if ui.button("Cancel").clicked() {
-            session.cancel();
-        }
+        cancel_button(ui, session);
     });
     goes_on
 }

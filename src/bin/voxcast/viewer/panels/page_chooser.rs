@@ -2,7 +2,7 @@
 
 use egui::{Align, Layout, Ui};
 
-use super::dialogs::{default_button, footer, mesh_options, name_field};
+use super::dialogs::{cancel_button, default_button, footer, mesh_options, name_field};
 use super::widgets;
 use crate::browser::Message;
 use crate::viewer::session::{Departure, Prompt, SKY_EXTENSIONS, Session};
@@ -37,7 +37,6 @@ impl Chooser {
 
     fn show_opening(&self, ui: &mut Ui, session: &mut Session) {
         let is_for_sky = self.prompt == Prompt::SkyToOpen;
-        ui.heading(if is_for_sky { "Open a picture of the sky" } else { "Open" });
         if !is_for_sky {
             ui.label("A model, a mesh with its textures, a resource pack, or the folder of a Minecraft world.");
             mesh_options(ui, &mut session.sources.mesh);
@@ -50,9 +49,7 @@ impl Chooser {
             if !is_for_sky && ui.button("Folder…").clicked() {
                 Message::ChooseFolder.send();
             }
-            if ui.button("Cancel").clicked() {
-                session.cancel();
-            }
+            cancel_button(ui, session);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 if !is_for_sky && ui.button("Built-in world").clicked() {
                     session.leave(Departure::Open(None));
@@ -62,7 +59,6 @@ impl Chooser {
     }
 
     fn show_saving(&mut self, ui: &mut Ui, session: &mut Session) {
-        ui.heading("Save as");
         name_field(ui, &mut self.stem, "A name", std::mem::take(&mut self.is_new));
         self.extension = widgets::choice(ui, self.extension, &FORMATS).unwrap_or(self.extension);
         widgets::note(ui, "The file goes to your downloads. You are told first of any losses.");
@@ -72,9 +68,7 @@ impl Chooser {
                 let has_extension = FORMATS.iter().any(|(_, ending)| name.to_ascii_lowercase().ends_with(ending));
                 session.write(if has_extension { name } else { format!("{name}.{}", self.extension) }.into());
             }
-            if ui.button("Cancel").clicked() {
-                session.cancel();
-            }
+            cancel_button(ui, session);
         });
     }
 }
