@@ -24,6 +24,10 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
+pub fn has_any_extension(path: &Path, extensions: &[&str]) -> bool {
+    extensions.iter().any(|extension| has_extension(path, extension))
+}
+
 /// The folder, or if that is part of a Minecraft world, the one that holds the world.
 pub fn outside_worlds(folder: impl AsRef<Path>) -> PathBuf {
     let whole = folder.as_ref().canonicalize().unwrap_or_default();
@@ -34,7 +38,7 @@ pub fn outside_worlds(folder: impl AsRef<Path>) -> PathBuf {
 /// Keeps an output from replacing a file that the game has written.
 pub fn check_spares_worlds(output: &Path) -> anyhow::Result<()> {
     let real = output.canonicalize().unwrap_or_default();
-    let is_the_games = ["mca", "mcc", "dat"].iter().any(|extension| has_extension(&real, extension));
+    let is_the_games = has_any_extension(&real, &["mca", "mcc", "dat"]);
     let is_in_world = real.parent().is_some_and(|folder| outside_worlds(folder) != folder);
     ensure!(
         !(is_the_games && is_in_world),

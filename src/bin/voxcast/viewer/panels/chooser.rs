@@ -183,8 +183,7 @@ fn as_a_shell_reads(text: &str) -> PathBuf {
 fn list(folder: &Path, extensions: &[&str]) -> std::io::Result<Vec<Entry>> {
     let offer = |entry: std::fs::DirEntry| {
         let (path, name) = (entry.path(), entry.file_name());
-        let has_extension =
-            path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)));
+        let has_extension = paths::has_any_extension(&path, extensions);
         let is_file = entry.file_type().is_ok_and(|kind| kind.is_file()) || !path.is_dir();
         (!name.as_encoded_bytes().starts_with(b".") && (has_extension || !is_file)).then_some(Entry { is_file, name })
     };

@@ -41,7 +41,7 @@ use self::watch::{Stamps, Watch};
 use crate::input::CatalogArgs;
 use crate::light::SkyPicture;
 use crate::mesh_args::MeshArgs;
-use crate::paths::has_extension;
+use crate::paths::has_any_extension;
 
 /// How often a progress bar moves.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -174,9 +174,8 @@ impl Session {
         let (skies, files): (Vec<_>, Vec<_>) = files.into_iter().partition(|path| sky::is_sky(path));
         skies.into_iter().for_each(|path| self.open_sky(path));
         // A mesh may come with the files that it refers to.
-        let has_mesh = files.iter().any(|path| ["gltf", "glb", "obj", "ply"].iter().any(|it| has_extension(path, it)));
-        let is_companion =
-            |path: &PathBuf| ["bin", "mtl", "png", "jpg", "jpeg"].iter().any(|it| has_extension(path, it));
+        let has_mesh = files.iter().any(|path| has_any_extension(path, &["gltf", "glb", "obj", "ply"]));
+        let is_companion = |path: &PathBuf| has_any_extension(path, &["bin", "mtl", "png", "jpg", "jpeg"]);
         let files = Vec::from_iter(files.into_iter().filter(|path| !(has_mesh && is_companion(path))));
         let Some(first) = files.first() else { return };
         if files.len() > 1 {

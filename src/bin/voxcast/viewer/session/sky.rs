@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::{Job, Session, file_name};
 use crate::light::SkyPicture;
+use crate::paths::has_any_extension;
 
 pub const SKY_EXTENSIONS: &[&str] = &["hdr", "exr"];
 
 pub(super) fn is_sky(path: &Path) -> bool {
-    path.extension().is_some_and(|own| SKY_EXTENSIONS.iter().any(|it| own.eq_ignore_ascii_case(it)))
+    has_any_extension(path, SKY_EXTENSIONS)
 }
 
 impl Session {
