@@ -35,6 +35,19 @@ pub fn outside_worlds(folder: impl AsRef<Path>) -> PathBuf {
     world.and_then(Path::parent).unwrap_or(folder.as_ref()).to_owned()
 }
 
+/// `stem.extension` in `folder`, or the first of `stem-2`, `stem-3` and so on that is free.
+pub fn unused_path(folder: &Path, stem: &str, extension: &str) -> PathBuf {
+    let numbered = (2..).map(|number| format!("{stem}-{number}"));
+    let mut paths =
+        [stem.to_owned()].into_iter().chain(numbered).map(|stem| folder.join(format!("{stem}.{extension}")));
+    paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
+}
+
+/// The whole path, unless the current folder is unknown.
+pub fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}
+
 /// Keeps an output from replacing a file that the game has written.
 pub fn check_spares_worlds(output: &Path) -> anyhow::Result<()> {
     let real = output.canonicalize().unwrap_or_default();

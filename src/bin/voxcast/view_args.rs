@@ -41,11 +41,7 @@ impl ViewArgs {
     /// Renders a picture into the current folder, under a name that is not taken, and says where.
     pub fn write_picture_instead(&self, reason: impl Display) -> anyhow::Result<()> {
         let stem = self.file.as_deref().map_or("voxcast".into(), input::stem).replace(['{', '}'], "_");
-        let names =
-            (1..).map(|number| if number == 1 { format!("{stem}.png") } else { format!("{stem}-{number}.png") });
-        let folder = paths::outside_worlds(".");
-        let output =
-            names.map(|name| folder.join(name)).find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+        let output = paths::unused_path(&paths::outside_worlds("."), &stem, "png");
 
         let option = |name: &str, value: &std::ffi::OsStr| OsString::from_iter([name.as_ref(), value]);
         let traversal = format!("{:?}", self.traversal).to_lowercase();
@@ -64,7 +60,7 @@ impl ViewArgs {
         words.extend(self.file.iter().flat_map(|path| ["--".into(), path.into()]));
         render::run(render::Args::try_parse_from(words)?)?;
 
-        let written = std::path::absolute(&output).unwrap_or(output);
+        let written = paths::absolute(&output);
         terminal::print(terminal::plain_text(format_args!("Wrote {}, because {reason}.", written.display())))
     }
 }

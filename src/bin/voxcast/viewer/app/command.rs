@@ -11,8 +11,7 @@ use voxcast::{CellBox, Mode};
 use super::App;
 use super::look::Look;
 use crate::light::{Light, Mood};
-use crate::paths::outside_worlds;
-use crate::viewer::session::unused_path;
+use crate::paths::{absolute, outside_worlds, unused_path};
 
 /// A nearer target would lose the direction's precision to rounding.
 const MIN_TARGET_DISTANCE: f64 = 10.0;
@@ -148,7 +147,7 @@ fn point(point: DVec3) -> String {
 }
 
 fn path_word(path: &Path) -> String {
-    word(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+    word(&absolute(path))
 }
 
 /// Quoted for a shell, if need be.

@@ -21,7 +21,7 @@ use self::tracer::{Activity, Tracer};
 use super::app::{App, Claims, Request};
 use super::panels::readings::{PANELS_PASS, Readings, Refinement};
 use super::panels::{self, Panels};
-use super::session::{Job, Once, Streaming, Topic, unused_path};
+use super::session::{Job, Once, Streaming, Topic};
 use crate::{paths, terminal};
 
 /// What an endless world may add in a frame.
@@ -272,7 +272,8 @@ impl Display {
                 notices.warn(format_args!("the screenshot has {samples} of {wanted_samples} samples; wait for more"));
             }
         }
-        let path = unused_path(&paths::outside_worlds("."), &format!("{}-screenshot", app.session.stem()), "png");
+        let stem = format!("{}-screenshot", app.session.stem());
+        let path = paths::absolute(&paths::unused_path(&paths::outside_worlds("."), &stem, "png"));
         self.screenshot = Some(Job::awaiting("The screenshot".into(), &app.session.waker, async move {
             picture.await?.save_png(&path).with_context(|| path.display().to_string())?;
             terminal::print(terminal::plain_text(format_args!("Wrote {}", path.display()))).map(|()| path)

@@ -59,7 +59,7 @@ impl Chooser {
     }
 
     fn enter(&mut self, folder: &Path) {
-        self.folder = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
+        self.folder = paths::absolute(folder);
         if self.folder.ends_with("..") {
             self.folder = self.folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
         }

@@ -17,7 +17,7 @@ mod unsaved;
 mod watch;
 
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use web_time::Instant;
@@ -258,13 +258,4 @@ impl Session {
         let watch = Watch::new(self.model_files.paths().chain(self.catalog_files.paths()), &self.waker);
         self.watch = watch.map_err(|error| self.notices.warn(format_args!("files will not reload: {error}"))).ok();
     }
-}
-
-/// `stem.extension` in `folder`, or the first of `stem-2`, `stem-3` and so on that is free.
-pub fn unused_path(folder: &Path, stem: &str, extension: &str) -> PathBuf {
-    let numbered = (2..).map(|number| format!("{stem}-{number}"));
-    let mut paths =
-        [stem.to_owned()].into_iter().chain(numbered).map(|stem| folder.join(format!("{stem}.{extension}")));
-    let path = paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
-    std::path::absolute(&path).unwrap_or(path)
 }

@@ -13,9 +13,9 @@ use anyhow::Context;
 
 pub use self::slot::Offer;
 use self::slot::Slot;
+use super::Waker;
 use super::unsaved::{MAX_DELAY, Origin, Unsaved, autosave_delay};
-use super::{Waker, unused_path};
-use crate::terminal;
+use crate::{paths, terminal};
 
 #[derive(Clone)]
 pub struct Folders {
@@ -27,7 +27,7 @@ pub struct Folders {
 impl Folders {
     pub fn of_user() -> Self {
         let state = dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir);
-        Self { autosaves: state.join("voxcast").join("autosave"), rescues: crate::paths::outside_worlds(".") }
+        Self { autosaves: state.join("voxcast").join("autosave"), rescues: paths::outside_worlds(".") }
     }
 }
 
@@ -175,5 +175,5 @@ impl Shared {
 }
 
 fn rescue_path(folder: &Path, origin: &Origin) -> PathBuf {
-    unused_path(folder, &format!("{}-rescued", origin.stem), "vxc")
+    paths::absolute(&paths::unused_path(folder, &format!("{}-rescued", origin.stem), "vxc"))
 }
