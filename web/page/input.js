@@ -120,7 +120,12 @@ export function followKeys(canvas, keyboard, takesTab, send) {
   }
   keyboard.addEventListener('input', (event) => /** @type {InputEvent} */ (event).isComposing || takeText());
   keyboard.addEventListener('compositionend', takeText);
-  addEventListener('copy', () => send({ kind: 'copy' }));
+  addEventListener('copy', () => {
+    // The viewer would put the render command in the place of text that was selected on the card.
+    if (!getSelection()?.toString()) {
+      send({ kind: 'copy' });
+    }
+  });
   addEventListener('cut', () => send({ kind: 'cut' }));
   addEventListener('paste', (event) => {
     event.preventDefault();
