@@ -23,6 +23,7 @@ cfg_select! {
 }
 
 /// Whether there is a folder at a path.
+#[doc(hidden)]
 pub fn is_dir(path: impl AsRef<Path>) -> bool {
     metadata(path).is_ok_and(|found| found.is_dir())
 }

@@ -46,6 +46,7 @@ impl BenchView {
 }
 
 /// Reads the cameras of a flight: a list like that of [`BenchView::parse_list`], without the two names.
+#[doc(hidden)]
 pub fn parse_flight(bytes: &[u8]) -> Result<Vec<Camera>, ViewsError> {
     read_rows(bytes, &COLUMNS[2..], "cameras")?.iter().map(camera_of).collect()
 }

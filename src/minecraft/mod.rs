@@ -85,6 +85,7 @@ impl MinecraftWorld {
     }
 
     /// The packs for the blocks that are met from now on.
+    #[doc(hidden)]
     pub fn set_resource_packs(&self, packs: ResourcePacks) {
         self.blocks.set_packs(packs);
     }

@@ -26,6 +26,7 @@ impl MinecraftWorld {
 
     /// Whether the world, or what is [clipped](crate::formats::LoadOptions::clip) from it, is small enough for its
     /// [`overview`](Self::overview) to be exact.
+    #[doc(hidden)]
     pub fn is_small(&self) -> bool {
         self.save.columns_in(self.cells()).nth(EXACT_COLUMNS).is_none()
     }
@@ -74,6 +75,7 @@ impl MinecraftWorld {
 
     /// Reads the world exactly, one region after another, and hands each to `visit` as a scene of its own. It returns the
     /// warnings.
+    #[doc(hidden)]
     pub fn visit_regions(&self, mut visit: impl FnMut(&Scene)) -> Result<Vec<String>, FormatError> {
         let (regions, progress) = (Vec::from_iter(self.save.regions_in(self.cells())), self.options.start_progress());
         let (mut palette, mut translator) = (self.options.palette.clone(), Translator::new(self.options.packs.clone()));

@@ -31,7 +31,7 @@ impl MinecraftWorld {
     /// The world that a save's edits were made over, if that was a Minecraft world. [`Streamer::resume`] takes both.
     ///
     /// [`Streamer::resume`]: crate::stream::Streamer::resume
-    pub fn under(save: &World, options: &LoadOptions) -> Result<Option<Self>, FormatError> {
+    pub(crate) fn under(save: &World, options: &LoadOptions) -> Result<Option<Self>, FormatError> {
         let Some(generator) = save.generator.as_ref().filter(|it| it.name == GENERATOR) else { return Ok(None) };
         let mut parts = generator.settings.splitn(2, |&byte| byte == 0);
         let [dimension, path] = [(); 2].map(|()| parts.next().unwrap_or_default());

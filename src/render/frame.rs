@@ -158,12 +158,12 @@ pub struct Frame {
     pub layers: u32,
     /// In the modes with layers, this many of the first [lights](Lighting::lights) are left out of the surface's light
     /// and handed out [one by one](super::View::separate_light), for a host to shade with its own shadow maps.
-    pub separate_lights: u32,
+    pub(crate) separate_lights: u32,
 }
 
 impl Frame {
     /// The most [separate lights](Self::separate_lights).
-    pub const MAX_SEPARATE_LIGHTS: u32 = 8;
+    pub(crate) const MAX_SEPARATE_LIGHTS: u32 = 8;
 
     /// A lit frame with the default light.
     pub fn new(camera: Camera) -> Self {

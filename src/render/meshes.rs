@@ -11,7 +11,7 @@ impl Renderer {
     /// Records [`Output::MeshVeil`](super::Output::MeshVeil), once the host has written
     /// [`Output::MeshDepth`](super::Output::MeshDepth). Call it after rendering the same frame, in a scene that
     /// [has glass](GpuGridResident::has_translucent_voxels).
-    pub fn veil_meshes(
+    pub(crate) fn veil_meshes(
         &self,
         encoder: &mut CommandEncoder,
         resident: &GpuGridResident,
@@ -28,7 +28,7 @@ impl Renderer {
 
     /// Records a frame's work on the probes at some meshes, and writes them into the host's texture. Call it once a
     /// frame, after rendering the same frame in `LiveLayers`.
-    pub fn light_probes(
+    pub(crate) fn light_probes(
         &self,
         encoder: &mut CommandEncoder,
         resident: &GpuGridResident,
@@ -54,12 +54,12 @@ impl Renderer {
     }
 
     /// Like [`warm_up`](Self::warm_up), for [`veil_meshes`](Self::veil_meshes).
-    pub fn warm_up_veil(&self, scene: &GpuGridResident, view: &View, frame: &Frame) -> bool {
+    pub(crate) fn warm_up_veil(&self, scene: &GpuGridResident, view: &View, frame: &Frame) -> bool {
         self.warm_up_passes([self.setup(&scene.bindings(), view, frame).veil()])
     }
 
     /// Like [`warm_up`](Self::warm_up), for [`light_probes`](Self::light_probes).
-    pub fn warm_up_probes(&self, scene: &GpuGridResident, view: &View, frame: &Frame) -> bool {
+    pub(crate) fn warm_up_probes(&self, scene: &GpuGridResident, view: &View, frame: &Frame) -> bool {
         self.warm_up_passes(self.setup(&scene.bindings(), view, frame).probes(1, glam::UVec3::ONE))
     }
 }

@@ -16,6 +16,7 @@ mod last_frame;
 mod lens;
 mod light_tree;
 mod lighting;
+#[cfg_attr(not(feature = "bevy"), allow(dead_code))]
 mod meshes;
 mod moods;
 mod output;
@@ -23,6 +24,7 @@ mod passes;
 mod picture;
 mod pipelines;
 mod present;
+#[cfg_attr(not(feature = "bevy"), allow(dead_code))]
 mod probes;
 mod rays;
 mod readback;
@@ -50,7 +52,7 @@ pub use lens::Lens;
 pub use lighting::{Cone, Fog, Light, Lighting, Sky, Sun};
 pub use output::Output;
 pub use picture::{Aovs, Picture, PngWriter};
-pub use probes::{LightProbes, ProbeRequest};
+pub(crate) use probes::{LightProbes, ProbeRequest};
 pub use rays::{GpuHit, GpuRay};
 pub use renderer::Renderer;
 pub use sky_map::SkyMap;

@@ -28,9 +28,10 @@ pub enum Output {
     /// `Rg32Float`, of the modes that have light: how many pixels right and down the surface at `Depth` has moved
     /// since the view's last frame. See [`View::set_motion`](super::View::set_motion).
     Motion,
-    /// `R32Float`, which the host writes for [`veil_meshes`](super::Renderer::veil_meshes): the distance along each
-    /// pixel's ray to its nearest opaque mesh.
+    /// `R32Float`, which the Bevy plugin writes: the distance along each pixel's ray to its nearest opaque mesh.
+    #[doc(hidden)]
     MeshDepth,
     /// Like `Veil`, but it ends at `MeshDepth`.
+    #[doc(hidden)]
     MeshVeil,
 }

@@ -82,21 +82,22 @@ impl SkyMap {
 
     /// Replaces the light that it gives an open, matte surface in `Lit` and `Layers`, to match a host's own. `light` is
     /// asked for some normals.
-    pub fn with_irradiance(mut self, light: impl Fn(Vec3) -> Vec3) -> Self {
+    #[cfg_attr(not(feature = "bevy"), allow(dead_code))]
+    pub(crate) fn with_irradiance(mut self, light: impl Fn(Vec3) -> Vec3) -> Self {
         let Tables { scale, words, .. } = Arc::make_mut(&mut self.tables);
         words.iter_mut().zip(irradiance_normals()).for_each(|(word, normal)| *word = to_rgb9e5(light(normal) / *scale));
         self
     }
 
     /// The direction of a place in the picture, from (0, 0) at its top left to (1, 1).
-    pub fn direction_at(place: Vec2) -> Vec3 {
+    pub(crate) fn direction_at(place: Vec2) -> Vec3 {
         let ((sin_around, cos_around), (radius, height)) =
             ((TAU * (place.x - 0.5)).sin_cos(), (PI * place.y).sin_cos());
         Vec3::new(radius * sin_around, height, -radius * cos_around)
     }
 
     /// The place in the picture of a direction of unit length.
-    pub fn place_of(direction: Vec3) -> Vec2 {
+    pub(crate) fn place_of(direction: Vec3) -> Vec2 {
         Vec2::new(0.5 + direction.x.atan2(-direction.z) / TAU, direction.y.clamp(-1.0, 1.0).acos() / PI)
     }
 
@@ -108,7 +109,7 @@ impl SkyMap {
     }
 
     /// Roughly the light on an open, matte, white surface.
-    pub fn light(&self, normal: Vec3) -> Vec3 {
+    pub(crate) fn light(&self, normal: Vec3) -> Vec3 {
         let entry = (self.turned_place_of(normal) * (IRRADIANCE_SIZE - UVec2::Y).as_vec2()).round().as_uvec2();
         self.stored(entry.y * IRRADIANCE_SIZE.x + entry.x % IRRADIANCE_SIZE.x)
     }

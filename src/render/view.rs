@@ -133,7 +133,8 @@ impl View {
 
     /// The exposed light of each [separate light](Frame::separate_lights) on the opaque surface: for one light after
     /// another, a `u32` in RGB9E5 for each pixel, in rows from the top. Rendering may replace the buffer.
-    pub fn separate_light(&self) -> &wgpu::Buffer {
+    #[cfg_attr(not(feature = "bevy"), allow(dead_code))]
+    pub(crate) fn separate_light(&self) -> &wgpu::Buffer {
         &self.separate_light
     }
 
@@ -149,7 +150,8 @@ impl View {
     }
 
     /// Draws only a part of a larger picture, from `corner` on, into the top left of the textures. It is cut to their size.
-    pub fn show_part(&mut self, corner: UVec2, size: UVec2, whole: UVec2) {
+    #[cfg_attr(not(feature = "bevy"), allow(dead_code))]
+    pub(crate) fn show_part(&mut self, corner: UVec2, size: UVec2, whole: UVec2) {
         let region =
             Region { corner, size: size.clamp(UVec2::ONE, self.textures.size()), whole: whole.max(UVec2::ONE) };
         if std::mem::replace(&mut self.region, region) != region {

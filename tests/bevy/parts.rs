@@ -118,16 +118,18 @@ fn a_label_loads_one_part_or_group_about_its_own_pivot() {
 fn an_animation_plays_loops_pauses_and_ends() {
     let (app, _folder) = &mut app_with_crane();
     let scene = spawn_scene(app);
-    let mut play = |animation: VoxelAnimation| {
+    let mut play = |change: fn(&mut VoxelAnimation)| {
+        let mut animation = VoxelAnimation::default();
+        animation.frame = 0.5;
+        change(&mut animation);
         app.world_mut().entity_mut(scene).insert(animation);
         [(); 5].map(|()| {
             app.update();
             height_at(app, 30.5).unwrap()
         })
     };
-    let looping = VoxelAnimation { frame: 0.5, ..default() };
-    assert_eq!(play(looping), [2.0, 5.0, 6.0, 1.0, 2.0]);
-    assert_eq!(play(VoxelAnimation { frame: 2.0, is_playing: false, ..looping }), [5.0; 5]);
-    assert_eq!(play(VoxelAnimation { is_looping: false, ..looping }), [2.0, 5.0, 6.0, 6.0, 6.0]);
-    assert_eq!(play(VoxelAnimation { frames_per_second: -10.0, ..looping }), [6.0, 5.0, 2.0, 1.0, 6.0]);
+    assert_eq!(play(|_| {}), [2.0, 5.0, 6.0, 1.0, 2.0]);
+    assert_eq!(play(|it| (it.frame, it.is_playing) = (2.0, false)), [5.0; 5]);
+    assert_eq!(play(|it| it.is_looping = false), [2.0, 5.0, 6.0, 6.0, 6.0]);
+    assert_eq!(play(|it| it.frames_per_second = -10.0), [6.0, 5.0, 2.0, 1.0, 6.0]);
 }

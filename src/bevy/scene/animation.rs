@@ -8,6 +8,7 @@ use crate::bevy::VoxelObject;
 /// Beside a [`VoxelScene`](super::VoxelScene), plays the file's animation. Parts that have no keyframes are left alone.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Component, Default)]
+#[non_exhaustive]
 pub struct VoxelAnimation {
     /// The frame that shows, counted from 0, with the share of it that has passed. Set it to jump.
     pub frame: f32,

@@ -80,6 +80,7 @@ impl Document {
     }
 
     /// The parts of a layer, but for those that are hidden themselves.
+    #[doc(hidden)]
     pub fn parts_on(&self, layer: i32) -> impl Iterator<Item = PartId> {
         self.parts().filter(move |(_, part)| part.layer == Some(layer) && !part.hidden).map(|(id, _)| id)
     }

@@ -270,6 +270,7 @@ impl Document {
     }
 
     /// About how much memory a clone takes, for bounding a history.
+    #[doc(hidden)]
     pub fn cpu_bytes(&self) -> u64 {
         let of_part = |part: &Part| size_of::<Part>() + part.name.len() + size_of_val(part.poses.keys());
         (size_of::<Self>() + size_of_val(&self.models[..]) + self.parts.values().map(of_part).sum::<usize>()) as u64
