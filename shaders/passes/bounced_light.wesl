@@ -120,8 +120,9 @@ fn bounced_light(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id
         let in_picture = place + frame.corner / frame.texel_side;
         begin_sampling(in_picture >> vec2(3u), (frame.clock << 6u) | morton_in_block(in_picture));
         let eighth = 2u * rank + (((frame.clock >> 2u) ^ group.x ^ group.y) & 1u);
-        // Where a texel covers several cells, no corner shows what later bounces do.
-        let sample = sample_bounced_light(anchor.vertex, eighth, select(frame.first_halving, 1u, anchor.width > 1.0));
+        // Later bounces show less from far away, under water and in reflections.
+        let is_faint = anchor.width > 0.5 || anchor.sight.has_reflector || half == REFLECTED;
+        let sample = sample_bounced_light(anchor.vertex, eighth, select(frame.first_halving, 1u, is_faint));
         texel.light = sample.light / anchor.corner_shade;
         if frame.has_earlier_frame != 0u {
             let behind = select(0.0, depth_of_reflection(anchor, sample.first_distance), half == REFLECTED);

@@ -180,7 +180,10 @@ fn cross_interface(path: ptr<function, Path>, hit: Hit, choice: f32) -> u32 {
         (*path).throughput /= survival;
     }
     if (*path).segments >= MAX_SURFACES + (*path).bounces {
-        report_cap(TOO_MANY_SURFACES);
+        // Light that is still being reflected round inside one body has lost nothing that could be seen.
+        if crosses {
+            report_cap(TOO_MANY_SURFACES);
+        }
         return ENDS;
     }
     return CROSSES;

@@ -87,6 +87,8 @@ fn shade(camera: Ray) -> Shading {
             var surface = matte_surface(vec3(0.0, 1.0, 0.0), -ray.direction, vec3(1.0));
             var start: Ray;
             var open = 1.0;
+            // The bed of a deep sea is too dark for its shadows to show.
+            let is_seen = !HAS_GLASS || greatest(shading.transmittance) >= LEAST_LIGHT;
             if on_ground {
                 start = ray_from_ground(ray, hit.t);
                 open = ground_sky_visibility(start);
@@ -94,13 +96,16 @@ fn shade(camera: Ray) -> Shading {
                 surface = surface_at(hit, ray.direction);
                 surface.diffuse *= surface.cover;
                 start = ray_from(hit, ray, false);
-                if !is_translucent(hit.voxel) {
+                if is_seen && !is_translucent(hit.voxel) {
                     let site = site_of(hit);
                     open = sky_visibility(site.grid, site.cell, site.point);
                 }
             }
             let ambient = ambient_light(surface) * open + surface.emission;
-            let direct = direct_light(surface, start, !is_translucent(hit.voxel));
+            var direct: DirectLight;
+            if is_seen {
+                direct = direct_light(surface, start, !is_translucent(hit.voxel));
+            }
             if on_ground {
                 let in_the_open = sky_light(surface.normal) + frame.sun_color * max(frame.sun_direction.y, 0.0);
                 shading.transmittance *= ground_share(ambient + direct.sun + direct.others - in_the_open, travelled);

@@ -5,7 +5,7 @@ import package::switches::HAS_WINDOW;
 // One word for each chunk position: where its record starts if it is occupied, or else its leap distances.
 @group(0) @binding(1) var<storage, read> chunk_table: array<u32>;
 // Each grid's `chunk_occupancy`, which is a bit for each chunk position, and each chunk's record: a directory word
-// for each of the 64 bricks, two header words, then the bricks' voxel masks.
+// for each of the 64 bricks, two or three header words, the bricks' voxel masks, and perhaps a body record.
 @group(0) @binding(2) var<storage, read> occupancy: array<u32>;
 // Colour runs: a chunk's palette, then an index for each solid voxel.
 @group(0) @binding(3) var<storage, read> colors: array<u32>;

@@ -4,7 +4,7 @@ import package::math::{BELOW_ONE, FAR, greatest};
 import package::switches::{HAS_CUTOUTS, HAS_GLASS};
 import package::trace::atlas::{FacePoint, is_hole, slanted_footprint, tile_point_on_shape};
 import package::trace::elements::{
-    BODY, CLOSED, CellRay, Element, Elements, FILM, HOLES_SHIFT, ROTATED, element_at, elements_of, face_voxel,
+    BODY, CLOSED, CellRay, Elements, FILM, HOLES_SHIFT, ROTATED, element_at, elements_of, face_voxel,
     normal_of_side, place_on_side, ray_in_box, rotate, rotation_of, side_at, span_of,
 };
 import package::trace::grid::EMPTY;

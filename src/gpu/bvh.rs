@@ -79,7 +79,8 @@ impl TreeBuilder {
                     self.sort();
                     self.children.resize(nodes.len(), [0; 2]);
                     split(&self.keys, 0, &mut self.children, 0);
-                    (self.sorted_area, self.fits) = (self.fit(nodes), 0);
+                    self.sorted_area = self.fit(nodes);
+                    self.fits = 0;
                 }
                 self.fits += 1;
             }

@@ -11,7 +11,8 @@ use crate::stream::{Status, Streamer};
 use crate::terrain;
 use crate::world::{GridId, Scene, Transform};
 
-/// A view goes to the device in parts of this size as it loads, so that no packed copy of all of it is ever held.
+/// A view with levels goes to the device in parts of this size as it loads, so that no packed copy of all of it is held.
+/// One without can be ten times larger, and goes whole, which is done on all cores.
 const BYTES_AN_UPLOAD: u64 = 32 << 20;
 
 /// Streams one grid of a scene. Positions are in the scene's coordinates, wherever the grid is placed.
@@ -65,7 +66,8 @@ impl Endless {
         loop {
             let mut uploaded = None;
             let status = self.load_with(scene, eye, |scene, status| {
-                if uploaded.is_none_or(|bytes| status.bytes > bytes + BYTES_AN_UPLOAD) {
+                let has_levels = status.horizon > status.view_distance;
+                if has_levels && uploaded.is_none_or(|bytes| status.bytes > bytes + BYTES_AN_UPLOAD) {
                     uploaded = Some(status.bytes);
                     // A refusal that matters comes again below.
                     headless.update(scene).ok();

@@ -9,10 +9,11 @@ use super::view::Region;
 use super::{Background, Frame, Headless, Mode, Output, Picture, RenderError, View};
 use crate::color::rgb_to_linear;
 
-/// Smaller tiles leave a fast card waiting for the CPU.
-const TILE: UVec2 = UVec2::new(2560, 1440);
-/// The rows of a wide picture come in bands of at most this many pixels, unless it is filtered.
-const BAND_PIXELS: u32 = 1 << 24;
+const SMALL_TILE: UVec2 = UVec2::new(2048, 256);
+/// For filters, and for cards that would finish a small one before the CPU has recorded the next.
+const LARGE_TILE: UVec2 = UVec2::new(2560, 1440);
+/// A wider picture takes small tiles even then, unless it is filtered, as a whole row of them is held in memory.
+const WIDEST_IN_LARGE_TILES: u32 = 8192;
 /// Filters look at their neighbours, so their tiles have a margin that is drawn and thrown away.
 const MARGIN: u32 = 64;
 /// The glow of a picture of several tiles comes from one with at most this side, and this many samples.
@@ -31,7 +32,9 @@ impl Headless {
         Picture::check_size(size)?;
         let (is_filtered, blooms) =
             (frame.mode.is_live() || frame.is_denoised(), frame.bloom > 0.0 && frame.mode.has_light());
-        let tile_size = if is_filtered || blooms { TILE } else { TILE.with_y(TILE.y.min(BAND_PIXELS / size.x)) };
+        let is_fast = self.gpu().adapter.get_info().device_type == wgpu::DeviceType::DiscreteGpu;
+        let takes_large_tiles = is_filtered || blooms || (is_fast && size.x <= WIDEST_IN_LARGE_TILES);
+        let tile_size = if takes_large_tiles { LARGE_TILE } else { SMALL_TILE };
         let margin = if is_filtered { MARGIN } else { 0 };
         let glow = (blooms && size.cmpgt(tile_size).any()).then(|| self.glow_of_whole(frame, size)).transpose()?;
         let mut view = View::new(&self.gpu().device, size.min(tile_size))?;

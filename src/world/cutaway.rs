@@ -97,7 +97,7 @@ fn recut_levels(copy: &mut Grid, cuts: &mut Vec<Cut>, grid: &Grid, knife: Knife)
 impl Scene {
     /// Removes every voxel whose middle lies outside a box of the scene's cells.
     ///
-    /// An object that is cut gets a grid of its own if it shared one.
+    /// An object that is cut gets a grid of its own if it shared one. Grids that no object shows are removed.
     pub fn clip(&mut self, cells: CellBox) {
         let (mut cutaway, mut shown) = (Cutaway::default(), FxHashSet::default());
         cutaway.follow(self, cells);

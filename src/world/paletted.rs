@@ -46,7 +46,8 @@ impl Paletted {
                 while ends != 0 {
                     let end = ends.trailing_zeros() as usize + 1;
                     spread[start..start + 16].fill(interner.count(row[start], (end - start) as u16)?);
-                    (start, ends) = (end, ends & (ends - 1));
+                    start = end;
+                    ends &= ends - 1;
                 }
                 indices.copy_from_slice(&spread[..16]);
             }

@@ -7,6 +7,7 @@ use crate::world::CellBox;
 
 /// A turn or a mirror about the origin, and then a move by whole cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Pose {
     /// Applied first.
     pub turn: Turn,

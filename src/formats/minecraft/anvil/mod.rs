@@ -108,9 +108,11 @@ impl Save {
                 "its {length} bytes hold none of the chunks that a Minecraft region lists"
             )));
         }
-        let is_in =
-            |folders: [&str; 2]| path.iter().rev().nth(2).is_some_and(|name| folders.iter().any(|it| name == *it));
-        let dimension = if is_in(["DIM-1", NETHER]) { NETHER } else { OVERWORLD };
+        let dimension = match path.iter().rev().nth(2).and_then(|name| name.to_str()) {
+            Some("DIM-1" | NETHER) => NETHER,
+            Some("DIM1" | folder::END) => folder::END,
+            _ => OVERWORLD,
+        };
         Ok(Self::new(path.clone(), dimension, vec![(named.unwrap_or_else(|| stated_position(region)), store)]))
     }
 

@@ -136,8 +136,8 @@ impl Region {
             self.stream.by_ref().take(length).read_to_end(&mut bytes)?;
         } else {
             let name = format!("c.{}.{}.mcc", column.x, column.y);
-            let opened =
-                self.folder.as_ref().map_or(Err(io::ErrorKind::NotFound.into()), |it| File::open(it.join(&name)));
+            let path = self.folder.as_ref().map(|folder| folder.join(&name)).filter(|path| crate::disk::is_file(path));
+            let opened = path.map_or(Err(io::ErrorKind::NotFound.into()), File::open);
             let file = opened.map_err(|error| damaged(format_args!("it is kept in {name}: {error}")))?;
             limits::COLUMN_BYTES.check(file.metadata()?.len())?;
             file.take(limits::COLUMN_BYTES.most).read_to_end(&mut bytes)?;
