@@ -1,6 +1,6 @@
 // Live shading: exact direct light along the line of sight, and bounced light from the filtered texels.
 
-import package::camera::{TILE_HEIGHT, TILE_WIDTH, unit_camera_ray};
+import package::camera::{SHADING_TILE_HEIGHT, TILE, unit_camera_ray};
 import package::feedback::{MAX_SURFACES, TOO_MANY_SURFACES, report_cap};
 import package::frame::frame;
 import package::live::sight::{
@@ -164,7 +164,7 @@ fn follow_sight(pixel: vec2u) -> LiveShading {
 // The pixel of a thread, which may lie outside the view. The tiles shift from frame to frame, so that their borders
 // do not show in soft shadows.
 fn pixel_of_thread(id: vec2u) -> vec2u {
-    let shift = vec2(hash(frame.clock) % TILE_WIDTH, hash(~frame.clock) % TILE_HEIGHT);
+    let shift = vec2(hash(frame.clock) % TILE.x, hash(~frame.clock) % SHADING_TILE_HEIGHT);
     return id - select(shift, vec2(0u), STEADY_PATTERN);
 }
 

@@ -1,7 +1,7 @@
 // Soft shadows from one ray a pixel. Any 4 × 4 pixels aim at sixteen points that cover the sun, and where a shadow's
 // edge is wide they share what they find. That needs no history, so shadows never lag.
 
-import package::camera::{TALL_TILE_HEIGHT, TILE_HEIGHT, TILE_WIDTH};
+import package::camera::{SHADING_TILE_HEIGHT, TILE};
 import package::frame::frame;
 import package::live::texel::NO_KEY;
 import package::math::{hash, mean};
@@ -15,7 +15,7 @@ struct SunSample {
     penumbra: f32,
 }
 
-var<workgroup> sun_samples: array<vec2u, TILE_WIDTH * TALL_TILE_HEIGHT>;
+var<workgroup> sun_samples: array<vec2u, TILE.x * 2u * TILE.y>;
 
 fn direction_to_sun(pixel: vec2u) -> vec3f {
     const GOLDEN = 0.618034;
@@ -35,17 +35,17 @@ fn soften_shadow(thread: vec2u, own: SunSample) -> vec3f {
     let visibility = vec3u(own.visibility * 63.0 + 0.5);
     let tag = hash(own.key) & 0xffff0000u;
     let own_words = vec2(visibility.r | (visibility.g << 10u) | (visibility.b << 20u), tag | (1u << 10u) | u32(min(2.0 * own.penumbra, 63.0)));
-    sun_samples[thread.y * TILE_WIDTH + thread.x] = own_words;
+    sun_samples[thread.y * TILE.x + thread.x] = own_words;
     workgroupBarrier();
     if own.key == NO_KEY {
         return own.visibility;
     }
-    let last_corner = vec2(i32(TILE_WIDTH), i32(TILE_HEIGHT)) - 4;
+    let last_corner = vec2(i32(TILE.x), i32(SHADING_TILE_HEIGHT)) - 4;
     let corner = vec2u(clamp(vec2i(thread) - 2 + i32(frame.clock & u32(!STEADY_PATTERN)), vec2(0), last_corner));
-    let first = corner.y * TILE_WIDTH + corner.x;
+    let first = corner.y * TILE.x + corner.x;
     var sum = vec2(0u);
     for (var tap = 0u; tap < 16u; tap++) {
-        let words = sun_samples[first + (tap >> 2u) * TILE_WIDTH + (tap & 3u)];
+        let words = sun_samples[first + (tap >> 2u) * TILE.x + (tap & 3u)];
         sum += select(vec2(0u), words, (words.y ^ tag) < 0x10000u);
     }
     let count = f32(extractBits(sum.y, 10u, 5u));

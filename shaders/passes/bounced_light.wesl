@@ -1,6 +1,6 @@
 // Traces a path for each texel of bounced light, and adds it to the texel's history.
 
-import package::camera::{TILE_HEIGHT, TILE_WIDTH, unit_camera_ray};
+import package::camera::{SHADING_TILE_HEIGHT, TILE, unit_camera_ray};
 import package::feedback::{MAX_SURFACES, check_loop_budget};
 import package::frame::frame;
 import package::live::disturbances::blend_for_changes;
@@ -101,7 +101,7 @@ fn depth_of_reflection(anchor: Anchor, distance_to_reflected: f32) -> f32 {
 
 // The four texels of a 2 × 2 take turns at the longest path. A workgroup has only those of one rank, so that no thread
 // waits for another, and the workgroups with the longest paths start first.
-@compute @workgroup_size(TILE_WIDTH, TILE_HEIGHT)
+@compute @workgroup_size(TILE.x, SHADING_TILE_HEIGHT)
 fn bounced_light(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
     let half = select(DIFFUSE, id.z & 1u, HAS_GLOSS);
     let rank = select(id.z, id.z >> 1u, HAS_GLOSS);

@@ -1,6 +1,6 @@
 // Follows each sample's line of sight, and adds what it shows to the denoiser's guides.
 
-import package::camera::{TILE_HEIGHT, TILE_WIDTH, unit_camera_ray};
+import package::camera::{TILE, unit_camera_ray};
 import package::denoise::guide::{Colors, Geometry, shown_level, pack_colors, pack_geometry, unpack_colors, unpack_geometry};
 import package::frame::frame;
 import package::live::sight::{begin_sight, encounter, go_on, travel};
@@ -91,7 +91,7 @@ fn follow_sight(pixel: vec2u) -> Guide {
     return guide;
 }
 
-@compute @workgroup_size(TILE_WIDTH, TILE_HEIGHT)
+@compute @workgroup_size(TILE.x, TILE.y)
 fn guide_denoiser(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= frame.size) {
         return;

@@ -1,12 +1,12 @@
 // Live shading of the glass before each mesh.
 
-import package::camera::{TILE_HEIGHT, TILE_WIDTH};
+import package::camera::TILE;
 import package::frame::frame;
 import package::live::shade::follow_sight;
 import package::shade::shading::mesh_depth;
 import package::shade::veil::{begin_veil, write_veil};
 
-@compute @workgroup_size(TILE_WIDTH, TILE_HEIGHT)
+@compute @workgroup_size(TILE.x, TILE.y)
 fn live_veil(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= frame.size) {
         return;

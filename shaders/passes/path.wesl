@@ -1,6 +1,6 @@
 // One path-traced sample of each pixel.
 
-import package::camera::{TILE_HEIGHT, TILE_WIDTH, depth_of, unit_camera_ray};
+import package::camera::{TILE, depth_of, unit_camera_ray};
 import package::emitters::direct::Aim;
 import package::feedback::check_loop_budget;
 import package::frame::frame;
@@ -76,7 +76,7 @@ fn sample_pixel(pixel: vec2u) -> vec4f {
     return vec4(state.light, 1.0);
 }
 
-@compute @workgroup_size(TILE_WIDTH, TILE_HEIGHT)
+@compute @workgroup_size(TILE.x, TILE.y)
 fn path(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= frame.size) {
         return;

@@ -1,6 +1,6 @@
 // Depth alone, of the first surface that stops light: what a shadow map wants.
 
-import package::camera::{TILE_HEIGHT, TILE_WIDTH, depth_of_miss, unit_camera_ray};
+import package::camera::{TILE, depth_of_miss, unit_camera_ray};
 import package::feedback::{MAX_SURFACES, TOO_MANY_SURFACES, check_loop_budget, report_cap};
 import package::frame::frame;
 import package::math::FAR;
@@ -10,7 +10,7 @@ import package::trace::grid::EMPTY;
 import package::trace::material::is_translucent;
 import package::trace::scene::{is_hit, ray_from, trace};
 
-@compute @workgroup_size(TILE_WIDTH, TILE_HEIGHT)
+@compute @workgroup_size(TILE.x, TILE.y)
 fn shadow_depth(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= frame.size) {
         return;

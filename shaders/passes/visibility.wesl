@@ -1,6 +1,6 @@
 // Primary visibility: one ray through each pixel's centre, and no light.
 
-import package::camera::{TILE_HEIGHT, TILE_WIDTH, camera_ray, depth_of_miss};
+import package::camera::{TILE, camera_ray, depth_of_miss};
 import package::color::to_srgb;
 import package::feedback::check_loop_budget;
 import package::frame::frame;
@@ -30,7 +30,7 @@ fn albedo_of(hit: Hit) -> vec3f {
     return plain_srgb(hit.voxel);
 }
 
-@compute @workgroup_size(TILE_WIDTH, TILE_HEIGHT)
+@compute @workgroup_size(TILE.x, TILE.y)
 fn visibility(@builtin(global_invocation_id) id: vec3u) {
     let pixel = id.xy;
     if any(pixel >= frame.size) {

@@ -2,12 +2,12 @@
 
 use glam::UVec2;
 
-use super::{Pass, Shader, TILE};
+use super::{Pass, Shader};
 use crate::render::slots::Slot;
 use crate::render::switches::Switches;
 use crate::shaders::linked;
 
-static SHADER: Shader = Shader::new("bounced light", linked!("bounced_light"), TILE);
+static SHADER: Shader = Shader::shading("bounced light", linked!("bounced_light"));
 
 /// `texels` is the size of one of the `halves`.
 pub fn pass(switches: Switches, texels: UVec2, halves: u32, earlier: Slot, history: Slot) -> Pass {

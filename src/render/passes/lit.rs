@@ -2,12 +2,12 @@
 
 use glam::UVec2;
 
-use super::{Pass, Shader, TILE};
+use super::{Pass, Shader};
 use crate::render::slots::Slot;
 use crate::render::switches::Switches;
 use crate::shaders::linked;
 
-static SHADER: Shader = Shader::new("lit", linked!("lit"), TILE);
+static SHADER: Shader = Shader::shading("lit", linked!("lit"));
 
 pub fn pass(switches: Switches, size: UVec2, sample: Slot) -> Pass {
     Pass::new(&SHADER, switches, size).writes_sample(sample).gives_feedback()

@@ -2,12 +2,12 @@
 
 use glam::UVec2;
 
-use super::{Pass, Shader, TILE};
+use super::{Pass, Shader};
 use crate::render::slots::Slot;
 use crate::render::switches::Switches;
 use crate::shaders::linked;
 
-static SHADER: Shader = Shader::new("live", linked!("live"), TILE);
+static SHADER: Shader = Shader::shading("live", linked!("live"));
 
 pub fn pass(switches: Switches, size: UVec2, light: Slot, sample: Slot) -> Pass {
     Pass::new(&SHADER, switches | Switches::WRITE_OBJECTS, size)

@@ -2,12 +2,12 @@
 
 use glam::UVec2;
 
-use super::{Pass, Shader, TILE};
+use super::{Pass, Shader};
 use crate::render::slots::Slot;
 use crate::render::switches::Switches;
 use crate::shaders::linked;
 
-static SHADER: Shader = Shader::new("live layers", linked!("live_layers"), TILE);
+static SHADER: Shader = Shader::shading("live layers", linked!("live_layers"));
 
 pub fn pass(switches: Switches, size: UVec2, light: Slot) -> Pass {
     Pass::new(&SHADER, switches | Switches::STEADY_PATTERN, size).writes_layers().gives_feedback().reads(

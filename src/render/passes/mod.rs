@@ -38,8 +38,6 @@ use super::switches::Switches;
 
 /// The workgroup of a pass that casts the camera's rays.
 const TILE: UVec2 = UVec2::new(8, 16);
-/// What takes its place in a scene with levels of detail.
-const TALL_TILE: UVec2 = UVec2::new(8, 32);
 /// The workgroup of a pass that works on textures.
 const IMAGE_TILE: UVec2 = UVec2::new(16, 8);
 
@@ -49,12 +47,19 @@ pub(super) struct Shader {
     pub label: &'static str,
     pub source: &'static str,
     workgroup: UVec2,
+    /// Whether the workgroup is twice as tall in a scene with levels of detail.
+    grows_with_levels: bool,
     switches: OnceLock<Switches>,
 }
 
 impl Shader {
     const fn new(label: &'static str, source: &'static str, workgroup: UVec2) -> Self {
-        Self { label, source, workgroup, switches: OnceLock::new() }
+        Self { label, source, workgroup, grows_with_levels: false, switches: OnceLock::new() }
+    }
+
+    /// One whose workgroup has the height `SHADING_TILE_HEIGHT`.
+    const fn shading(label: &'static str, source: &'static str) -> Self {
+        Self { label, source, workgroup: TILE, grows_with_levels: true, switches: OnceLock::new() }
     }
 }
 
@@ -139,10 +144,8 @@ impl Pass {
     }
 
     pub fn workgroup(&self) -> UVec2 {
-        match self.shader.workgroup {
-            TILE if self.switches.contains(Switches::HAS_LEVELS) => TALL_TILE,
-            usual => usual,
-        }
+        let is_tall = self.shader.grows_with_levels && self.switches.contains(Switches::HAS_LEVELS);
+        self.shader.workgroup * UVec2::new(1, 1 + u32::from(is_tall))
     }
 
     /// For live shading, whose tiles shift from frame to frame.

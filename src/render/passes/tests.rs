@@ -110,7 +110,7 @@ fn switches_match_the_shaders() {
     for pass in all_passes() {
         let module = parse(pass.shader.source);
         let mut declared = Switches::empty();
-        for (_, switch) in module.overrides.iter().filter(|(_, it)| it.name.as_deref() != Some("TILE_HEIGHT")) {
+        for (_, switch) in module.overrides.iter().filter(|(_, it)| it.name.as_deref() != Some("SHADING_TILE_HEIGHT")) {
             declared |= Switches::from_name(switch.name.as_deref().unwrap()).expect("Rust knows every switch");
             let default = &module.global_expressions[switch.init.unwrap()];
             assert_eq!(default, &naga::Expression::Literal(naga::Literal::Bool(false)), "{switch:?}");
