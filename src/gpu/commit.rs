@@ -13,6 +13,9 @@ use super::prepacked::Prepacked;
 use super::writes::Writes;
 use crate::world::Grid;
 
+/// Fewer chunks than this each go in the gap that fits them best.
+const CHUNKS_IN_SERIES: usize = 32;
+
 impl PackedScene {
     /// Returns the writes that bring the pools up to date.
     pub fn commit(&mut self, scene: SceneRef, plan: Plan) -> Writes {
@@ -48,7 +51,10 @@ impl PackedScene {
             };
             // An update with a budget has paid only for cutting leaps.
             let count = if plan.is_capped { 0 } else { chunks.len() as u64 };
-            let filled = self.insert(id, grid, chunks, &mut writes);
+            let filled = self.insert(id, grid, &chunks, &mut writes);
+            if let Some(prepacked) = &self.prepacked {
+                prepacked.discard(chunks);
+            }
             self.grids.entry(id).or_default().repair_shortcuts(grid, filled, count);
         }
         if std::mem::take(&mut self.finishes_leaps) {
@@ -66,16 +72,17 @@ impl PackedScene {
     fn release(&mut self, GridPlan { id, shape, chunks }: &GridPlan) {
         let packed = self.grids.entry(*id).or_default();
         packed.reshape(*shape, &mut self.tables, &mut self.store);
-        for record in chunks.iter().filter_map(|&(position, _)| packed.record(position)) {
-            self.store.release(record);
-        }
+        self.store.release(chunks.iter().filter_map(|&(position, _)| packed.record(position)));
     }
 
     /// Stores the chunks, and returns the positions that were empty before.
-    fn insert(&mut self, id: PieceId, grid: &Grid, chunks: Vec<ChunkChange>, writes: &mut Writes) -> Obstacles {
+    fn insert(&mut self, id: PieceId, grid: &Grid, chunks: &[ChunkChange], writes: &mut Writes) -> Obstacles {
         let (packed, mut filled) = (self.grids.entry(id).or_default(), Obstacles::default());
-        for (position, chunk) in chunks {
-            let traits = chunk.as_ref().map(|chunk| chunk.traits).unwrap_or_default();
+        if chunks.len() >= CHUNKS_IN_SERIES {
+            self.store.begin_series();
+        }
+        for (position, chunk) in chunks.iter().map(|(position, chunk)| (*position, chunk.as_ref())) {
+            let traits = chunk.map(|chunk| chunk.traits).unwrap_or_default();
             self.traits |= traits;
             // Rays aim only at exact voxels.
             let glows = traits.contains(BlockTraits::EMISSIVE) && !id.is_coarse();
@@ -89,21 +96,21 @@ impl PackedScene {
             packed.set_chunk(position, record, &mut filled);
             packed.pop_pending();
         }
+        self.store.end_series();
         filled
     }
 
-    /// Leaps grow back in updates without edits, one grid at a time. A window has few of those, so it does not wait.
-    fn regrow_leaps(&mut self, edited: bool, bytes: u64) {
+    /// Leaps grow back in updates without edits, one grid at a time. A stream has few of those, so its windows do not
+    /// wait. Nor do they wait for one another, or the finest level would starve the rest.
+    fn regrow_leaps(&mut self, edited: bool, mut bytes: u64) {
         let mut grids: Vec<_> = self.grids.values_mut().filter(|grid| grid.leaps.backlog() > 0).collect();
         grids.sort_by_key(|grid| std::cmp::Reverse(grid.leaps.backlog()));
+        let mut has_had_turn = edited;
         for PackedGrid { table, leaps, .. } in grids {
-            let has_regrown = match table {
-                Some(table) if table.shape().wraps => leaps.regrow_in_background(table, bytes),
-                Some(table) => !edited && leaps.regrow_some(table, bytes),
-                None => false,
-            };
-            if has_regrown {
-                return;
+            match table {
+                Some(table) if table.shape().wraps => leaps.regrow_in_background(table, &mut bytes),
+                Some(table) if !has_had_turn => has_had_turn = leaps.regrow_some(table, &mut bytes),
+                _ => {}
             }
         }
     }

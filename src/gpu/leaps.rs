@@ -49,6 +49,10 @@ fn bytes_to_rewrite(positions: CellBox) -> u64 {
     size.y * size.z * groups * (4 * GROUP as u64 + Writes::RANGE_BYTES / 2)
 }
 
+fn bytes_of_tile() -> u64 {
+    bytes_to_rewrite(CellBox::new(IVec3::ZERO, TILE - 1))
+}
+
 /// Chunks that have just been filled, gathered into boxes.
 #[derive(Clone, Default)]
 pub(super) struct Obstacles(FxHashMap<IVec3, CellBox>);
@@ -141,9 +145,9 @@ impl Leaps {
         self.stale.extend(tiles_of(positions).filter(|tile| self.queued.insert(*tile)));
     }
 
-    /// Recomputes the few tiles that have waited longest, within an upload of `bytes`. Tells whether it did any.
-    pub fn regrow_some(&mut self, table: &mut ChunkTable, bytes: u64) -> bool {
-        let most_tiles = TILES_AN_UPDATE.min(bytes / bytes_to_rewrite(CellBox::new(IVec3::ZERO, TILE - 1)));
+    /// Recomputes the few tiles that have waited longest, and takes their upload from `bytes`. Tells whether it did any.
+    pub fn regrow_some(&mut self, table: &mut ChunkTable, bytes: &mut u64) -> bool {
+        let most_tiles = TILES_AN_UPDATE.min(*bytes / bytes_of_tile());
         let (mut tiles, mut searches) = (0, 0);
         while tiles < most_tiles
             && searches < SEARCHES_AN_UPDATE
@@ -163,12 +167,13 @@ impl Leaps {
             }
             tiles += 1;
         }
+        *bytes -= tiles * bytes_of_tile();
         tiles > 0
     }
 
     /// The same for a window. It writes the tiles that another thread has recomputed, and hands that the next ones.
-    pub fn regrow_in_background(&mut self, table: &mut ChunkTable, bytes: u64) -> bool {
-        let most_tiles = TILES_A_BATCH.min(bytes / bytes_to_rewrite(CellBox::new(IVec3::ZERO, TILE - 1))) as usize;
+    pub fn regrow_in_background(&mut self, table: &mut ChunkTable, bytes: &mut u64) {
+        let most_tiles = TILES_A_BATCH.min(*bytes / bytes_of_tile()) as usize;
         let finished = self.batch.take_if(|batch| most_tiles > 0 && batch.regrown.get().is_some());
         for (index, regrown) in finished.iter().flat_map(|batch| batch.regrown.get()).flatten().enumerate() {
             if index >= most_tiles {
@@ -176,6 +181,7 @@ impl Leaps {
             } else if !self.queued.contains(&regrown.tile) {
                 // A tile that is stale again may have a new chunk within reach, which these leaps would hide.
                 regrown.write(table);
+                *bytes -= bytes_of_tile();
             }
         }
         if self.batch.is_none() && most_tiles > 0 && !self.stale.is_empty() {
@@ -187,7 +193,6 @@ impl Leaps {
                 move || _ = regrown.set(tiles.into_iter().filter_map(|tile| Regrown::new(&occupancy, tile)).collect());
             if cfg!(web) { regrow() } else { rayon::spawn(regrow) }
         }
-        finished.is_some()
     }
 
     /// The tiles that wait to be regrown, of which a batch counts as one.

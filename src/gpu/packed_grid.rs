@@ -175,7 +175,7 @@ impl PackedGrid {
         for (position, record) in old.iter().flat_map(ChunkTable::records) {
             match &mut self.table {
                 Some(table) if table.shape().positions.contains(position) => table.set_record(position, Some(record)),
-                _ => store.release(record),
+                _ => store.release([record]),
             }
         }
         self.bounds = self.visible_bounds();
@@ -185,10 +185,9 @@ impl PackedGrid {
         let Some(table) = &mut self.table else { return };
         let entering = window.without(table.shape().positions);
         table.slide_to(window);
-        for position in entering.iter().flat_map(|&slab| table.occupied_in(slab)).collect::<Vec<_>>() {
-            table.record(position).into_iter().for_each(|record| store.release(record));
-            table.set_record(position, None);
-        }
+        let left: Vec<_> = entering.iter().flat_map(|&slab| table.occupied_in(slab)).collect();
+        store.release(left.iter().filter_map(|&position| table.record(position)));
+        left.into_iter().for_each(|position| table.set_record(position, None));
         entering.into_iter().for_each(|slab| self.leaps.enter(table, slab));
         self.bounds = self.visible_bounds();
     }

@@ -6,12 +6,15 @@ use glam::IVec3;
 use rustc_hash::FxHashMap;
 
 use super::materials::Materials;
+use super::plan::ChunkChange;
 use super::record::PackedChunk;
 use crate::locks::lock;
-use crate::world::{Chunk, Prepacker};
+use crate::world::{Chunk, Handover, Prepacker};
 
 /// Workers stop packing when this many chunks wait, as they would if nothing were drawn for a while.
 const MAX_ARRIVALS: usize = 1 << 18;
+const MAX_SPENT_LISTS: usize = 32;
+const MAX_SPENT_CHUNKS: usize = 2048;
 
 /// Holding the chunk keeps its address taken, and makes an edit copy it to another.
 type Entry = (Chunk, Option<PackedChunk>);
@@ -19,15 +22,18 @@ type Entry = (Chunk, Option<PackedChunk>);
 struct Inbox {
     materials: Materials,
     arrivals: Mutex<Vec<Entry>>,
+    /// Chunks that have been uploaded, for a worker to free.
+    spent: Mutex<Vec<Vec<ChunkChange>>>,
 }
 
 impl Prepacker for Inbox {
-    fn prepack(&self, chunks: &[(IVec3, Chunk)]) {
-        if lock(&self.arrivals).len() < MAX_ARRIVALS {
-            let mixed = chunks.iter().map(|(_, chunk)| chunk).filter(|chunk| chunk.as_uniform().is_none());
-            let mut packed = mixed.map(|chunk| (chunk.clone(), PackedChunk::new(chunk, &self.materials))).collect();
-            lock(&self.arrivals).append(&mut packed);
-        }
+    fn prepack(self: Arc<Self>, chunks: &[(IVec3, Chunk)]) -> Handover {
+        let spent = std::mem::take(&mut *lock(&self.spent));
+        drop(spent);
+        let is_wanted = lock(&self.arrivals).len() < MAX_ARRIVALS;
+        let mixed = chunks.iter().map(|(_, chunk)| chunk).filter(|chunk| is_wanted && chunk.as_uniform().is_none());
+        let mut packed = mixed.map(|chunk| (chunk.clone(), PackedChunk::new(chunk, &self.materials))).collect();
+        Box::new(move || lock(&self.arrivals).append(&mut packed))
     }
 }
 
@@ -41,7 +47,7 @@ pub(super) struct Prepacked {
 
 impl Prepacked {
     pub fn new(materials: Materials) -> Self {
-        let inbox = Arc::new(Inbox { materials, arrivals: Mutex::default() });
+        let inbox = Arc::new(Inbox { materials, arrivals: Mutex::default(), spent: Mutex::default() });
         Self { inbox, waiting: Mutex::default(), sweep_at: 0 }
     }
 
@@ -58,6 +64,14 @@ impl Prepacked {
             self.sweep_at = 2 * waiting.len() + 1024;
         }
         waiting.extend(arrivals.into_iter().filter_map(|entry| Some((entry.0.shared_storage()?.0, entry))));
+    }
+
+    /// Leaves the freeing of a frame's chunks to a worker, whose allocator they came from. Idle workers get no more.
+    pub fn discard(&self, chunks: Vec<ChunkChange>) {
+        let mut spent = lock(&self.inbox.spent);
+        if spent.len() < MAX_SPENT_LISTS && chunks.len() <= MAX_SPENT_CHUNKS {
+            spent.push(chunks);
+        }
     }
 
     /// Packs a chunk, unless a worker has.

@@ -11,7 +11,7 @@ use super::reduction::Reduction;
 use super::tiles::{Chunks, Tile};
 use super::{ChunkSource, SourceError};
 use crate::locks::lock;
-use crate::world::{CellBox, Lattice, PrepackerSlot};
+use crate::world::{CellBox, Handover, Lattice, PrepackerSlot};
 
 /// A reduction may read thousands of tiles. After this many steps it lets more urgent work go first.
 const STEPS_AT_ONCE: usize = 8;
@@ -65,6 +65,7 @@ pub(super) struct Made {
     pub tile: Option<Tile>,
     /// The exact cells that it covers, and what went wrong there.
     pub failure: Option<(CellBox, String)>,
+    pub handover: Option<Handover>,
 }
 
 impl Job {
@@ -91,11 +92,9 @@ impl Job {
                 Some(Tile::new(positions, Vec::new()))
             }
         };
-        if let Some((tile, prepacker)) = tile.as_ref().zip(workshop.prepacker.get()) {
-            prepacker.prepack(&tile.chunks);
-        }
+        let handover = tile.as_ref().zip(workshop.prepacker.get()).map(|(tile, packer)| packer.prepack(&tile.chunks));
         let failure = failure.map(|error| (self.lattice.to_exact(positions.chunks_to_cells()), error));
-        Some(Made { level: self.lattice.level, key: self.key, tile, failure })
+        Some(Made { level: self.lattice.level, key: self.key, tile, failure, handover })
     }
 
     fn make(&mut self, workshop: &Workshop, failure: &mut Option<String>) -> Option<Result<Tile, SourceError>> {

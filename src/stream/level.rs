@@ -138,7 +138,7 @@ impl Level {
     }
 
     /// Takes in a finished job. The tile that it replaces, or its own if that is not wanted, is returned.
-    pub fn admit(&mut self, grid: &mut Grid, Made { key, tile, failure, .. }: Made) -> Option<Tile> {
+    pub fn admit(&mut self, grid: &mut Grid, Made { key, tile, failure, handover, .. }: Made) -> Option<Tile> {
         let is_wanted = self.wants(key);
         let staleness = self.underway.remove(&key).flatten();
         match tile {
@@ -153,6 +153,7 @@ impl Level {
             Some(tile) => {
                 let replaced = self.tiles.evict(grid, key);
                 self.tiles.load(grid, key, tile);
+                handover.into_iter().for_each(|hand_over| hand_over());
                 self.failed.extend(failure.map(|_| key));
                 self.region.note_arrival();
                 return replaced;

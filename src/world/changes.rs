@@ -78,7 +78,7 @@ impl ChangeLog {
             return Changes::Everything;
         }
         let first = self.entries.partition_point(|&(edits, _)| edits <= revision.edits);
-        let mut seen = FxHashSet::default();
+        let mut seen = FxHashSet::with_capacity_and_hasher(self.entries.len() - first, Default::default());
         let positions = self.entries[first..].iter().map(|&(_, position)| position);
         Changes::Chunks(positions.filter(|position| seen.insert(*position)).collect())
     }

@@ -46,7 +46,7 @@ pub use parts::{Document, Layer, Model, Part, PartId, Pose, SavedCamera, SavedLo
 pub(crate) use patch::Operation;
 pub use patch::Patch;
 pub use pieces::Support;
-pub(crate) use prepacking::{Prepacker, PrepackerSlot};
+pub(crate) use prepacking::{Handover, Prepacker, PrepackerSlot};
 pub(crate) use ray_cast::Fluids;
 pub use ray_cast::{GridHit, Ray, SceneHit};
 pub use scene::{GridId, ObjectId, Scene};

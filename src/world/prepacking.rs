@@ -5,9 +5,12 @@ use std::sync::{Arc, Mutex, Weak};
 use super::Chunk;
 use crate::locks::lock;
 
+/// Gives some packed chunks to the device's side. It is called when they go into the grid, so few wait there at a time.
+pub(crate) type Handover = Box<dyn FnOnce() + Send + Sync>;
+
 /// Does ahead of time what uploading a chunk would cost the frame's thread.
 pub(crate) trait Prepacker: Send + Sync {
-    fn prepack(&self, chunks: &[(glam::IVec3, Chunk)]);
+    fn prepack(self: Arc<Self>, chunks: &[(glam::IVec3, Chunk)]) -> Handover;
 }
 
 /// The device leaves its prepacker here, and the streamer finds it. Neither has to know of the other.
