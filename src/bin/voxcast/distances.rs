@@ -6,7 +6,7 @@ use voxcast::stream::Settings;
 
 #[derive(Clone, Copy, Default, clap::Args)]
 pub struct Distances {
-    /// Load an endless save, or the built-in world, this far round the eye, from 1 to 8192 [default with --horizon: 1024]
+    /// Load a Minecraft world, an endless save or the built-in world this far round the eye, from 1 to 8192 [default with --horizon: 1024]
     #[arg(long, value_name = "CELLS")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Settings::MAX_VIEW_DISTANCE)))]
     pub view_distance: Option<u32>,
