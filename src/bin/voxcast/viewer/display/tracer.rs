@@ -76,9 +76,13 @@ impl Tracer {
     }
 
     /// Replaces the scene. One that does not fit leaves the last in place.
-    pub fn load(&mut self, scene: &Scene, upload: GridUpload) -> anyhow::Result<()> {
+    pub fn load(&mut self, scene: &Scene, upload: Option<GridUpload>) -> anyhow::Result<()> {
         let mut encoder = self.gpu.encoder();
-        self.meter.note_upload(self.resident.load(&self.gpu.queue, &mut encoder, scene, upload)?.bytes);
+        let stats = match upload {
+            Some(upload) => self.resident.load(&self.gpu.queue, &mut encoder, scene, upload)?,
+            None => self.resident.update(&self.gpu.queue, &mut encoder, scene)?,
+        };
+        self.meter.note_upload(stats.bytes);
         self.gpu.queue.submit([encoder.finish()]);
         self.has_changed = true;
         Ok(())

@@ -17,7 +17,7 @@ use crate::paths::{has_extension, is_folder, is_same_file};
 use crate::terminal::grouped;
 
 /// Puts a scene on the device, or says why it does not fit.
-pub type Admit<'a> = &'a mut dyn FnMut(&Scene, GridUpload) -> anyhow::Result<()>;
+pub type Admit<'a> = &'a mut dyn FnMut(&Scene, Option<GridUpload>) -> anyhow::Result<()>;
 
 pub(super) struct Loading {
     pub job: Job<Arrival>,
@@ -41,7 +41,7 @@ pub(super) struct Arrival {
 }
 
 enum Content {
-    Document(Box<(Document, GridUpload)>),
+    Document(Box<(Document, Option<GridUpload>)>),
     Palette(Box<Palette>, ResourcePacks),
 }
 
@@ -56,7 +56,8 @@ impl Arrival {
         let name = input::name(file.as_deref());
         let (document, oddities) = Document::open(file, palette, options, progress)?;
         warnings.extend(oddities.iter().map(|warning| format!("{name}: {warning}")));
-        let upload = GridUpload::new(&document.scene).with_context(|| document.name())?;
+        // A scene that no device could hold whole is left for the device to draw coarser, or to refuse.
+        let upload = GridUpload::new(&document.scene).ok();
         Ok(Self { content: Content::Document(Box::new((document, upload))), warnings })
     }
 }
@@ -115,7 +116,7 @@ impl Session {
         let palette = self.document.scene.palette().clone();
         let job = Job::start("Starting a model".into(), &self.waker, move |_| {
             let document = Document::new(palette);
-            let upload = GridUpload::new(&document.scene)?;
+            let upload = GridUpload::new(&document.scene).ok();
             Ok(Arrival { content: Content::Document(Box::new((document, upload))), warnings: Vec::new() })
         });
         self.loading = Some(Loading { job, purpose });
@@ -234,7 +235,7 @@ impl Session {
         Ok(is_opening)
     }
 
-    fn adopt_reload(&mut self, mut new: Document, upload: GridUpload, admit: Admit) -> anyhow::Result<()> {
+    fn adopt_reload(&mut self, mut new: Document, upload: Option<GridUpload>, admit: Admit) -> anyhow::Result<()> {
         let old = &mut self.document;
         let (name, has_edits) = (old.name(), old.history.has_unsaved_edits());
         // Edits cannot be laid over chunks that are not loaded.
