@@ -237,8 +237,8 @@ fn arrive(path: ptr<function, Path>, hit: Hit, vertex: ptr<function, Vertex>) ->
     return BOUNCES;
 }
 
-// Follows `aim` to its end, and then traces the path's own ray. They share one call of `trace`, since a second copy of
-// it makes the shader outgrow a card's instruction cache.
+// Follows `aim` to its end, and then traces the path's own ray. They share one call of `trace`, as each call is a
+// whole copy of the walk.
 fn next_hit(path: ptr<function, Path>, aim: ptr<function, Aim>) -> Hit {
     var hit: Hit;
     loop {

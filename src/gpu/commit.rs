@@ -78,9 +78,7 @@ impl PackedScene {
     /// Stores the chunks, and returns the positions that were empty before.
     fn insert(&mut self, id: PieceId, grid: &Grid, chunks: &[ChunkChange], writes: &mut Writes) -> Obstacles {
         let (packed, mut filled) = (self.grids.entry(id).or_default(), Obstacles::default());
-        if chunks.len() >= CHUNKS_IN_SERIES {
-            self.store.begin_series();
-        }
+        let in_series = chunks.len() >= CHUNKS_IN_SERIES;
         for (position, chunk) in chunks.iter().map(|(position, chunk)| (*position, chunk.as_ref())) {
             let traits = chunk.map(|chunk| chunk.traits).unwrap_or_default();
             self.traits |= traits;
@@ -92,7 +90,8 @@ impl PackedScene {
             {
                 ball.enclose(position, chunk);
             }
-            let record = chunk.map(|chunk| (self.store.insert(&chunk.contents, &self.materials, writes), chunk.bounds));
+            let record = chunk
+                .map(|chunk| (self.store.insert(&chunk.contents, in_series, &self.materials, writes), chunk.bounds));
             packed.set_chunk(position, record, &mut filled);
             packed.pop_pending();
         }

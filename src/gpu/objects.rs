@@ -11,7 +11,7 @@ use super::levels::LevelRow;
 use super::object_numbers::ObjectNumbers;
 use super::packed_scene::PackedScene;
 use super::pieces::PieceId;
-use super::placement::{Footing, Placement, Pose};
+use super::placement::{Footing, PivotPose, Placement};
 use super::tables::Block;
 use crate::world::{GridId, Object, Scene};
 
@@ -112,14 +112,14 @@ impl ObjectTable {
         self.tree.objects.clear();
         self.glowing.clear();
         // Objects of one grid mostly follow one another.
-        let mut footings = (None, Vec::new());
+        let (mut last_grid, mut footings) = (None, Vec::new());
         for (id, number, generation) in numbers.iter() {
             let object = &scene[id];
             if object.is_shown() {
-                if footings.0.replace(object.grid) != Some(object.grid) {
-                    self.find_footings(object.grid, &mut footings.1);
+                if last_grid.replace(object.grid) != Some(object.grid) {
+                    self.find_footings(object.grid, &mut footings);
                 }
-                self.place(number, Placement::flags(object, generation), object, &footings.1);
+                self.place(number, Placement::flags(object, generation), object, &footings);
             }
         }
         self.glowing.sort_by_key(|object| object.number);
@@ -169,7 +169,7 @@ impl ObjectTable {
     /// Writes a placement and adds it to the tree, unless it has nothing to draw within reach of a camera.
     fn place_piece(&mut self, number: u32, flags: u32, object: &Object, footing: &Footing) {
         let is_main = self.main.is_some_and(|main| main.number == number);
-        let pose = Pose::new(object, footing);
+        let pose = PivotPose::new(object, footing);
         if !is_main && !pose.is_within_reach() {
             return;
         }

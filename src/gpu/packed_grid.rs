@@ -172,12 +172,14 @@ impl PackedGrid {
         }
         let old = self.table.take().inspect(|old| old.free(tables, &mut store.occupancy));
         self.table = shape.map(|shape| ChunkTable::new(shape, tables, &mut store.occupancy));
+        let mut dropped = Vec::new();
         for (position, record) in old.iter().flat_map(ChunkTable::records) {
             match &mut self.table {
                 Some(table) if table.shape().positions.contains(position) => table.set_record(position, Some(record)),
-                _ => store.release([record]),
+                _ => dropped.push(record),
             }
         }
+        store.release(dropped);
         self.bounds = self.visible_bounds();
     }
 

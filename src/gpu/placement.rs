@@ -97,13 +97,13 @@ impl Footing {
 }
 
 /// An object's transform, about a piece's pivot.
-pub(super) struct Pose {
+pub(super) struct PivotPose {
     position: DVec3,
     rotation: DMat3,
     voxel_size: DVec3,
 }
 
-impl Pose {
+impl PivotPose {
     #[inline]
     pub fn new(object: &Object, footing: &Footing) -> Self {
         let (rotation, voxel_size) = (DMat3::from_quat(object.transform.rotation), object.voxel_size());

@@ -137,8 +137,8 @@ impl Pools {
         }
         let first = 2 * batch.ranges.len() as u32 + 1;
         let headers = batch.ranges.iter().flat_map(|&(pool, start, end)| [(pool as u32) << 30 | start, first + end]);
-        let headers: Vec<u32> = [first].into_iter().chain(headers).collect();
-        let message = [headers, batch.words].concat();
+        let mut message: Vec<u32> = [first].into_iter().chain(headers).collect();
+        message.extend_from_slice(&batch.words);
         self.scatter.run(encoder, &self.staging, &self.buffers, &message, batch.ranges.len() as u32);
     }
 }

@@ -22,8 +22,6 @@ pub(super) struct RecordStore {
     pub colors: Allocator,
     /// By [`slot_of`] the record's start, which is what the chunk table holds.
     slots: Vec<Slot>,
-    /// How runs are allocated just now.
-    is_in_series: bool,
     /// For each voxel that fills a chunk: its record's start, and how many chunks point at it.
     shared: FxHashMap<Voxel, (u32, u32)>,
 }
@@ -34,13 +32,8 @@ fn slot_of(start: u32) -> usize {
 }
 
 impl RecordStore {
-    /// Has the records until [`end_series`](Self::end_series) lie together, which is quicker for many.
-    pub fn begin_series(&mut self) {
-        self.is_in_series = true;
-    }
-
+    /// Call it after the last [`insert`](Self::insert) of a series.
     pub fn end_series(&mut self) {
-        self.is_in_series = false;
         self.occupancy.end_series();
         self.colors.end_series();
     }
@@ -56,22 +49,23 @@ impl RecordStore {
         }
     }
 
-    /// Finds room for a chunk, queues its words, and returns where its record starts.
-    pub fn insert(&mut self, contents: &Contents, materials: &Materials, writes: &mut Writes) -> u32 {
+    /// Finds room for a chunk, queues its words, and returns where its record starts. Those `in_series` lie together,
+    /// which is quicker for many.
+    pub fn insert(&mut self, contents: &Contents, in_series: bool, materials: &Materials, writes: &mut Writes) -> u32 {
         match *contents {
-            Contents::Mixed(ref record) => self.write(record, Voxel::EMPTY, writes),
+            Contents::Mixed(ref record) => self.write(record, Voxel::EMPTY, in_series, writes),
             Contents::Full(voxel) => {
                 let known = self.shared.get(&voxel).copied();
                 let (start, users) =
-                    known.unwrap_or_else(|| (self.write(&Record::full(voxel, materials), voxel, writes), 0));
+                    known.unwrap_or_else(|| (self.write(&Record::full(voxel, materials), voxel, in_series, writes), 0));
                 self.shared.insert(voxel, (start, users + 1));
                 start
             }
         }
     }
 
-    fn write(&mut self, record: &Record, full_of: Voxel, writes: &mut Writes) -> u32 {
-        let allocate = if self.is_in_series { Allocator::allocate_in_series } else { Allocator::allocate };
+    fn write(&mut self, record: &Record, full_of: Voxel, in_series: bool, writes: &mut Writes) -> u32 {
+        let allocate = if in_series { Allocator::allocate_in_series } else { Allocator::allocate };
         let Run { start, len } = allocate(&mut self.occupancy, record.occupancy.len() as u32);
         let colors = allocate(&mut self.colors, record.colors.len() as u32);
         let (directory, rest) = record.occupancy.split_at(CHUNK_COLORS_BASE);
