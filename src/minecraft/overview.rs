@@ -56,11 +56,12 @@ impl MinecraftWorld {
         let chunks: Chunks = chunks.into_iter().flatten().collect();
         let chunks = (TOP..level).fold(chunks, |finer, _| reduction::halved(&finer, &kinds));
 
-        // A coarse cell is kept if its middle is.
+        // A coarse cell is kept if its middle is. A clip too thin to hold any middle keeps the cells at its own.
         let (half, cells) = (1 << level >> 1, self.cells());
         let [low, high] =
             [cells.min().saturating_add([half - 1; 3].into()), cells.max().saturating_sub([half; 3].into())];
-        let kept = lattice(level).cells_of(CellBox::new(low, high));
+        let middle = ((cells.min().as_i64vec3() + cells.max().as_i64vec3()) / 2).as_ivec3();
+        let kept = lattice(level).cells_of(CellBox::new(low.min(middle), high.max(middle)));
         let grid: Grid =
             chunks.into_iter().map(|(position, chunk)| (position, chunk.clipped(position, kept))).collect();
 

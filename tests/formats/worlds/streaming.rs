@@ -174,4 +174,6 @@ fn a_large_world_s_map_is_coarse_and_lies_where_the_world_does() {
     crate::assert_warned(&whole.warnings, "each voxel of its map is 4 blocks wide");
     let cut = map(LoadOptions::new().clip(CellBox::new([-508, 0, -9999], [9999, 39, 9999])));
     assert_eq!(cut.scene.bounds(), Some(([-508.0, 0.0, 0.0].into(), [64.0, 40.0, 64.0].into())));
+    let slice = map(LoadOptions::new().clip(CellBox::new([-508, 36, -9999], [9999, 36, 9999])));
+    assert_eq!(slice.scene.bounds(), Some(([-508.0, 36.0, 0.0].into(), [64.0, 40.0, 64.0].into())));
 }
