@@ -65,10 +65,25 @@ struct Stretch {
     count: usize,
 }
 
-#[derive(Clone, Default)]
+/// What has changed, by blocks: the 32 positions that share a word of bits.
+#[derive(Clone)]
 struct Dirty {
-    bit_words: Vec<u32>,
-    groups: Vec<u32>,
+    /// For each block, a bit for each of its groups of words, and [`Self::BITS`].
+    parts: Vec<u16>,
+    /// Those that have any.
+    blocks: Vec<u32>,
+}
+
+impl Dirty {
+    const BITS: u16 = 1 << (32 / GROUP);
+
+    #[inline]
+    fn mark(&mut self, block: usize, parts: u16) {
+        if self.parts[block] == 0 {
+            self.blocks.push(block as u32);
+        }
+        self.parts[block] |= parts;
+    }
 }
 
 impl ChunkTable {
@@ -169,11 +184,11 @@ impl ChunkTable {
         let index = self.index(position);
         if self.bit(index) != record.is_some() {
             self.bits[index / 32] ^= 1 << (index % 32);
-            self.dirty.iter_mut().for_each(|dirty| dirty.bit_words.push(index as u32 / 32));
+            self.dirty.iter_mut().for_each(|dirty| dirty.mark(index / 32, Dirty::BITS));
         }
         let word = record.unwrap_or(LEAP);
         if std::mem::replace(&mut self.words[index], word) != word {
-            self.dirty.iter_mut().for_each(|dirty| dirty.groups.push((index / GROUP) as u32));
+            self.dirty.iter_mut().for_each(|dirty| dirty.mark(index / 32, 1 << (index % 32 / GROUP)));
         }
     }
 
@@ -207,18 +222,16 @@ impl ChunkTable {
     pub fn update_leaps(&mut self, xs: Range<i32>, y: i32, z: i32, mut update: impl FnMut(i32, u32) -> u32) {
         for Stretch { x, index, count } in self.stretches(xs, y, z) {
             let mut empty = !self.bits[index / 32] >> (index % 32) & u32::MAX >> (32 - count);
-            // A bit for each group of the 32 words that share this word of bits.
-            let mut changed = 0u32;
+            let mut changed = 0;
             while empty != 0 {
                 let at = empty.trailing_zeros();
                 let word = &mut self.words[index + at as usize];
                 let leap = update(x + at as i32, *word) | LEAP;
-                changed |= u32::from(std::mem::replace(word, leap) != leap) << ((index % 32 + at as usize) / GROUP);
+                changed |= u16::from(std::mem::replace(word, leap) != leap) << ((index % 32 + at as usize) / GROUP);
                 empty &= empty - 1;
             }
-            while let Some(dirty) = self.dirty.as_mut().filter(|_| changed != 0) {
-                dirty.groups.push((index / 32 * (32 / GROUP)) as u32 + changed.trailing_zeros());
-                changed &= changed - 1;
+            if let Some(dirty) = self.dirty.as_mut().filter(|_| changed != 0) {
+                dirty.mark(index / 32, changed);
             }
         }
     }
@@ -226,21 +239,26 @@ impl ChunkTable {
     /// Queues what has changed since the last call.
     pub fn flush(&mut self, writes: &mut Writes) {
         let (bits_start, words_start) = (self.bits_start(), self.words_start());
-        let Some(mut dirty) = self.dirty.replace(Dirty::default()) else {
+        let Some(dirty) = &mut self.dirty else {
             writes.push(Pool::Occupancy, bits_start, &self.bits);
             writes.push(Pool::ChunkTable, words_start, &self.words);
+            self.dirty = Some(Dirty { parts: vec![0; self.bits.len()], blocks: Vec::new() });
             return;
         };
-        for list in [&mut dirty.bit_words, &mut dirty.groups] {
-            // The lists are made of ascending stretches, which the stable sort merges quickly.
-            list.sort();
-            list.dedup();
-        }
-        for at in dirty.bit_words {
-            writes.push(Pool::Occupancy, bits_start + at, &[self.bits[at as usize]]);
-        }
-        for at in dirty.groups.into_iter().map(|group| group as usize * GROUP) {
-            writes.push(Pool::ChunkTable, words_start + at as u32, &self.words[at..at + GROUP]);
+        let mut blocks = std::mem::take(&mut dirty.blocks);
+        blocks.sort_unstable();
+        for block in blocks.into_iter().map(|block| block as usize) {
+            let parts = std::mem::take(&mut dirty.parts[block]);
+            if parts & Dirty::BITS != 0 {
+                writes.push(Pool::Occupancy, bits_start + block as u32, &self.bits[block..=block]);
+            }
+            let mut groups = parts & !Dirty::BITS;
+            while groups != 0 {
+                let first = groups.trailing_zeros() as usize;
+                let (at, count) = (32 * block + GROUP * first, (groups >> first).trailing_ones() as usize);
+                writes.push(Pool::ChunkTable, words_start + at as u32, &self.words[at..at + GROUP * count]);
+                groups &= u16::MAX << (first + count);
+            }
         }
     }
 }

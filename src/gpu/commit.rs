@@ -39,7 +39,9 @@ impl PackedScene {
     }
 
     fn commit_pieces(&mut self, pieces: Pieces, plan: Plan) -> Writes {
-        let mut writes = Writes::default();
+        let present = self.pool_words();
+        let mut writes =
+            Writes::with_capacity(std::array::from_fn(|it| plan.most_words[it].saturating_sub(present[it])));
         let reshapes = plan.grids.iter().any(|GridPlan { id, shape, .. }| self.grids[id].shape() != *shape);
         let edited = plan.changes_picture();
         // Every release comes before any insert, so that no word is written twice.

@@ -107,7 +107,9 @@ impl Regrown {
 
     fn write(&self, table: &mut ChunkTable) {
         let (first, size) = (self.positions.min(), self.positions.size().as_ivec3());
-        for (xs, y, z) in self.positions.intersection(table.shape().positions).into_iter().flat_map(rows_of) {
+        let Some(positions) = self.positions.intersection(table.shape().positions) else { return };
+        table.prefetch(positions);
+        for (xs, y, z) in rows_of(positions) {
             let row = size.x * (y - first.y + size.y * (z - first.z));
             table.update_leaps(xs, y, z, |x, _| self.leaps[(row + x - first.x) as usize]);
         }

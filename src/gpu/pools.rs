@@ -101,6 +101,8 @@ impl Pools {
     pub fn write(&mut self, encoder: &mut CommandEncoder, writes: Writes) {
         let few = writes.range_count() <= FEW_RANGES;
         let (mut copies, mut scattered) = (Batch::default(), Batch::default());
+        scattered.ranges.reserve(writes.range_count().min(RANGES_PER_DISPATCH));
+        scattered.words.reserve((writes.bytes() as usize / 4).min(STAGING_WORDS / 2));
         for (pool, writes) in writes.into_pools() {
             for (start, words) in writes.ranges() {
                 let copied = few || words.len() >= LONG_RANGE_WORDS;
@@ -137,7 +139,8 @@ impl Pools {
         }
         let first = 2 * batch.ranges.len() as u32 + 1;
         let headers = batch.ranges.iter().flat_map(|&(pool, start, end)| [(pool as u32) << 30 | start, first + end]);
-        let mut message: Vec<u32> = [first].into_iter().chain(headers).collect();
+        let mut message = Vec::with_capacity(first as usize + batch.words.len());
+        message.extend([first].into_iter().chain(headers));
         message.extend_from_slice(&batch.words);
         self.scatter.run(encoder, &self.staging, &self.buffers, &message, batch.ranges.len() as u32);
     }

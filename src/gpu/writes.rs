@@ -41,6 +41,11 @@ impl Writes {
     /// What a range costs beside its words: its destination and its source.
     pub const RANGE_BYTES: u64 = 8;
 
+    /// With room for so many words in each pool.
+    pub fn with_capacity(words: PerPool<u64>) -> Self {
+        Self(words.map(|words| PoolWrites { ranges: Vec::new(), words: Vec::with_capacity(words as usize) }))
+    }
+
     /// Adds a range, merging it with the last one if it follows straight on.
     pub fn push(&mut self, pool: Pool, start: u32, words: &[u32]) {
         let writes = &mut self.0[pool as usize];

@@ -1,6 +1,7 @@
 //! Keeps the chunks round a camera loaded.
 
 mod limits;
+mod quota;
 mod update;
 
 use std::collections::VecDeque;
@@ -56,8 +57,6 @@ pub struct Streamer {
     pub(crate) logs_warnings: bool,
     palette: Option<PaletteRevision>,
     retried_at: Instant,
-    /// Whether the last update loaded and evicted nothing, because it moved a window.
-    only_moved: bool,
 }
 
 impl Streamer {
@@ -82,7 +81,6 @@ impl Streamer {
             logs_warnings: true,
             palette: None,
             retried_at: Instant::now(),
-            only_moved: false,
         };
         streamer.set_settings(settings);
         streamer
@@ -181,7 +179,7 @@ impl Streamer {
             if status.is_settled {
                 return status;
             }
-            if self.arrived.is_empty() && !self.only_moved && !self.is_evicting() {
+            if self.arrived.is_empty() && !self.is_evicting() {
                 self.workers.wait(RETRY_INTERVAL);
             }
         }

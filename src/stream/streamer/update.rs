@@ -3,6 +3,7 @@
 use glam::DVec3;
 use web_time::Instant;
 
+use super::quota::Quota;
 use super::{RETRY_INTERVAL, Streamer};
 use crate::stream::Status;
 use crate::stream::job::slow_urgency;
@@ -11,8 +12,8 @@ use crate::stream::tiles::Tile;
 use crate::world::{CellBox, Grid, Levels};
 
 impl Streamer {
-    /// `allowance` is the bytes that it may add.
-    pub(super) fn step(&mut self, grid: &mut Grid, eyes: &[DVec3], allowance: u64) -> Status {
+    /// It may add so many `bytes`.
+    pub(super) fn step(&mut self, grid: &mut Grid, eyes: &[DVec3], bytes: u64) -> Status {
         let Some((&eye, others)) = eyes.split_first() else {
             self.attach(grid);
             return self.status();
@@ -30,14 +31,12 @@ impl Streamer {
         if let Some(coverage) = &mut grid.coverage {
             coverage.passes_window = !others.is_empty();
         }
-        // Moving a window is a frame's work in itself. A camera that moves one every frame still loads every other.
-        self.only_moved = moves && !self.only_moved;
-        let mut discarded = Vec::new();
-        if !self.only_moved {
-            // Evicting faster than loading keeps memory flat at any speed.
-            self.evict(grid, allowance.saturating_add(allowance / 8), &mut discarded);
-            self.admit(grid, allowance, &mut discarded);
-        }
+        self.workers.collect(&mut self.arrived);
+        // Moving a window is most of a frame's work in itself.
+        let (quota, mut discarded) = (self.even_pace(bytes).scaled(if moves { 0.4 } else { 1.0 }), Vec::new());
+        // Evicting faster than loading keeps memory flat at any speed.
+        self.evict(grid, quota.scaled(1.125), &mut discarded);
+        self.admit(grid, quota, &mut discarded);
         self.request(discarded);
         self.publish_regions(grid);
         self.tiles_mut().caught_up(grid);
@@ -74,30 +73,33 @@ impl Streamer {
         }
     }
 
-    fn evict(&mut self, grid: &mut Grid, allowance: u64, evicted: &mut Vec<Tile>) {
-        let mut freed = 0;
+    fn even_pace(&self, bytes: u64) -> Quota {
+        let waiting = self.arrived.iter().flat_map(|made| &made.tile).map(|tile| tile.chunks.len());
+        Quota::new(bytes, waiting.sum())
+    }
+
+    fn evict(&mut self, grid: &mut Grid, mut quota: Quota, evicted: &mut Vec<Tile>) {
         for level in &mut self.levels {
-            while freed <= allowance
+            while !quota.is_overdrawn()
                 && let Some(tile) = level.evict_one(grid_of(grid, level))
             {
-                freed += tile.bytes;
+                quota.spend(&tile);
                 evicted.push(tile);
             }
         }
     }
 
-    fn admit(&mut self, grid: &mut Grid, allowance: u64, discarded: &mut Vec<Tile>) {
-        self.workers.collect(&mut self.arrived);
-        let mut added = 0;
+    fn admit(&mut self, grid: &mut Grid, mut quota: Quota, discarded: &mut Vec<Tile>) {
+        let mut has_added = false;
         while let Some(made) = self.arrived.pop_front() {
             let Some(level) = self.levels.get(made.level as usize) else { continue };
             if level.wants(made.key) {
-                let bytes = made.tile.as_ref().map_or(0, |tile| tile.bytes);
-                if self.excess(made.tile.as_ref()).is_some() || (added > 0 && added + bytes > allowance) {
+                made.tile.iter().for_each(|tile| quota.spend(tile));
+                if (has_added && quota.is_overdrawn()) || self.excess(made.tile.as_ref()).is_some() {
                     self.arrived.push_front(made);
                     break;
                 }
-                added += bytes;
+                has_added |= made.tile.is_some();
                 made.failure.iter().for_each(|(cells, error)| self.warnings.note_failure(*cells, error));
             }
             let level = &mut self.levels[made.level as usize];
