@@ -136,7 +136,9 @@ impl PivotPose {
     #[inline]
     pub fn span_from(&self, anchor: IVec3, footing: &Footing) -> (Vec3A, Vec3A) {
         let (position, size) = ((self.position - anchor.as_dvec3()).as_vec3a(), self.voxel_size.as_vec3a());
-        let rotation = Mat3A::from(self.rotation.as_mat3());
+        // By way of `Mat3` the columns would pass through memory, which stalls.
+        let DMat3 { x_axis, y_axis, z_axis } = self.rotation;
+        let rotation = Mat3A::from_cols(x_axis.as_vec3a(), y_axis.as_vec3a(), z_axis.as_vec3a());
         let center = position + rotation * (footing.center * size);
         let reach = rotation.abs() * (footing.half_size * size.abs());
         let (low, high) = (center - reach, center + reach);
