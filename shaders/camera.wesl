@@ -2,15 +2,10 @@
 
 import package::frame::frame;
 import package::math::INFINITY_BITS;
-import package::switches::{HAS_GLASS, HAS_LEVELS, SHARED_ORIGIN};
+import package::switches::{HAS_GLASS, SHARED_ORIGIN};
 import package::trace::grid::EMPTY;
 import package::trace::ray::{NO_OBJECT, Ray, moved_to};
 import package::trace::scene::{Hit, is_hit};
-
-// The workgroup of a pass that casts them.
-const TILE = vec2(8u, 16u);
-// Real-time shading takes one twice as tall in a scene with levels of detail, where that is up to a sixth faster.
-override SHADING_TILE_HEIGHT = TILE.y << u32(HAS_LEVELS);
 
 // The direction is not normalised, since that would round it a second time.
 fn camera_ray(pixel: vec2u) -> Ray {

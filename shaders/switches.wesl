@@ -17,6 +17,7 @@ override CASTERS_ONLY = false;
 override ENDS_AT_MESHES = false;
 override SEPARATES_LIGHTS = false;
 override DRIVER_LIMITS_LOOPS = false;
+override LARGE_TILES = false;
 // A scene pays only for what it holds.
 override HAS_WINDOW = false;
 override HAS_LEVELS = false;

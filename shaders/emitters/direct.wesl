@@ -16,7 +16,7 @@ import package::trace::material::{is_shaped, is_translucent, material_of, plain_
 import package::trace::objects::{
     cells_per_unit, direction_to_scene, grid_of, own_cell, ray_in_object, solid_angle_scale,
 };
-import package::trace::ray::{Ray, position_from, toward_light};
+import package::trace::ray::{Ray, position_from};
 import package::trace::scene::{Hit, is_hit, ray_from, transmittance_to};
 
 fn slot_of_hit(hit: Hit) -> u32 {
@@ -80,7 +80,7 @@ fn share_of_bounced_ray(hit: Hit, ray: Ray, pdf: f32, before: f32) -> f32 {
 
 // A ray on its way to a point of a glowing voxel. It goes straight through glass, as the sun's does.
 struct Aim {
-    ray: Ray,
+    direction: vec3f,
     // What the voxel's emission is multiplied by, before the two ways of finding it are weighed.
     weight: vec3f,
     // The PDF, times π, with which a bounce would have gone this way.
@@ -136,11 +136,11 @@ fn aim_at_emitter(surface: Surface, start: Ray, dim_light: f32, roulette_number:
     // What glows in a shape may lie as far behind its box's face as the cell's diagonal.
     let reach = (cells_away + 2.0) / cells_per_unit(brick.object);
     let bounce_pdf = reflection_pdf(surface, direction);
-    return Aim(toward_light(start, direction), weight, bounce_pdf, brick.object, corner + cell_in_brick, 0.0, reach, 0u);
+    return Aim(direction, weight, bounce_pdf, brick.object, corner + cell_in_brick, 0.0, reach, 0u);
 }
 
-// Takes an aim past its ray's hit. Returns its light, if that was the voxel.
-fn advance_aim(aim: ptr<function, Aim>, hit: Hit) -> vec3f {
+// Takes an aim and its ray past a hit. Returns its light, if that was the voxel.
+fn advance_aim(aim: ptr<function, Aim>, ray: ptr<function, Ray>, hit: Hit) -> vec3f {
     let reach = (*aim).reach - hit.t;
     (*aim).reach = 0.0;
     if !is_hit(hit) {
@@ -154,10 +154,10 @@ fn advance_aim(aim: ptr<function, Aim>, hit: Hit) -> vec3f {
     }
     (*aim).travelled += hit.t;
     (*aim).weight *= transmittance_to(hit);
-    let surface = surface_at(hit, (*aim).ray.direction);
+    let surface = surface_at(hit, (*ray).direction);
     if !has_arrived {
         (*aim).weight *= 1.0 - select(0.0, surface.cover, hit.voxel != EMPTY);
-        (*aim).ray = ray_from(hit, (*aim).ray, true);
+        *ray = ray_from(hit, *ray, true);
         (*aim).reach = reach;
         return vec3(0.0);
     }

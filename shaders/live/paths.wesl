@@ -1,7 +1,7 @@
 // The short paths that live light is made of.
 
 import package::emitters::direct::Aim;
-import package::frame::{frame, is_low_quality};
+import package::frame::frame;
 import package::math::{greatest, is_finite, mean};
 import package::shade::path::{
     BOUNCES, LightPlan, Path, Vertex, arrive, bounce, camera_path, goes_on, most_bounces, next_hit,
@@ -14,8 +14,8 @@ import package::switches::HAS_GROUND;
 const BRIGHTEST_BOUNCES = 8.0;
 // Surfaces that reflect less than this count as dark.
 const DARK_ALBEDO = 0.2;
-// With few texels the pass lasts as long as its longest path, so low quality traces only so many bounces.
-const LOW_QUALITY_BOUNCES = 3u;
+// A pass with few paths lasts as long as its longest one, so those trace only so many bounces and estimate the rest.
+const SHORT_PATH_BOUNCES = 3u;
 
 struct BouncedLight {
     // Already exposed. It lacks the direct light of the sun and the other lights.
@@ -38,11 +38,10 @@ fn gain_of_untraced(path: Path, vertex: Vertex) -> vec3f {
 }
 
 // One sample of the light at a vertex. The paths in the lowest `eighth` go furthest, and aim at the dimmest lamps.
-fn sample_bounced_light(first: Vertex, eighth: u32, first_halving: u32) -> BouncedLight {
+fn sample_bounced_light(first: Vertex, eighth: u32, first_halving: u32, is_short: bool) -> BouncedLight {
     let roulette_number = (f32(eighth) + sample_aside()) / 8.0;
-    let traced_bounces = select(~0u, LOW_QUALITY_BOUNCES, is_low_quality());
+    let traced_bounces = select(~0u, SHORT_PATH_BOUNCES, is_short);
     var path = camera_path(first.start);
-    var aim: Aim;
     var vertex = first;
     var in_the_open = vec3(0.0);
     // What had been found before the second bounce.
@@ -50,6 +49,7 @@ fn sample_bounced_light(first: Vertex, eighth: u32, first_halving: u32) -> Bounc
     var survival = 1.0;
     var next = BOUNCES;
     while goes_on(path, next) {
+        var aim = Aim();
         if next == BOUNCES {
             let is_first = path.bounces == 0u;
             let lowered = select(survival_at(vertex, path.bounces >= first_halving, survival), 1.0, is_first);

@@ -1,5 +1,5 @@
 // Light probes: a lattice of points, each with the bounced light that a matte surface there would get on six sides.
-// `src/render/probes.rs` fills all but the probes themselves.
+// `src/render/probes.rs` gives the orders.
 
 const LATTICE_WIDTH = 96u;
 const LATTICE_HEIGHT = 48u;
@@ -37,12 +37,8 @@ struct Probe {
     sides: array<vec2u, 6>,
 }
 
-struct Probes {
-    orders: ProbeOrders,
-    lattice: array<Probe>,
-}
-
-@group(1) @binding(0) var<storage, read_write> probes: Probes;
+@group(1) @binding(0) var<storage, read_write> probes: array<Probe>;
+@group(1) @binding(2) var<uniform> orders: ProbeOrders;
 
 // The lattice wraps round, so that nothing is copied when it moves.
 fn probe_index(place: vec3i) -> u32 {
@@ -52,12 +48,12 @@ fn probe_index(place: vec3i) -> u32 {
 
 fn state_of_probe(place: vec3i) -> u32 {
     let index = probe_index(place);
-    let held = probes.lattice[index].place;
-    return select(UNTRACED, probes.lattice[index].state, all(held == place));
+    let held = probes[index].place;
+    return select(UNTRACED, probes[index].state, all(held == place));
 }
 
 fn side_of_probe(place: vec3i, side: u32) -> vec3f {
-    let words = probes.lattice[probe_index(place)].sides[side];
+    let words = probes[probe_index(place)].sides[side];
     return vec3(unpack2x16float(words.x), unpack2x16float(words.y).x);
 }
 

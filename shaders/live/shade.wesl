@@ -1,6 +1,6 @@
 // Live shading: exact direct light along the line of sight, and bounced light from the filtered texels.
 
-import package::camera::{SHADING_TILE_HEIGHT, TILE, unit_camera_ray};
+import package::camera::unit_camera_ray;
 import package::feedback::{MAX_SURFACES, TOO_MANY_SURFACES, report_cap};
 import package::frame::frame;
 import package::live::sight::{
@@ -17,6 +17,7 @@ import package::shade::shading::{LEAST_LIGHT, Shading, note_first_hit, nothing_s
 import package::shade::sky::{fog_color, fog_transmittance_along, has_fog, mirrored_sky, sky_light};
 import package::shade::surface::{Surface, reflectance};
 import package::switches::{ENDS_AT_MESHES, HAS_GLOSS, HAS_GROUND, STEADY_PATTERN};
+import package::tiles::{Thread, place_in_tile, place_of, shading_tile};
 import package::trace::grid::EMPTY;
 import package::trace::objects::cells_per_unit;
 import package::trace::ray::{MAIN_OBJECT, NO_OBJECT, Ray};
@@ -163,19 +164,19 @@ fn follow_sight(pixel: vec2u) -> LiveShading {
 
 // The pixel of a thread, which may lie outside the view. The tiles shift from frame to frame, so that their borders
 // do not show in soft shadows.
-fn pixel_of_thread(id: vec2u) -> vec2u {
-    let shift = vec2(hash(frame.clock) % TILE.x, hash(~frame.clock) % SHADING_TILE_HEIGHT);
-    return id - select(shift, vec2(0u), STEADY_PATTERN);
+fn pixel_of_thread(thread: Thread) -> vec2u {
+    let shift = vec2(hash(frame.clock), hash(~frame.clock)) % shading_tile();
+    return place_of(thread) - select(shift, vec2(0u), STEADY_PATTERN);
 }
 
 // Every thread of the workgroup must call this.
-fn shade_live(pixel: vec2u, thread: vec2u) -> Shading {
+fn shade_live(pixel: vec2u, thread: Thread) -> Shading {
     var live: LiveShading;
     if all(pixel < frame.size) {
         live = follow_sight(pixel);
     }
     var shading = live.shading;
-    let sunlight = live.unshadowed_sunlight * soften_shadow(thread, live.sun);
+    let sunlight = live.unshadowed_sunlight * soften_shadow(place_in_tile(thread), live.sun);
     if HAS_GROUND && live.ends_on_ground {
         shading.transmittance *= ground_share(live.ground_light + sunlight - open_ground_light(), shading.depth);
     } else {

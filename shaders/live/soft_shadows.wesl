@@ -1,12 +1,12 @@
 // Soft shadows from one ray a pixel. Any 4 × 4 pixels aim at sixteen points that cover the sun, and where a shadow's
 // edge is wide they share what they find. That needs no history, so shadows never lag.
 
-import package::camera::{SHADING_TILE_HEIGHT, TILE};
 import package::frame::frame;
 import package::live::texel::NO_KEY;
 import package::math::{hash, mean};
 import package::shade::lights::sample_sun;
 import package::switches::STEADY_PATTERN;
+import package::tiles::{SHADING_TILE_AREA, SHADING_TILE_WIDTH, shading_tile};
 
 struct SunSample {
     key: u32,
@@ -15,7 +15,7 @@ struct SunSample {
     penumbra: f32,
 }
 
-var<workgroup> sun_samples: array<vec2u, TILE.x * 2u * TILE.y>;
+var<workgroup> sun_samples: array<vec2u, SHADING_TILE_AREA>;
 
 fn direction_to_sun(pixel: vec2u) -> vec3f {
     const GOLDEN = 0.618034;
@@ -30,22 +30,22 @@ fn direction_to_sun(pixel: vec2u) -> vec3f {
 }
 
 // Every thread of the workgroup must call this.
-fn soften_shadow(thread: vec2u, own: SunSample) -> vec3f {
+fn soften_shadow(in_tile: vec2u, own: SunSample) -> vec3f {
     // Six bits for each number leave room to add sixteen of them in place.
     let visibility = vec3u(own.visibility * 63.0 + 0.5);
     let tag = hash(own.key) & 0xffff0000u;
     let own_words = vec2(visibility.r | (visibility.g << 10u) | (visibility.b << 20u), tag | (1u << 10u) | u32(min(2.0 * own.penumbra, 63.0)));
-    sun_samples[thread.y * TILE.x + thread.x] = own_words;
+    sun_samples[in_tile.y * SHADING_TILE_WIDTH + in_tile.x] = own_words;
     workgroupBarrier();
     if own.key == NO_KEY {
         return own.visibility;
     }
-    let last_corner = vec2(i32(TILE.x), i32(SHADING_TILE_HEIGHT)) - 4;
-    let corner = vec2u(clamp(vec2i(thread) - 2 + i32(frame.clock & u32(!STEADY_PATTERN)), vec2(0), last_corner));
-    let first = corner.y * TILE.x + corner.x;
+    let last_corner = vec2i(shading_tile()) - 4;
+    let corner = vec2u(clamp(vec2i(in_tile) - 2 + i32(frame.clock & u32(!STEADY_PATTERN)), vec2(0), last_corner));
+    let first = corner.y * SHADING_TILE_WIDTH + corner.x;
     var sum = vec2(0u);
     for (var tap = 0u; tap < 16u; tap++) {
-        let words = sun_samples[first + (tap >> 2u) * TILE.x + (tap & 3u)];
+        let words = sun_samples[first + (tap >> 2u) * SHADING_TILE_WIDTH + (tap & 3u)];
         sum += select(vec2(0u), words, (words.y ^ tag) < 0x10000u);
     }
     let count = f32(extractBits(sum.y, 10u, 5u));

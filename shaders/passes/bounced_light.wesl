@@ -1,8 +1,8 @@
 // Traces a path for each texel of bounced light, and adds it to the texel's history.
 
-import package::camera::{SHADING_TILE_HEIGHT, TILE, unit_camera_ray};
+import package::camera::unit_camera_ray;
 import package::feedback::{MAX_SURFACES, check_loop_budget};
-import package::frame::frame;
+import package::frame::{frame, is_low_quality};
 import package::live::disturbances::blend_for_changes;
 import package::live::history::with_history;
 import package::live::paths::sample_bounced_light;
@@ -18,6 +18,7 @@ import package::shade::sampler::begin_sampling;
 import package::shade::scatter::specular_chance;
 import package::shade::surface::{Surface, matte_surface};
 import package::switches::{HAS_GLOSS, HAS_GROUND};
+import package::tiles::{SHADING_TILE_HEIGHT, STRIPS, TILE, Thread, place_of};
 import package::trace::objects::object_number;
 import package::trace::ray::{NO_OBJECT, Ray, position_from};
 import package::trace::scene::{is_hit, trace};
@@ -101,12 +102,13 @@ fn depth_of_reflection(anchor: Anchor, distance_to_reflected: f32) -> f32 {
 
 // The four texels of a 2 × 2 take turns at the longest path. A workgroup has only those of one rank, so that no thread
 // waits for another, and the workgroups with the longest paths start first.
-@compute @workgroup_size(TILE.x, SHADING_TILE_HEIGHT)
-fn bounced_light(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
-    let half = select(DIFFUSE, id.z & 1u, HAS_GLOSS);
-    let rank = select(id.z, id.z >> 1u, HAS_GLOSS);
+@compute @workgroup_size(TILE.x, SHADING_TILE_HEIGHT, STRIPS)
+fn bounced_light(thread: Thread) {
+    let group = thread.group;
+    let half = select(DIFFUSE, group.z & 1u, HAS_GLOSS);
+    let rank = select(group.z, group.z >> 1u, HAS_GLOSS);
     let turn = rank ^ (reverseBits(frame.clock) >> 30u);
-    let place = 2u * id.xy + vec2(turn & 1u, (turn ^ (turn >> 1u)) & 1u);
+    let place = 2u * place_of(thread) + vec2(turn & 1u, (turn ^ (turn >> 1u)) & 1u);
     let counts = texel_counts();
     if any(place >= counts) {
         return;
@@ -122,7 +124,8 @@ fn bounced_light(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id
         let eighth = 2u * rank + (((frame.clock >> 2u) ^ group.x ^ group.y) & 1u);
         // Later bounces show less from far away, under water and in reflections.
         let is_faint = anchor.width > 0.5 || anchor.sight.has_reflector || half == REFLECTED;
-        let sample = sample_bounced_light(anchor.vertex, eighth, select(frame.first_halving, 1u, is_faint));
+        let first_halving = select(frame.first_halving, 1u, is_faint);
+        let sample = sample_bounced_light(anchor.vertex, eighth, first_halving, is_low_quality());
         texel.light = sample.light / anchor.corner_shade;
         if frame.has_earlier_frame != 0u {
             let behind = select(0.0, depth_of_reflection(anchor, sample.first_distance), half == REFLECTED);

@@ -1,6 +1,6 @@
 // Follows each sample's line of sight, and adds what it shows to the denoiser's guides.
 
-import package::camera::{TILE, unit_camera_ray};
+import package::camera::unit_camera_ray;
 import package::denoise::guide::{Colors, Geometry, shown_level, pack_colors, pack_geometry, unpack_colors, unpack_geometry};
 import package::frame::frame;
 import package::live::sight::{begin_sight, encounter, go_on, travel};
@@ -11,6 +11,7 @@ import package::shade::ground::time_to_ground;
 import package::shade::shading::LEAST_LIGHT;
 import package::shade::sky::{fog_color, fog_transmittance_along, has_fog, mirrored_sky};
 import package::switches::HAS_GLOSS;
+import package::tiles::TILE;
 import package::trace::grid::EMPTY;
 import package::trace::material::is_cloud;
 import package::trace::scene::{is_hit, trace, transmittance_to};

@@ -1,16 +1,18 @@
 // Real-time shading, handed out unmixed for a host that draws meshes between the opaque surface and the glass.
 
-import package::camera::{SHADING_TILE_HEIGHT, TILE, unit_camera_ray};
+import package::camera::unit_camera_ray;
 import package::feedback::check_loop_budget;
 import package::frame::frame;
 import package::shade::layers::write_layers;
 import package::shade::real_time::shade;
+import package::tiles::{SHADING_TILE_HEIGHT, STRIPS, TILE, Thread, place_of};
 
-@compute @workgroup_size(TILE.x, SHADING_TILE_HEIGHT)
-fn layers(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= frame.size) {
+@compute @workgroup_size(TILE.x, SHADING_TILE_HEIGHT, STRIPS)
+fn layers(thread: Thread) {
+    let pixel = place_of(thread);
+    if any(pixel >= frame.size) {
         return;
     }
-    write_layers(id.xy, shade(unit_camera_ray(id.xy)));
+    write_layers(pixel, shade(unit_camera_ray(pixel)));
     check_loop_budget();
 }

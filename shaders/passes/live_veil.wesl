@@ -1,10 +1,10 @@
 // Live shading of the glass before each mesh.
 
-import package::camera::TILE;
 import package::frame::frame;
 import package::live::shade::follow_sight;
 import package::shade::shading::mesh_depth;
 import package::shade::veil::{begin_veil, write_veil};
+import package::tiles::TILE;
 
 @compute @workgroup_size(TILE.x, TILE.y)
 fn live_veil(@builtin(global_invocation_id) id: vec3u) {

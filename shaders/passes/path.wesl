@@ -1,6 +1,6 @@
 // One path-traced sample of each pixel.
 
-import package::camera::{TILE, depth_of, unit_camera_ray};
+import package::camera::{depth_of, unit_camera_ray};
 import package::emitters::direct::Aim;
 import package::feedback::check_loop_budget;
 import package::frame::frame;
@@ -14,6 +14,7 @@ import package::shade::path::{
 import package::shade::sampler::{begin_sampling, sample_aside};
 import package::shade::sky::{fog_color, fog_transmittance_along, has_fog};
 import package::switches::{HAS_GLASS, HAS_GROUND};
+import package::tiles::{SHADING_TILE_HEIGHT, STRIPS, TILE, Thread, place_of};
 import package::trace::scene::{Hit, is_hit, normal_of, trace};
 
 // What only the camera's own segments do: they write the geometry, and pass through fog.
@@ -32,7 +33,6 @@ fn look_along(path: ptr<function, Path>, pixel: vec2u, travelled: f32, hit: Hit)
 fn sample_pixel(pixel: vec2u) -> vec4f {
     var state = camera_path(unit_camera_ray(pixel));
     let plan = LightPlan(true, sample_aside(), vec3(1.0));
-    var aim: Aim;
     var vertex: Vertex;
     var travelled = 0.0;
     var next = CROSSES;
@@ -48,6 +48,7 @@ fn sample_pixel(pixel: vec2u) -> vec4f {
     var on_ground: Path;
     var in_the_open = vec3(0.0);
     while goes_on(state, next) {
+        var aim = Aim();
         if next == BOUNCES {
             let catches_shadow = HAS_GROUND && vertex.is_ground && state.sees_background;
             if catches_shadow {
@@ -76,14 +77,15 @@ fn sample_pixel(pixel: vec2u) -> vec4f {
     return vec4(state.light, 1.0);
 }
 
-@compute @workgroup_size(TILE.x, TILE.y)
-fn path(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= frame.size) {
+@compute @workgroup_size(TILE.x, SHADING_TILE_HEIGHT, STRIPS)
+fn path(thread: Thread) {
+    let pixel = place_of(thread);
+    if any(pixel >= frame.size) {
         return;
     }
-    begin_sampling(id.xy + frame.corner, frame.sample);
-    let sample = sample_pixel(id.xy);
+    begin_sampling(pixel + frame.corner, frame.sample);
+    let sample = sample_pixel(pixel);
     // One NaN would stay in the mean for ever.
-    write_sample(id.xy, select(vec4(0.0, 0.0, 0.0, 1.0), sample, is_finite(sample)));
+    write_sample(pixel, select(vec4(0.0, 0.0, 0.0, 1.0), sample, is_finite(sample)));
     check_loop_budget();
 }

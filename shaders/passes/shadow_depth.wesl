@@ -1,11 +1,12 @@
 // Depth alone, of the first surface that stops light: what a shadow map wants.
 
-import package::camera::{TILE, depth_of_miss, unit_camera_ray};
+import package::camera::{depth_of_miss, unit_camera_ray};
 import package::feedback::{MAX_SURFACES, TOO_MANY_SURFACES, check_loop_budget, report_cap};
 import package::frame::frame;
 import package::math::FAR;
 import package::outputs::depth_output;
 import package::switches::HAS_GLASS;
+import package::tiles::TILE;
 import package::trace::grid::EMPTY;
 import package::trace::material::is_translucent;
 import package::trace::scene::{is_hit, ray_from, trace};

@@ -2,7 +2,7 @@
 
 import package::frame::frame;
 import package::live::probes::{
-    BURIED, LATTICE, OPEN, UNTRACED, facing_of_side, probes, side_of_probe, state_of_probe,
+    BURIED, LATTICE, OPEN, UNTRACED, facing_of_side, orders, side_of_probe, state_of_probe,
 };
 import package::math::{FAR, least, mean};
 import package::shade::sky::sky_light;
@@ -29,11 +29,11 @@ fn stand_in_for(place: vec3i) -> vec3i {
 
 @compute @workgroup_size(8, 8)
 fn show_probes(@builtin(global_invocation_id) id: vec3u) {
-    if any(id >= probes.orders.shown_size) {
+    if any(id >= orders.shown_size) {
         return;
     }
-    let texel = probes.orders.shown_corner + id;
-    let first_place = probes.orders.first_place;
+    let texel = orders.shown_corner + id;
+    let first_place = orders.first_place;
     var place = first_place + vec3i(texel);
     let state = state_of_probe(place);
     if state == BURIED {
@@ -43,6 +43,6 @@ fn show_probes(@builtin(global_invocation_id) id: vec3u) {
     for (var side = 0u; side < 6u; side++) {
         let light = mix(sky_light(facing_of_side(side)) * frame.exposure, side_of_probe(place, side), share);
         let slab = vec3(0u, side & 1u, side >> 1u);
-        textureStore(cubes_output, texel + slab * LATTICE, vec4(light - probes.orders.ambient, 1.0));
+        textureStore(cubes_output, texel + slab * LATTICE, vec4(light - orders.ambient, 1.0));
     }
 }

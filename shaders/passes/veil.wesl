@@ -1,10 +1,11 @@
 // Real-time shading of the glass before each mesh.
 
-import package::camera::{TILE, unit_camera_ray};
+import package::camera::unit_camera_ray;
 import package::frame::frame;
 import package::shade::real_time::shade;
 import package::shade::shading::mesh_depth;
 import package::shade::veil::{begin_veil, write_veil};
+import package::tiles::TILE;
 
 @compute @workgroup_size(TILE.x, TILE.y)
 fn veil(@builtin(global_invocation_id) id: vec3u) {

@@ -1,12 +1,13 @@
 // Primary visibility: one ray through each pixel's centre, and no light.
 
-import package::camera::{TILE, camera_ray, depth_of_miss};
+import package::camera::{camera_ray, depth_of_miss};
 import package::color::to_srgb;
 import package::feedback::check_loop_budget;
 import package::frame::frame;
 import package::math::FAR;
 import package::outputs::write_geometry;
 import package::switches::{COUNT_STEPS, SHOW_NORMALS, WRITE_HITS};
+import package::tiles::TILE;
 import package::trace::atlas::{face_color, face_index, is_textured};
 import package::trace::material::plain_srgb;
 import package::trace::objects::{object_number, own_cell};

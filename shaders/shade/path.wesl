@@ -15,7 +15,7 @@ import package::shade::surface::{Surface, matte_surface, reflectance, surface_at
 import package::switches::{HAS_CLOUDS, HAS_EMITTERS, HAS_GLASS, HAS_GROUND, HAS_SKY_MAP};
 import package::trace::grid::EMPTY;
 import package::trace::material::{is_block, is_cloud, is_translucent, material_of};
-import package::trace::ray::Ray;
+import package::trace::ray::{Ray, toward_light};
 import package::trace::scene::{Hit, is_hit, normal_of, ray_from, trace, transmittance_to};
 
 // After a matte bounce no surface is smoother than this. Sharp caustics would only show as fireflies.
@@ -237,23 +237,21 @@ fn arrive(path: ptr<function, Path>, hit: Hit, vertex: ptr<function, Vertex>) ->
     return BOUNCES;
 }
 
-// Follows `aim` to its end, and then traces the path's own ray. They share one call of `trace`, as each call is a
-// whole copy of the walk.
+// Follows `aim` from the path's vertex to its end, and then traces the path's own ray. They share one call of
+// `trace`, as each call is a whole copy of the walk.
 fn next_hit(path: ptr<function, Path>, aim: ptr<function, Aim>) -> Hit {
     var hit: Hit;
+    var ray = toward_light((*path).ray, (*aim).direction);
     loop {
         let is_aimed = HAS_EMITTERS && (*aim).reach > 0.0;
-        var ray = (*path).ray;
-        var t_max = time_to_ground(ray);
-        if is_aimed {
-            ray = (*aim).ray;
-            t_max = (*aim).reach;
+        if !is_aimed {
+            ray = (*path).ray;
         }
-        hit = trace(ray, t_max);
+        hit = trace(ray, select(time_to_ground(ray), (*aim).reach, is_aimed));
         if !is_aimed {
             break;
         }
-        (*path).light += advance_aim(aim, hit);
+        (*path).light += advance_aim(aim, &ray, hit);
     }
     return hit;
 }

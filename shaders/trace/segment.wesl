@@ -6,7 +6,7 @@ import package::trace::atlas::{FacePoint, is_hole, point_on_cube, slanted_footpr
 import package::trace::elements::cell_ray;
 import package::trace::material::{CUTOUT, has_trait};
 import package::trace::shapes::{NO_SURFACE, ShapeHit, Visit, point_on_shape};
-import package::trace::walk::{GridRay, Walk, least_axis, walk_cell, walk_normal};
+import package::trace::walk::{GridRay, Walk, least_axis, walk_normal};
 
 // A walk, with what it takes to tell a surface from a solid cell.
 struct Segment {
@@ -33,11 +33,13 @@ fn surface_t(walk: ptr<function, Walk>, segment: Segment) -> f32 {
     return (*walk).t + select(0.0, segment.in_cell.t, is_in_cell(segment));
 }
 
-// Where the ray came into the walk's cell, which rounding may put a little outside it.
-fn entry_offset(walk: ptr<function, Walk>, ray: GridRay) -> vec3f {
+// Where the ray came into the walk's cell, which rounding may put a little outside it. Asking the walk, and not the
+// segment's ray, frees that ray's registers.
+fn entry_offset(walk: ptr<function, Walk>) -> vec3f {
     let normal = walk_normal(walk);
-    let start_cell = ray.cell;
-    let offset = vec3f(start_cell - walk_cell(walk)) + fma(vec3((*walk).t), ray.direction, ray.offset);
+    let cells_back = bitcast<vec3i>((*walk).origin) - bitcast<vec3i>((*walk).cell);
+    let from_center = vec3f(cells_back) + fma(vec3((*walk).t), (*walk).heading, (*walk).start);
+    let offset = 0.5 + select(from_center, -from_center, (*walk).mirror != vec3(0u));
     return select(offset, vec3f(normal), normal != vec3(0));
 }
 
@@ -46,12 +48,12 @@ fn wall_point(walk: ptr<function, Walk>, segment: Segment) -> FacePoint {
     if all(normal == vec3(0)) {
         normal = select(vec3(0), vec3i((*walk).mirror) | vec3(1), least_axis((*walk).heading));
     }
-    let footprint = slanted_footprint(segment.footprint, (*walk).t, vec3f(normal), segment.ray.direction);
-    return point_on_cube(normal, clamp(entry_offset(walk, segment.ray), vec3(0.0), vec3(BELOW_ONE)), footprint);
+    let footprint = slanted_footprint(segment.footprint, (*walk).t, vec3f(normal), (*walk).heading);
+    return point_on_cube(normal, clamp(entry_offset(walk), vec3(0.0), vec3(BELOW_ONE)), footprint);
 }
 
 fn visit_of(walk: ptr<function, Walk>, segment: Segment) -> Visit {
-    let ray = cell_ray(saturate(entry_offset(walk, segment.ray)), segment.ray.direction);
+    let ray = cell_ray(saturate(entry_offset(walk)), segment.ray.direction);
     let footprint = vec2(segment.footprint.x + (*walk).t * segment.footprint.y, segment.footprint.y);
     return Visit(ray, footprint, segment.t_max - (*walk).t, segment.in_cell.t, starts_here(walk));
 }

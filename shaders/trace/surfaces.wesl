@@ -90,7 +90,7 @@ fn transmittance_in_grid(grid: Grid, start: Segment) -> vec3f {
         goes_on = walk_to_surface(&walk, grid, &segment, false);
         if HAS_GLASS && segment.medium != EMPTY {
             let t = min(surface_t(&walk, segment), segment.t_max);
-            let cells = (t - t_before) * length(segment.ray.direction) * segment.cell_size;
+            let cells = (t - t_before) * length(walk.heading) * segment.cell_size;
             light *= transmittance_of(segment.medium, cells);
         }
         if !goes_on {

@@ -42,9 +42,10 @@ impl Renderer {
         let uniform = recording.uniform_after(view);
         let (eye, quality, is_at_rest) = (frame.camera.eye, frame.quality, view.samples() > 1);
         let outlook = Outlook { eye, eye_cell: uniform.eye_cell(), quality, is_at_rest };
-        let Some(work) = probes.plan(self.device(), recording.encoder, &request, outlook) else { return Ok(()) };
+        let Some(work) = probes.plan(self.device(), &request, outlook) else { return Ok(()) };
         let recorder = (recording.recorder(view, &uniform, None))
             .with_buffer(Store::Probes, probes.buffer.as_entire_buffer_binding())
+            .with_buffer(Store::ProbeOrders, work.orders.as_entire_buffer_binding())
             .with_ambient_cubes(request.ambient_cubes);
         let [trace, show] = recording.setup.probes(work.traced, work.shown);
         for pass in [trace].into_iter().filter(|_| work.traced > 0).chain([show]) {

@@ -3,7 +3,7 @@
 use encase::ShaderType;
 use glam::{DVec3, IVec3, UVec3, Vec3};
 use wgpu::util::DeviceExt;
-use wgpu::{Buffer, CommandEncoder, Device};
+use wgpu::{Buffer, Device};
 
 use super::Quality;
 use crate::gpu::blank_buffer;
@@ -91,6 +91,7 @@ impl Default for ProbeOrders {
 
 /// What the passes have to do.
 pub(super) struct ProbeWork {
+    pub orders: Buffer,
     pub traced: u32,
     pub shown: UVec3,
 }
@@ -112,7 +113,7 @@ impl LightProbes {
     /// Probes that are `spacing` apart. No light leaks through a wall that is at least that thick.
     pub fn new(device: &Device, spacing: f64) -> Self {
         let count = Self::LATTICE.element_product();
-        let buffer = blank_buffer(device, "probes", ProbeOrders::min_size().get() + PROBE_BYTES * u64::from(count));
+        let buffer = blank_buffer(device, "probes", PROBE_BYTES * u64::from(count));
         Self { buffer, spacing, records: vec![Record::default(); count as usize], clock: 0 }
     }
 
@@ -127,14 +128,8 @@ impl LightProbes {
         (low * spacing, high * spacing)
     }
 
-    /// Chooses this frame's probes, and records the upload of that choice. Gives `None` if no mesh is in reach.
-    pub(super) fn plan(
-        &mut self,
-        device: &Device,
-        encoder: &mut CommandEncoder,
-        request: &ProbeRequest,
-        outlook: Outlook,
-    ) -> Option<ProbeWork> {
+    /// Chooses this frame's probes. Gives `None` if no mesh is in reach.
+    pub(super) fn plan(&mut self, device: &Device, request: &ProbeRequest, outlook: Outlook) -> Option<ProbeWork> {
         self.clock += 1;
         let lattice = lattice_round(outlook.eye, self.spacing);
         // One more all round is traced before a mesh that moves comes to it.
@@ -159,12 +154,11 @@ impl LightProbes {
         for (task, &place) in orders.tasks.iter_mut().zip(&chosen) {
             *task = ProbeTask { place, blend: self.records[index_of(place)].trace(self.clock, outlook.is_at_rest) };
         }
-        let mut bytes = encase::StorageBuffer::new(Vec::new());
+        let mut bytes = encase::UniformBuffer::new(Vec::new());
         bytes.write(&orders).expect("a vector grows to fit");
-        let (contents, usage) = (&bytes.into_inner(), wgpu::BufferUsages::COPY_SRC);
-        let staged = device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
-        encoder.copy_buffer_to_buffer(&staged, 0, &self.buffer, 0, staged.size());
-        Some(ProbeWork { traced: chosen.len() as u32, shown: shown.size() })
+        let (contents, usage) = (&bytes.into_inner(), wgpu::BufferUsages::UNIFORM);
+        let orders = device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
+        Some(ProbeWork { orders, traced: chosen.len() as u32, shown: shown.size() })
     }
 
     /// Those that have waited longest for their distance from the eye.

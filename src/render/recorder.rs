@@ -58,7 +58,7 @@ impl<'a> Recorder<'a> {
         compute.set_pipeline(&pipeline);
         compute.set_bind_group(0, &self.scene_group, &[]);
         compute.set_bind_group(1, &own_group, &[]);
-        let workgroups = (pass.invocations + pass.workgroup() - 1) / pass.workgroup();
+        let workgroups = (pass.invocations + pass.tile() - 1) / pass.tile();
         compute.dispatch_workgroups(workgroups.x, workgroups.y, pass.depth);
     }
 
@@ -72,7 +72,9 @@ impl<'a> Recorder<'a> {
         let resources = pass.bindings.iter().zip(&textures).map(|(binding, texture)| {
             let resource = match (binding.resource, texture) {
                 (_, Some(texture)) => BindingResource::TextureView(texture),
-                (Resource::ReadBuffer(store) | Resource::WrittenBuffer(store), _) => self.buffer(store),
+                (Resource::Uniform(store) | Resource::ReadBuffer(store) | Resource::WrittenBuffer(store), _) => {
+                    self.buffer(store)
+                }
                 _ => BindingResource::Sampler(self.renderer.bilinear()),
             };
             (binding.number, resource)

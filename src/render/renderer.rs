@@ -37,12 +37,11 @@ struct Shared {
 impl Renderer {
     /// A renderer for a device with at least wgpu's default limits. It needs no optional feature.
     pub fn new(device: &Device) -> Self {
-        let is_lavapipe = device.adapter_info().name.starts_with("llvmpipe");
         let linear = wgpu::FilterMode::Linear;
         let bilinear = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
         Self(Arc::new(Shared {
             device: device.clone(),
-            driver: if is_lavapipe { Switches::DRIVER_LIMITS_LOOPS } else { Switches::empty() },
+            driver: Switches::of_driver(device),
             pipelines: Arc::new(Pipelines::new(device)),
             presenters: Cache::new(),
             bilinear: device.create_sampler(&bilinear),
@@ -123,6 +122,9 @@ impl Renderer {
 
     pub(super) fn setup(&self, scene: &SceneBindings, view: &View, frame: &Frame) -> Setup {
         let mut switches = Switches::of(frame, scene) | self.0.driver;
+        if !switches.gain_from_large_tiles(frame.mode) {
+            switches -= Switches::LARGE_TILES;
+        }
         switches.set(Switches::BORROWS_GLOW, frame.bloom > 0.0 && view.textures.has(Slot::BorrowedGlow));
         Setup {
             mode: frame.mode,

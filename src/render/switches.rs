@@ -1,6 +1,6 @@
 //! What a pass is specialised by, so that a scene pays only for what it holds.
 
-use super::{Frame, Projection, Traversal};
+use super::{Frame, Mode, Projection, Traversal};
 use crate::gpu::{BlockTraits, SceneBindings};
 
 bitflags::bitflags! {
@@ -41,6 +41,7 @@ bitflags::bitflags! {
         const HAS_CLOUDS = 1 << 31;
         const BORROWS_GLOW = 1 << 32;
         const WIDENS = 1 << 33;
+        const LARGE_TILES = 1 << 34;
     }
 }
 
@@ -68,6 +69,26 @@ impl Switches {
         switches.set(Self::HAS_SKY_MAP, frame.lighting.sky_map.is_some());
         switches.set(Self::SEPARATES_LIGHTS, frame.mode.has_layers() && frame.separate_lights > 0);
         switches
+    }
+
+    /// Those that a device calls for.
+    pub fn of_driver(device: &wgpu::Device) -> Self {
+        const NVIDIA: u32 = 0x10de;
+        let (adapter, mut switches) = (device.adapter_info(), Self::empty());
+        switches.set(Self::DRIVER_LIMITS_LOOPS, adapter.name.starts_with("llvmpipe"));
+        // NVIDIA's compiler fits any shader into 1,024 threads. Others may refuse one that takes many registers.
+        let takes_large_tiles = device.limits().max_compute_invocations_per_workgroup >= 1024;
+        switches.set(Self::LARGE_TILES, adapter.vendor == NVIDIA && takes_large_tiles);
+        switches
+    }
+
+    /// Whether the shaders take so many registers that a driver would run few threads at once. With shapes they cannot
+    /// spare any.
+    pub fn gain_from_large_tiles(self, mode: Mode) -> bool {
+        let traces_paths = mode == Mode::Path || mode.is_live();
+        let is_heavy =
+            self.contains(Self::HAS_LEVELS) || (traces_paths && self.contains(Self::HAS_GLASS | Self::HAS_CUTOUTS));
+        is_heavy && !self.contains(Self::HAS_SHAPES)
     }
 
     /// For a round of a filter. They count from 0 to 3, and each has its taps twice as far apart as the last.

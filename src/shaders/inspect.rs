@@ -88,3 +88,9 @@ where
         assert_eq!(is_float, kind(member) == Some(ScalarKind::Float), "{name}: {:?} is {value}", member.name);
     }
 }
+
+/// The overrides that a pipeline may set. The others are worked out from them.
+pub fn switches_of(module: &naga::Module) -> impl Iterator<Item = &naga::Override> {
+    let overrides = module.overrides.iter().map(|(_, it)| it);
+    overrides.filter(|it| module.types[it.ty].inner.scalar() == Some(naga::Scalar::BOOL))
+}

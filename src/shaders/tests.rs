@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::back_ends::{casts_of_packed_vectors, translate};
-use super::inspect::{LINKED, parse};
+use super::inspect::{LINKED, parse, switches_of};
 use super::specialise::specialised;
 
 /// The modules that each file under `folder` imports.
@@ -38,8 +38,7 @@ fn no_shader_imports_another_in_a_circle() {
 fn every_pass_translates_with_each_switch() {
     let mut casts = BTreeMap::new();
     for shader in LINKED.iter() {
-        let switches: Vec<_> =
-            shader.module.overrides.iter().filter_map(|(_, switch)| switch.name.as_deref()).collect();
+        let switches: Vec<_> = switches_of(&shader.module).filter_map(|switch| switch.name.as_deref()).collect();
         for on in switches.chunks(1).chain([&[][..], &switches]) {
             let module = specialised(shader.module.clone(), |switch| Some(on.contains(&switch)));
             let left = module.overrides.iter().filter_map(|(_, switch)| switch.name.as_deref());

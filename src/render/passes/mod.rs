@@ -46,24 +46,23 @@ pub(super) struct Shader {
     /// Its name in timings and in graphics debuggers.
     pub label: &'static str,
     pub source: &'static str,
-    workgroup: UVec2,
-    /// Whether the workgroup is twice as tall in a scene with levels of detail.
-    grows_with_levels: bool,
+    /// The invocations of one workgroup, unless they depend on switches.
+    tile: Option<UVec2>,
     switches: OnceLock<Switches>,
 }
 
 impl Shader {
-    const fn new(label: &'static str, source: &'static str, workgroup: UVec2) -> Self {
-        Self { label, source, workgroup, grows_with_levels: false, switches: OnceLock::new() }
+    const fn new(label: &'static str, source: &'static str, tile: UVec2) -> Self {
+        Self { label, source, tile: Some(tile), switches: OnceLock::new() }
     }
 
-    /// One whose workgroup has the height `SHADING_TILE_HEIGHT`.
+    /// One whose workgroup takes the `shading_tile` of `shaders/tiles.wesl`.
     const fn shading(label: &'static str, source: &'static str) -> Self {
-        Self { label, source, workgroup: TILE, grows_with_levels: true, switches: OnceLock::new() }
+        Self { label, source, tile: None, switches: OnceLock::new() }
     }
 }
 
-/// A storage buffer that some pass binds, beside the scene's.
+/// A buffer that some pass binds, beside the scene's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Store {
     Feedback,
@@ -74,6 +73,7 @@ pub(super) enum Store {
     Hits,
     SeparateLight,
     Probes,
+    ProbeOrders,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +82,7 @@ pub(super) enum Resource {
     /// Read through a sampler.
     Filtered(Slot),
     Written(Slot),
+    Uniform(Store),
     ReadBuffer(Store),
     WrittenBuffer(Store),
     BilinearSampler,
@@ -109,6 +110,7 @@ impl Resource {
                 format: wgpu::TextureFormat::Rgba16Float,
                 view_dimension: TextureViewDimension::D3,
             },
+            Self::Uniform(_) => buffer_type(BufferBindingType::Uniform),
             Self::ReadBuffer(_) => buffer_type(BufferBindingType::Storage { read_only: true }),
             Self::WrittenBuffer(_) => buffer_type(BufferBindingType::Storage { read_only: false }),
             Self::BilinearSampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
@@ -143,14 +145,19 @@ impl Pass {
         Self { shader, switches: switches & declared, invocations, depth: 1, bindings: Vec::new() }
     }
 
-    pub fn workgroup(&self) -> UVec2 {
-        let is_tall = self.shader.grows_with_levels && self.switches.contains(Switches::HAS_LEVELS);
-        self.shader.workgroup * UVec2::new(1, 1 + u32::from(is_tall))
+    /// The invocations that one workgroup takes.
+    pub fn tile(&self) -> UVec2 {
+        match self.shader.tile {
+            Some(tile) => tile,
+            None if self.switches.contains(Switches::LARGE_TILES) => UVec2::new(64, 16),
+            None if self.switches.contains(Switches::HAS_LEVELS) => UVec2::new(16, 16),
+            None => UVec2::new(16, 8),
+        }
     }
 
     /// For live shading, whose tiles shift from frame to frame.
     fn with_spare_tiles(self) -> Self {
-        Self { invocations: self.invocations + self.workgroup() - 1, ..self }
+        Self { invocations: self.invocations + self.tile() - 1, ..self }
     }
 
     fn bind(mut self, number: u32, name: &'static str, resource: Resource) -> Self {

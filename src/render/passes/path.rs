@@ -2,12 +2,12 @@
 
 use glam::UVec2;
 
-use super::{Pass, Shader, TILE};
+use super::{Pass, Shader};
 use crate::render::slots::Slot;
 use crate::render::switches::Switches;
 use crate::shaders::linked;
 
-static SHADER: Shader = Shader::new("path", linked!("path"), TILE);
+static SHADER: Shader = Shader::shading("path", linked!("path"));
 
 pub fn pass(switches: Switches, size: UVec2, sample: Slot) -> Pass {
     Pass::new(&SHADER, switches, size).writes_sample(sample).gives_feedback().aims_at_emitters()

@@ -13,7 +13,7 @@ use crate::render::{
     sky_map, sky_textures,
 };
 use crate::shaders::back_ends::with_switches;
-use crate::shaders::inspect::{LINKED, assert_constant, assert_layout, parse, struct_named};
+use crate::shaders::inspect::{LINKED, assert_constant, assert_layout, parse, struct_named, switches_of};
 
 fn all_passes() -> Vec<Pass> {
     let modes = [Mode::Lit, Mode::Path, Mode::Albedo, Mode::Layers, Mode::ShadowDepth, Mode::Live, Mode::LiveLayers];
@@ -82,11 +82,11 @@ fn each_pass_binds_what_its_shader_declares() {
         }
         let describe = |it: &Binding| (it.number, (it.name, describe_in_rust(it.resource.binding_type())));
         assert_eq!(pass.bindings.iter().map(describe).collect::<BTreeMap<_, _>>(), groups[1], "{label}");
-        for switches in [Switches::empty(), Switches::HAS_LEVELS] {
+        for switches in [Switches::empty(), Switches::HAS_LEVELS, Switches::LARGE_TILES] {
             let variant = Pass::new(pass.shader, switches, pass.invocations);
             let names: Vec<_> = variant.switches.iter_names().map(|(name, _)| name).collect();
-            let size = with_switches(label, &module, &names).0.entry_points[0].workgroup_size;
-            assert_eq!(size, variant.workgroup().extend(1).to_array(), "{label}");
+            let [width, height, strips] = with_switches(label, &module, &names).0.entry_points[0].workgroup_size;
+            assert_eq!(UVec2::new(width * strips, height), variant.tile(), "{label}");
         }
         checked.insert(&LINKED.iter().find(|linked| linked.source == pass.shader.source).unwrap().name);
     }
@@ -110,7 +110,7 @@ fn switches_match_the_shaders() {
     for pass in all_passes() {
         let module = parse(pass.shader.source);
         let mut declared = Switches::empty();
-        for (_, switch) in module.overrides.iter().filter(|(_, it)| it.name.as_deref() != Some("SHADING_TILE_HEIGHT")) {
+        for switch in switches_of(&module) {
             declared |= Switches::from_name(switch.name.as_deref().unwrap()).expect("Rust knows every switch");
             let default = &module.global_expressions[switch.init.unwrap()];
             assert_eq!(default, &naga::Expression::Literal(naga::Literal::Bool(false)), "{switch:?}");
