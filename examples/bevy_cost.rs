@@ -148,7 +148,7 @@ fn measure(app: &mut App, frames: usize) -> Result<[f64; 2]> {
     Err("the frames gave no timestamps".into())
 }
 
-/// The last times of the plugin's passes, and of Bevy's own full-screen copy to compare them with.
+/// The last times of the plugin's passes, of Bevy's clustering, which the probes add to, and of a full-screen copy.
 fn passes(app: &App) -> String {
     let store = app.world().resource::<DiagnosticsStore>();
     let time = |name| {
@@ -157,7 +157,8 @@ fn passes(app: &App) -> String {
         Some(format!("{name} {:.3}", median(values.rchunks(5).next()?.to_vec())))
     };
     let names = ["trace", "prepass", "shade", "opaque", "probes", "glass", "shadow_trace", "shadow_map"];
-    let names = names.iter().map(|name| format!("voxcast_{name}")).chain(["upscaling".to_owned()]);
+    let names =
+        names.iter().map(|name| format!("voxcast_{name}")).chain(["clustering", "upscaling"].map(str::to_owned));
     names.filter_map(time).collect::<Vec<_>>().join(", ")
 }
 

@@ -54,6 +54,7 @@ mod locks;
 mod lookalike;
 #[cfg(feature = "meshes")]
 mod mesh;
+mod parallel;
 mod shaders;
 mod stamp;
 mod text;

@@ -1,7 +1,6 @@
 //! The changes that one update will make, and what they cost.
 
 use glam::IVec3;
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chunk_table::TableShape;
@@ -17,6 +16,7 @@ use super::record::PackedChunk;
 use super::record_store::RecordStore;
 use super::writes::{PerPool, Pool, Writes};
 use super::{SceneRef, UploadError};
+use crate::parallel;
 use crate::world::{Grid, GridId, Voxel};
 
 /// What one chunk's bit, table word and ranges upload beside its record and colours.
@@ -142,7 +142,7 @@ impl PackedScene {
         let chunks = if plan.is_capped || is_trickle {
             plan.take(packed.pending.iter().copied().map(pack), |at| pays_for_leaps && packed.record(at).is_none())
         } else {
-            let all: Vec<_> = packed.pending.par_iter().with_min_len(2).copied().map(pack).collect();
+            let all = parallel::map(&Vec::from_iter(&packed.pending), |&&position| pack(position));
             plan.take(all.into_iter(), |_| false)
         };
         plan.grids.push(GridPlan { id, shape, chunks });

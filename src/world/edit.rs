@@ -1,10 +1,10 @@
 //! Bulk edits, which work a chunk at a time.
 
 use glam::IVec3;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::{CellBox, Chunk, Grid, Shape, Voxel};
+use crate::parallel;
 
 /// The most chunks that the box round one fill may span: a cube 4,096 cells wide.
 const MAX_FILL_CHUNKS: u64 = 1 << 24;
@@ -160,18 +160,14 @@ impl Grid {
         positions: Vec<IVec3>,
         rewrite: impl Fn(IVec3, &Chunk) -> Option<Chunk> + Sync,
     ) {
-        let unloaded = positions.iter().filter(|&&position| !self.is_loaded(position)).collect::<Vec<_>>();
-        let rewrite_solid = |&position| Some((position, rewrite(position, &self.over_solid(position)?)?));
-        let over_solid: Vec<_> = unloaded.into_par_iter().with_min_len(3).filter_map(rewrite_solid).collect();
-        let rewritten: Vec<_> = positions
-            .into_par_iter()
-            .with_min_len(3)
-            .filter_map(|position| Some((position, rewrite(position, self.chunk(position).unwrap_or(&Chunk::EMPTY))?)))
-            .collect();
-        for (position, chunk) in over_solid {
+        let unloaded = Vec::from_iter(positions.iter().copied().filter(|&position| !self.is_loaded(position)));
+        let over_solid = parallel::map(&unloaded, |&at| Some((at, rewrite(at, &self.over_solid(at)?)?)));
+        let rewritten =
+            parallel::map(&positions, |&at| Some((at, rewrite(at, self.chunk(at).unwrap_or(&Chunk::EMPTY))?)));
+        for (position, chunk) in over_solid.into_iter().flatten() {
             self.set_over_solid(position, chunk);
         }
-        for (position, chunk) in rewritten {
+        for (position, chunk) in rewritten.into_iter().flatten() {
             self.replace_chunk(position, chunk);
         }
     }
