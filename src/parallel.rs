@@ -25,3 +25,14 @@ pub(crate) fn map<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -
     });
     results.into_iter().flatten().collect()
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_item_is_mapped_in_order() {
+        for count in [0, 1, 5, 6, 97, 10_000] {
+            let items = Vec::from_iter(0..count);
+            assert_eq!(super::map(&items, |item| 3 * item), Vec::from_iter((0..3 * count).step_by(3)));
+        }
+    }
+}

@@ -160,3 +160,33 @@ impl Renderer {
         &self.0.bilinear
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Camera, CellBox, Gpu, Grid, Headless, Mode, Palette, Scene, Voxel};
+
+    /// Only one maker's cards take them, so other tests may never see them.
+    #[test]
+    fn large_tiles_give_the_same_picture() {
+        let (palette, mut grid) = (Palette::builtin(), Grid::new());
+        for (name, low, high) in [("sand", 0, 1), ("water", 2, 3), ("leaves", 4, 5)] {
+            let voxel = Voxel::named(&palette, &format!("core:{name}")).unwrap();
+            grid.fill(CellBox::new([2 * low, low, 0], [15, high, 15]), voxel).unwrap();
+        }
+        let scene = Scene::from_grid(grid, palette);
+        let frame = Frame::new(Camera::looking_at([2.0, 14.0, 20.0], [8.0, 2.0, 8.0])).with_mode(Mode::Path);
+        let [small, large] = [false, true].map(|is_large| {
+            let mut gpu = Gpu::open(None).unwrap();
+            Arc::get_mut(&mut gpu.renderer.0).unwrap().driver.set(Switches::LARGE_TILES, is_large);
+            let mut headless = Headless::new(&gpu);
+            headless.update(&scene).unwrap();
+            let view = View::new(&gpu.device, [1, 1]).unwrap();
+            let setup = gpu.renderer.setup(&headless.resident().bindings(), &view, &frame);
+            assert_eq!(setup.switches.contains(Switches::LARGE_TILES), is_large);
+            headless.render(&frame.clone().with_samples(2), [150, 37]).unwrap()
+        });
+        assert!(small.depth.iter().any(|depth| depth.is_finite()));
+        assert!(small.color == large.color && small.depth == large.depth);
+    }
+}
