@@ -87,6 +87,7 @@ fn each_pass_binds_what_its_shader_declares() {
             let names: Vec<_> = variant.switches.iter_names().map(|(name, _)| name).collect();
             let [width, height, strips] = with_switches(label, &module, &names).0.entry_points[0].workgroup_size;
             assert_eq!(UVec2::new(width * strips, height), variant.tile(), "{label}");
+            assert!(strips == 1 || pass.shader.tile.is_none(), "{label} does not know of strips");
         }
         checked.insert(&LINKED.iter().find(|linked| linked.source == pass.shader.source).unwrap().name);
     }
