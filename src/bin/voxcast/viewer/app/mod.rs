@@ -215,10 +215,10 @@ impl App {
     }
 
     /// When there will be something new to show, if there is no input before.
-    pub fn picture_due(&mut self, now: Instant) -> Option<Instant> {
+    pub fn picture_due(&self, now: Instant) -> Option<Instant> {
         let is_busy = self.flew_at.is_some() || self.is_streaming || self.input.has_backlog();
         let playback = self.session.document.playback.as_ref().and_then(|playback| playback.next_frame_at);
-        [is_busy.then_some(now), playback, self.session.notices.expire(now)].into_iter().flatten().min()
+        [is_busy.then_some(now), playback, self.session.notices.due(now)].into_iter().flatten().min()
     }
 
     pub fn perform(&mut self, action: Action) {

@@ -140,6 +140,7 @@ impl Shell {
             if !modes.iter().any(|&mode| window.set_cursor_grab(mode).is_ok()) && self.has_mouse_look {
                 self.app.has_mouse_look = false;
                 self.app.session.notices.warn("the mouse cannot be locked here; drag to look around");
+                window.request_redraw();
             }
         }
     }

@@ -296,7 +296,7 @@ impl Display {
     }
 
     /// When the next frame is wanted, if there is no input before. With nothing to paint on, the picture can wait.
-    pub fn due(&self, app: &mut App, has_painted: bool) -> Option<Instant> {
+    pub fn due(&self, app: &App, has_painted: bool) -> Option<Instant> {
         let now = Instant::now();
         let for_picture = [self.panels_due, self.tracer.due, app.picture_due(now)].into_iter().filter(|_| has_painted);
         for_picture.chain([app.session.due(now)]).flatten().min()

@@ -42,7 +42,7 @@ pub fn tools(ui: &Ui, app: &mut App) {
 
 /// Background work and notices. They show even while the panels are hidden.
 pub fn messages(ui: &Ui, app: &mut App, is_compiling: bool) {
-    app.session.notices.expire(Instant::now());
+    app.session.notices.begin_layout(Instant::now());
     let is_dropping = ui.input(|input| !input.raw.hovered_files.is_empty());
     let busy = (is_compiling.then_some(("Compiling a shader", None)))
         .or(is_dropping.then_some(("Drop the file to open it", None)))

@@ -50,6 +50,8 @@ pub struct Notices {
     shown: Vec<Notice>,
     /// The warnings that newer ones have pushed out, since there last were none.
     pushed_out: usize,
+    /// Whether one has come or gone since they were last laid out.
+    has_changed: bool,
     said: Vec<Once>,
     inbox: Option<Receiver<String>>,
 }
@@ -101,7 +103,7 @@ impl Notices {
     }
 
     pub fn resolve(&mut self, topic: Topic) {
-        self.shown.retain(|notice| notice.level != Level::Error(topic));
+        self.has_changed |= self.shown.extract_if(.., |notice| notice.level == Level::Error(topic)).count() > 0;
     }
 
     fn add(&mut self, level: Level, text: impl Display, life: Option<Duration>) {
@@ -115,12 +117,18 @@ impl Notices {
             self.pushed_out += usize::from(self.shown.remove(oldest).level == Level::Warning);
         }
         self.shown.push(Notice { level, text, expires });
+        self.has_changed = true;
     }
 
-    /// Drops those that have had their time, and tells when the next one will have.
-    pub fn expire(&mut self, now: Instant) -> Option<Instant> {
+    /// Drops those that have had their time. Only here may they expire, or one could stay on an idle screen.
+    pub fn begin_layout(&mut self, now: Instant) {
         self.shown.retain(|notice| notice.expires.is_none_or(|at| at > now));
-        self.shown.iter().filter_map(|notice| notice.expires).min()
+        self.has_changed = false;
+    }
+
+    /// When they have to be laid out again.
+    pub fn due(&self, now: Instant) -> Option<Instant> {
+        if self.has_changed { Some(now) } else { self.shown.iter().filter_map(|notice| notice.expires).min() }
     }
 
     pub fn all(&self) -> &[Notice] {
@@ -134,5 +142,6 @@ impl Notices {
 
     pub fn dismiss(&mut self, index: usize) {
         self.shown.remove(index);
+        self.has_changed = true;
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use voxcast::{Chunk, Gpu, wgpu};
 
 use super::*;
+use crate::viewer::session::Topic;
 use crate::viewer::timings::Offscreen;
 
 const SMALL: [u32; 2] = [64, 48];
@@ -36,7 +37,7 @@ impl Stage {
         loop {
             self.offscreen.frame(&mut self.desk.app, size).unwrap();
             self.warnings.extend(self.desk.warnings().into_iter().map(str::to_owned));
-            let Some(due) = self.offscreen.display.due(&mut self.desk.app, !size.contains(&0)) else { return };
+            let Some(due) = self.offscreen.display.due(&self.desk.app, !size.contains(&0)) else { return };
             assert!(due < deadline, "the viewer never idles");
             std::thread::sleep(due.saturating_duration_since(Instant::now()));
         }
@@ -126,7 +127,7 @@ fn an_endless_world_shrinks_to_fit_the_device_and_says_so() {
     let is_about_distance = |warning: &&str| warning.starts_with("the view distance is");
     while !stage.desk.warnings().iter().any(is_about_distance) {
         stage.offscreen.frame(&mut stage.desk.app, SMALL).unwrap();
-        assert!(stage.offscreen.display.due(&mut stage.desk.app, true).is_some() && stage.desk.error().is_none());
+        assert!(stage.offscreen.display.due(&stage.desk.app, true).is_some() && stage.desk.error().is_none());
     }
     assert!(stage.desk.warnings().iter().any(|warning| warning.ends_with("allows 4194304 bytes in a buffer")));
 }
@@ -139,6 +140,22 @@ fn a_new_device_shows_the_edits_of_a_lost_one() {
     stage.offscreen = Offscreen::new(Gpu::open(None).unwrap(), &mut stage.desk.app).unwrap();
     stage.come_to_rest(SMALL);
     assert_eq!(stage.middle(), stage.desk.brush_color());
+}
+
+#[test]
+fn a_notice_that_comes_or_goes_during_a_frame_gets_another() {
+    let mut stage = Stage::new(Gpu::open(None).unwrap());
+    let wants_a_frame = |stage: &Stage, now| stage.desk.app.picture_due(now).is_some_and(|due| due <= now);
+
+    stage.desk.app.session.notices.fail(Topic::Saving, &anyhow::anyhow!("the disk is full"));
+    assert!(wants_a_frame(&stage, Instant::now()), "it has to appear");
+    stage.come_to_rest(SMALL);
+    stage.desk.app.session.notices.resolve(Topic::Saving);
+    assert!(wants_a_frame(&stage, Instant::now()), "it has to disappear");
+
+    stage.desk.app.session.notices.warn("the disk is nearly full");
+    stage.offscreen.frame(&mut stage.desk.app, SMALL).unwrap();
+    assert!(wants_a_frame(&stage, Instant::now() + Duration::from_secs(60)), "it expired after it was drawn");
 }
 
 fn stage_with_buffers_of(bytes: u64) -> Stage {
@@ -185,6 +202,9 @@ fn an_edit_that_fits_the_device_in_no_way_is_reported_with_the_bytes() {
     // So few chunks get no coarse levels.
     fill_with_gradients(&mut stage, CellBox::new([0; 3], [1; 3]));
     assert!(stage.desk.error().unwrap().contains("the device allows 65536"));
+    assert_ne!(stage.middle(), GREY, "the error covers so small a picture");
+    stage.desk.app.session.notices.dismiss(0);
+    stage.come_to_rest(SMALL);
     assert_eq!(stage.middle(), GREY);
 
     stage.desk.press(&[Key::Num1]);
