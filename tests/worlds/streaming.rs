@@ -173,6 +173,20 @@ fn an_update_adds_no_more_than_its_budget() {
 }
 
 #[test]
+fn a_burst_of_tiny_chunks_is_spread_over_many_updates() {
+    let settings = seeing(512).bytes_per_update(100_000);
+    let (mut streamer, mut grid) = (Streamer::new(Plain::new(-1..=-1), settings), Grid::new());
+    let (mut count, mut most_added) = (0, 0);
+    settle(&mut streamer, &mut grid, DVec3::ZERO, |grid, _| {
+        most_added = most_added.max(grid.chunk_count() - count);
+        count = grid.chunk_count();
+        // The workers get ahead.
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    });
+    assert!(count > 3000 && most_added <= count / 12, "{most_added} of {count} in one update");
+}
+
+#[test]
 fn memory_stays_flat_on_a_long_flight_that_outruns_the_workers() {
     let source = flat();
     let (mut streamer, mut grid) = (Streamer::new(source.clone(), seeing(256).bytes_per_update(50_000)), Grid::new());
